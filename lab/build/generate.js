@@ -1,0 +1,48 @@
+// Turns each schema into its types and a precompiled validator: compiling at start-up would cost half a second.
+import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
+import { fileURLToPath } from 'node:url';
+import Ajv2020 from 'ajv/dist/2020.js';
+import standaloneCode from 'ajv/dist/standalone/index.js';
+import addFormats from 'ajv-formats';
+import { compile } from 'json-schema-to-typescript';
+
+const SUFFIX = '.schema.json';
+const schemaFolder = new URL('../../schemas/', import.meta.url);
+const outputFolder = new URL('../format/generated/', import.meta.url);
+
+/** Ajv's module output still calls `require` for its run-time helpers. */
+function withImports(code) {
+  const imports = new Map();
+  const body = code.replace(/require\("([^"]+)"\)/g, (_, specifier) => {
+    if (!imports.has(specifier)) imports.set(specifier, `helper${imports.size}`);
+    return imports.get(specifier);
+  });
+  return [...[...imports].map(([specifier, name]) => `import ${name} from '${specifier}.js';`), body].join('\n');
+}
+
+const ajv = new Ajv2020({
+  code: { source: true, esm: true },
+  allErrors: true,
+  allowUnionTypes: true,
+  verbose: true,
+  inlineRefs: false,
+  discriminator: true,
+});
+addFormats(ajv, ['date', 'date-time']);
+
+const files = (await readdir(schemaFolder)).filter((file) => file.endsWith(SUFFIX));
+for (const file of files) ajv.addSchema(JSON.parse(await readFile(new URL(file, schemaFolder), 'utf8')), file);
+
+await mkdir(outputFolder, { recursive: true });
+for (const file of files) {
+  const name = file.slice(0, -SUFFIX.length);
+  const validate = ajv.getSchema(file);
+  const types = await compile(structuredClone(validate.schema), name, {
+    cwd: fileURLToPath(schemaFolder),
+    bannerComment: `// Generated from schemas/${file} by \`npm run generate\`.`,
+    ignoreMinAndMaxItems: true,
+    format: false,
+  });
+  await writeFile(new URL(`${name}.ts`, outputFolder), types);
+  await writeFile(new URL(`${name}.validate.js`, outputFolder), withImports(standaloneCode(ajv, validate)));
+}

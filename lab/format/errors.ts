@@ -1,0 +1,80 @@
+export const EXIT = { done: 0, no: 1, usage: 2, environment: 3 } as const;
+export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
+
+const EXIT_BY_CODE = {
+  verification_failed: EXIT.no,
+  wrong_thing_measured: EXIT.no,
+  bad_usage: EXIT.usage,
+  unreadable_input: EXIT.usage,
+  bad_workload: EXIT.usage,
+  bad_model: EXIT.usage,
+  unsupported_model: EXIT.usage,
+  model_not_found: EXIT.usage,
+  prompt_too_long: EXIT.usage,
+  access_denied: EXIT.usage,
+  no_compiler: EXIT.environment,
+  build_failed: EXIT.environment,
+  network: EXIT.environment,
+  digest_mismatch: EXIT.environment,
+  disk_full: EXIT.environment,
+  cannot_write: EXIT.environment,
+  out_of_memory: EXIT.environment,
+  runtime_gone: EXIT.environment,
+} as const;
+
+export type ErrorCode = keyof typeof EXIT_BY_CODE;
+
+/** A failure that the user can act on: the message names the cause, and the remedy says what to do. */
+export class LabError extends Error {
+  override readonly name = 'LabError';
+  readonly code: ErrorCode;
+  readonly remedy: string;
+
+  constructor(code: ErrorCode, message: string, remedy: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+    this.remedy = remedy;
+  }
+
+  get exitCode(): ExitCode {
+    return EXIT_BY_CODE[this.code];
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `ENOENT` of a failed system call, or undefined for any other error. */
+export function systemCodeOf(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
+}
+
+/** Explains a failure to write `path` when the disk is at fault; any other error comes back as it is. */
+export function explainWriteError(error: unknown, path: string): unknown {
+  switch (systemCodeOf(error)) {
+    case 'ENOSPC':
+    case 'EDQUOT':
+    case 'EFBIG':
+      return new LabError(
+        'disk_full',
+        `There is no room on the disk to write ${path}.`,
+        'Free some space, or choose another disk with --out (results) or AIGLAB_CACHE (models and builds).',
+        { cause: error },
+      );
+    case 'EACCES':
+    case 'EPERM':
+    case 'EROFS':
+    case 'ENOTDIR':
+    case 'EISDIR':
+    case 'EEXIST':
+      return new LabError(
+        'cannot_write',
+        `Cannot write ${path} (${systemCodeOf(error)}).`,
+        'Choose a folder that you may write to with --out (results) or AIGLAB_CACHE (models and builds).',
+        { cause: error },
+      );
+    default:
+      return error;
+  }
+}

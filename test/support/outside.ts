@@ -1,0 +1,21 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+function existing(path: string, remedy: string) {
+  if (!existsSync(path)) throw new Error(`${path} is missing. ${remedy}`);
+  return path;
+}
+
+/** Other people's sample files, which are kept beside the checkout and never in it. */
+export function samplePath(relative: string) {
+  const root = process.env.AIGLAB_SAMPLES ?? fileURLToPath(new URL('../../../shared', import.meta.url));
+  return existing(join(root, relative), 'Set AIGLAB_SAMPLES to the folder that holds examples/ and samples/.');
+}
+
+/** A program of llama.cpp or Ollama, where `.ci/run` installs it. */
+export function realProgram(runtime: 'llama' | 'ollama', name: string) {
+  const root = process.env.AIGLAB_CI_TOOLS ?? join(homedir(), '.cache', 'aiglab-ci');
+  return existing(join(root, runtime, 'bin', name), 'Run .ci/install to get it.');
+}
