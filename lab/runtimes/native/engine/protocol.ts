@@ -1,0 +1,90 @@
+import { type ErrorCode, LabError } from '../../../format/errors.ts';
+
+export interface EngineInfo {
+  isa: string;
+  threads: number;
+  /** Tokens that each slot holds. */
+  context: number;
+  slots: number;
+  chunk: number;
+  kvType: string;
+  initMs: number;
+  /** Weights, KV cache and scratch, as planned before loading. */
+  plannedBytes: number;
+  /** The process's resident size once loaded, or null where the system does not tell. */
+  residentBytes: number | null;
+}
+
+export interface EngineSampling {
+  seed: number;
+  temperature: number;
+  /** 0 keeps every token. */
+  top_k: number;
+  top_p: number;
+  min_p: number;
+  repeat_penalty: number;
+  presence_penalty: number;
+  frequency_penalty: number;
+}
+
+export interface EngineRequest {
+  tokens: number[];
+  maxTokens: number;
+  stopTokens: number[];
+  reusePrefix: boolean;
+  sampling: EngineSampling;
+}
+
+export type EngineEvent =
+  | { type: 'tokens'; ids: number[] }
+  | {
+      type: 'done';
+      reason: 'stop' | 'length';
+      /** The whole prompt, cached tokens included. */
+      promptTokens: number;
+      cachedTokens: number;
+      completionTokens: number;
+      /** From getting a slot to the first sampled token. */
+      prefillMs: number;
+      /** From the first sampled token to the last. */
+      decodeMs: number;
+      draft?: { rounds: number; drafted: number; accepted: number };
+    };
+
+export interface Refusal {
+  type: 'refused';
+  code: ErrorCode;
+  message: string;
+  remedy: string;
+}
+
+export interface Ready {
+  type: 'ready';
+  info: EngineInfo;
+}
+
+/** One line of the engine's output, less its id: 0 for the engine itself, and any other for a request. */
+export type Reply = Ready | EngineEvent | Refusal;
+
+export function generateLine(id: number, request: EngineRequest): string {
+  const { seed, temperature, top_k, top_p, min_p, repeat_penalty, presence_penalty, frequency_penalty } =
+    request.sampling;
+  const fields = {
+    id,
+    max_tokens: request.maxTokens,
+    reuse_prefix: Number(request.reusePrefix),
+    ...{ seed, temperature, top_k, top_p, min_p, repeat_penalty, presence_penalty, frequency_penalty },
+    stop_tokens: request.stopTokens.join(','),
+    tokens: request.tokens.join(','),
+  };
+  const pairs = Object.entries(fields).map(([key, value]) => `${key}=${value}`);
+  return `generate ${pairs.join(' ')}\n`;
+}
+
+export function cancelLine(id: number): string {
+  return `cancel id=${id}\n`;
+}
+
+export function errorOf({ code, message, remedy }: Refusal): LabError {
+  return new LabError(code, message, remedy);
+}
