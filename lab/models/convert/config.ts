@@ -1,0 +1,94 @@
+import { float32, type MetadataEntries, type TensorSource } from '../gguf/write.ts';
+import type { Transformer } from '../transformer.ts';
+import { brokenCheckpoint, cannotConvert, type JsonObject, objectOrEmpty } from './json.ts';
+
+const ARCHITECTURES = new Map<unknown, Transformer['architecture']>([
+  ['llama', 'llama'],
+  ['mistral', 'llama'],
+  ['qwen2', 'qwen2'],
+  ['qwen3', 'qwen3'],
+]);
+
+/** Far above any real model, and low enough that a wrong figure cannot exhaust memory. */
+const MAX_LAYERS = 1024;
+const MAX_WIDTH = 2 ** 21;
+
+export interface Configuration {
+  model: Transformer;
+  /** What rope scaling adds to the file. */
+  scaling: { metadata: MetadataEntries; tensors: TensorSource[] };
+}
+
+/** Reads a transformers config.json, and refuses any feature that the GGUF would silently lose. */
+export function parseConfiguration(config: JsonObject, path: string): Configuration {
+  const architecture = ARCHITECTURES.get(config.model_type);
+  if (architecture === undefined) {
+    throw cannotConvert(
+      `the architecture "${config.model_type}" (it converts ${[...ARCHITECTURES.keys()].join(', ')})`,
+    );
+  }
+  if (config.quantization_config) throw cannotConvert('weights that are already quantised');
+  if ((config.hidden_act ?? 'silu') !== 'silu') throw cannotConvert(`the activation "${config.hidden_act}"`);
+  if (config.use_sliding_window) throw cannotConvert('sliding-window layers');
+  const rope = { ...config, ...objectOrEmpty(config.rope_parameters), ...objectOrEmpty(config.rope_scaling) };
+  if ((rope.partial_rotary_factor ?? 1) !== 1) throw cannotConvert('partial rotary embeddings');
+
+  const count = (key: string, most: number, fallback?: number): number => {
+    const value = positive(config, key, path, fallback);
+    if (!Number.isInteger(value) || value > most) throw brokenCheckpoint(path, `has an impossible ${key}, ${value}`);
+    return value;
+  };
+  const width = count('hidden_size', MAX_WIDTH);
+  const heads = count('num_attention_heads', MAX_WIDTH);
+  const positions = count('max_position_embeddings', 2 ** 31);
+  // Inside its window, windowed attention is ordinary attention. Beyond it, a llama GGUF would be another model.
+  const window = config.model_type === 'mistral' ? count('sliding_window', 2 ** 31, positions) : positions;
+  const model: Transformer = {
+    architecture,
+    layers: count('num_hidden_layers', MAX_LAYERS),
+    width,
+    feedForwardWidth: count('intermediate_size', MAX_WIDTH),
+    heads,
+    keyValueHeads: count('num_key_value_heads', heads, heads),
+    headWidth: count('head_dim', MAX_WIDTH, architecture === 'qwen3' ? 128 : width / heads),
+    vocabularySize: count('vocab_size', MAX_WIDTH),
+    contextLength: Math.min(positions, window),
+    ropeTheta: positive(rope, 'rope_theta', path, 10_000),
+    normEpsilon: positive(config, 'rms_norm_eps', path, 1e-6),
+    tiedEmbeddings: config.tie_word_embeddings === true,
+  };
+  return { model, scaling: ropeScaling(rope, model, path) };
+}
+
+function positive(object: JsonObject, key: string, path: string, fallback?: number): number {
+  const value = object[key] ?? fallback;
+  if (typeof value !== 'number' || !(value > 0)) throw brokenCheckpoint(path, `lacks a positive ${key}`);
+  return value;
+}
+
+function ropeScaling(rope: JsonObject, model: Transformer, path: string): Configuration['scaling'] {
+  const kind = rope.rope_type ?? rope.type ?? 'default';
+  const setting = (key: string): number => positive(rope, key, path);
+  const prefix = `${model.architecture}.rope.scaling`;
+  if (kind === 'default') return { metadata: {}, tensors: [] };
+  if (kind === 'linear') {
+    return {
+      metadata: { [`${prefix}.type`]: 'linear', [`${prefix}.factor`]: float32(setting('factor')) },
+      tensors: [],
+    };
+  }
+  if (kind !== 'llama3' || model.architecture !== 'llama') throw cannotConvert(`the rope scaling "${kind}"`);
+  const data = llama3Divisors(model, setting);
+  return { metadata: {}, tensors: [{ name: 'rope_freqs.weight', shape: [data.length], type: 'F32', data }] };
+}
+
+/** Llama 3 slows the rotations that were slow in training by `factor`, keeps the fast ones, and blends between. */
+function llama3Divisors({ headWidth, ropeTheta }: Transformer, setting: (key: string) => number): Float32Array {
+  const [low, high] = [setting('low_freq_factor'), setting('high_freq_factor')];
+  return Float32Array.from({ length: headWidth / 2 }, (_, pair) => {
+    const wavelength = 2 * Math.PI * ropeTheta ** ((2 * pair) / headWidth);
+    const turns = setting('original_max_position_embeddings') / wavelength;
+    const kept = turns <= low ? 0 : Math.min(1, (turns - low) / (high - low));
+    return 1 / ((1 - kept) / setting('factor') + kept);
+  });
+}

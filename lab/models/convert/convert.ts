@@ -1,0 +1,93 @@
+import { join } from 'node:path';
+import type { Observed } from '../../format/progress.ts';
+import type { WritableType } from '../gguf/quantize.ts';
+import { type TensorSource, type WrittenFile, writeGguf } from '../gguf/write.ts';
+import { type Vocabulary, vocabularyMetadata } from '../tokenizer/vocabulary.ts';
+import { rowChunks, type TensorSlot, type Transformer, tensorSlots, transformerMetadata } from '../transformer.ts';
+import { type Configuration, parseConfiguration } from './config.ts';
+import { brokenCheckpoint, cannotConvert, readObject } from './json.ts';
+import { listStoredTensors, readRows, type StoredTensor, WEIGHTS_INDEX } from './safetensors.ts';
+import { convertVocabulary } from './vocabulary.ts';
+
+/** All that conversion reads besides the weights. Only the first two are required. */
+export const DESCRIPTION_FILES = [
+  'config.json',
+  'tokenizer.json',
+  'tokenizer_config.json',
+  'generation_config.json',
+  'chat_template.jinja',
+  WEIGHTS_INDEX,
+] as const;
+
+/** Stored by some checkpoints, and derived from the rest: a tied output matrix and rope frequencies. */
+const REDUNDANT_TENSOR = /^lm_head\.weight$|\.rotary_emb\.inv_freq$/;
+
+export interface ConversionOptions extends Observed {
+  folder: string;
+  name: string;
+  quant: WritableType;
+  out: string;
+}
+
+/** Needs no weights, so a model that cannot be converted is refused before they are downloaded. */
+export async function describeCheckpoint(folder: string): Promise<Configuration & { vocabulary: Vocabulary }> {
+  const path = join(folder, 'config.json');
+  const config = await readObject(path);
+  const configuration = parseConfiguration(config, path);
+  return { ...configuration, vocabulary: await convertVocabulary(folder, config, configuration.model.vocabularySize) };
+}
+
+/** Converts a transformers checkpoint to a GGUF. The same files, name and type always give the same bytes. */
+export async function convertCheckpoint(options: ConversionOptions): Promise<WrittenFile> {
+  const { folder, name, quant, out } = options;
+  const { model, scaling, vocabulary } = await describeCheckpoint(folder);
+  const stored = await listStoredTensors(folder);
+  const slots = tensorSlots(model, quant);
+  const tensors = slots.map((slot) => tensorSource(slot, stored.get(slot.checkpointName), model, folder));
+  const used = new Set(slots.map((slot) => slot.checkpointName));
+  const unused = [...stored.keys()].find((key) => !used.has(key) && !REDUNDANT_TENSOR.test(key));
+  if (unused !== undefined) throw cannotConvert(`the tensor ${unused}`);
+  const metadata = {
+    ...transformerMetadata(model, name, quant),
+    ...scaling.metadata,
+    ...vocabularyMetadata(vocabulary),
+  };
+  return writeGguf(out, { metadata, tensors: [...scaling.tensors, ...tensors] }, options);
+}
+
+function tensorSource(
+  slot: TensorSlot,
+  stored: StoredTensor | undefined,
+  model: Transformer,
+  folder: string,
+): TensorSource {
+  if (stored === undefined) throw brokenCheckpoint(folder, `lacks the tensor ${slot.checkpointName}`);
+  if (stored.shape.join() !== slot.shape.join()) {
+    const [found, expected] = [stored, slot].map(({ shape }) => shape.toReversed().join(' x '));
+    throw brokenCheckpoint(
+      stored.path,
+      `has ${slot.checkpointName} as ${found}, where config.json implies ${expected}`,
+    );
+  }
+  const isInterleaved = model.architecture === 'llama' && /\.attn_[qk]\.weight$/.test(slot.name);
+  return {
+    ...slot,
+    async *data(): AsyncIterable<Float32Array> {
+      for (const { firstRow, rows } of rowChunks(slot.shape, model.headWidth)) {
+        const values = await readRows(stored, firstRow, rows);
+        yield isInterleaved ? interleaveHeadHalves(values, model) : values;
+      }
+    },
+  };
+}
+
+/** transformers rotates row i of a head with row i + half; a llama GGUF rotates neighbouring rows. */
+function interleaveHeadHalves(values: Float32Array, { width, headWidth }: Transformer): Float32Array {
+  const interleaved = new Float32Array(values.length);
+  for (let row = 0; row < values.length / width; row++) {
+    const inHead = row % headWidth;
+    const source = row - inHead + (inHead >> 1) + ((inHead & 1) * headWidth) / 2;
+    interleaved.set(values.subarray(source * width, (source + 1) * width), row * width);
+  }
+  return interleaved;
+}

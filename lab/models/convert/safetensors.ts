@@ -1,0 +1,87 @@
+import { open, stat } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { fromHalf } from '../gguf/half.ts';
+import { elementCount } from '../gguf/tensor-types.ts';
+import { brokenCheckpoint, cannotConvert, objectOrEmpty, parseObject, readOptionalObject } from './json.ts';
+
+export const WEIGHTS_FILE = 'model.safetensors';
+export const WEIGHTS_INDEX = 'model.safetensors.index.json';
+
+const MAX_HEADER_BYTES = 100_000_000;
+const ELEMENT_BYTES = { F32: 4, F16: 2, BF16: 2 } as const;
+
+export interface StoredTensor {
+  path: string;
+  type: keyof typeof ELEMENT_BYTES;
+  /** In ggml's order, the reverse of the file's. */
+  shape: number[];
+  offset: number;
+}
+
+/** The names of the files that hold the weights: those of the index, where there is one. */
+export async function weightFileNames(folder: string): Promise<string[]> {
+  const indexPath = join(folder, WEIGHTS_INDEX);
+  const index = await readOptionalObject(indexPath);
+  if (index === undefined) return [WEIGHTS_FILE];
+  return [...new Set(Object.values(objectOrEmpty(index.weight_map)))].sort().map((name) => {
+    if (typeof name === 'string' && name === basename(name) && name.endsWith('.safetensors')) return name;
+    throw brokenCheckpoint(indexPath, `names ${JSON.stringify(name)}, which is not a safetensors file beside it`);
+  });
+}
+
+export async function listStoredTensors(folder: string): Promise<Map<string, StoredTensor>> {
+  const tables = await Promise.all((await weightFileNames(folder)).map((name) => readTable(join(folder, name))));
+  return new Map(tables.flat());
+}
+
+export async function readRows(tensor: StoredTensor, firstRow: number, rows: number): Promise<Float32Array> {
+  const rowBytes = (tensor.shape[0] ?? 1) * ELEMENT_BYTES[tensor.type];
+  const bytes = await readRange(tensor.path, tensor.offset + firstRow * rowBytes, rows * rowBytes);
+  if (tensor.type === 'F32') return new Float32Array(bytes);
+  return tensor.type === 'F16' ? widenHalves(new Uint16Array(bytes)) : widenBrainHalves(new Uint16Array(bytes));
+}
+
+function widenHalves(halves: Uint16Array): Float32Array {
+  const values = new Float32Array(halves.length);
+  for (let index = 0; index < halves.length; index++) values[index] = fromHalf(halves[index] as number);
+  return values;
+}
+
+function widenBrainHalves(halves: Uint16Array): Float32Array {
+  const bits = new Int32Array(halves.length);
+  for (let index = 0; index < halves.length; index++) bits[index] = (halves[index] as number) << 16;
+  return new Float32Array(bits.buffer);
+}
+
+async function readTable(path: string): Promise<[string, StoredTensor][]> {
+  const { size } = await stat(path).catch(() => Promise.reject(brokenCheckpoint(path, 'is missing')));
+  const headerBytes = Number(new DataView(await readRange(path, 0, 8)).getBigUint64(0, true));
+  if (headerBytes > Math.min(size - 8, MAX_HEADER_BYTES))
+    throw brokenCheckpoint(path, 'is not a whole safetensors file');
+  const { __metadata__, ...table } = parseObject(Buffer.from(await readRange(path, 8, headerBytes)).toString(), path);
+  return Object.entries(table).map(([name, entry]) => {
+    const { dtype, shape, data_offsets: range } = objectOrEmpty(entry);
+    if (dtype !== 'F32' && dtype !== 'F16' && dtype !== 'BF16') throw cannotConvert(`${dtype} weights (${name})`);
+    const [start = 0, end = 0] = isCounts(range) ? range : [];
+    if (!isCounts(shape) || end - start !== elementCount(shape) * ELEMENT_BYTES[dtype]) {
+      throw brokenCheckpoint(path, `gives ${name} a size that does not match its shape`);
+    }
+    if (8 + headerBytes + end > size) throw brokenCheckpoint(path, `is cut short inside ${name}`);
+    return [name, { path, type: dtype, shape: shape.toReversed(), offset: 8 + headerBytes + start }];
+  });
+}
+
+function isCounts(value: unknown): value is number[] {
+  return Array.isArray(value) && value.every((item) => Number.isSafeInteger(item) && item >= 0);
+}
+
+async function readRange(path: string, position: number, length: number): Promise<ArrayBuffer> {
+  const file = await open(path);
+  try {
+    const { buffer, bytesRead } = await file.read(new Uint8Array(length), 0, length, position);
+    if (bytesRead < length) throw brokenCheckpoint(path, 'is cut short');
+    return buffer.buffer;
+  } finally {
+    await file.close();
+  }
+}

@@ -1,0 +1,50 @@
+import { resolve } from 'node:path';
+import { LabError } from '../../format/errors.ts';
+import type { Observed } from '../../format/progress.ts';
+import { seededRandom } from '../../stats/random.ts';
+import { parseWritableType } from '../gguf/quantize.ts';
+import { uint32, type WrittenFile, writeGguf } from '../gguf/write.ts';
+import { vocabularyMetadata } from '../tokenizer/vocabulary.ts';
+import { tensorSlots, transformerMetadata } from '../transformer.ts';
+import { shapeNamed } from './shapes.ts';
+import { syntheticVocabulary } from './vocabulary.ts';
+import { randomWeights } from './weights.ts';
+
+export const SYNTHETIC_KEY = 'aiglab.synthetic';
+const MAX_SEED = 2 ** 32 - 1;
+
+export interface SynthesisOptions extends Observed {
+  shape: string;
+  quant?: string;
+  seed?: number;
+  out: string;
+}
+
+export interface SyntheticModel extends WrittenFile {
+  shape: string;
+  quant: string;
+  seed: number;
+}
+
+/** Writes a model of seeded random weights. One seed gives the same weights in every quantisation. */
+export async function synthesizeModel(options: SynthesisOptions): Promise<SyntheticModel> {
+  const { shape, seed = 42, out } = options;
+  const model = shapeNamed(shape);
+  const quant = parseWritableType(options.quant);
+  if (!Number.isInteger(seed) || seed < 0 || seed > MAX_SEED) {
+    throw new LabError('bad_usage', `${seed} is not a seed.`, `Give a whole number from 0 to ${MAX_SEED}.`);
+  }
+  const random = seededRandom(seed);
+  const metadata = {
+    ...transformerMetadata(model, `synthetic-${shape}`, quant),
+    'general.description': 'Synthetic: random weights, for measuring speed and memory only.',
+    [SYNTHETIC_KEY]: true,
+    'aiglab.seed': uint32(seed),
+    ...vocabularyMetadata(syntheticVocabulary(model.vocabularySize, model.preTokenizer)),
+  };
+  const tensors = tensorSlots(model, quant).map((slot) => ({
+    ...slot,
+    data: () => randomWeights(slot, model, random),
+  }));
+  return { ...(await writeGguf(resolve(out), { metadata, tensors }, options)), shape, quant, seed };
+}

@@ -1,0 +1,42 @@
+import { rowChunks, type TensorSlot, type Transformer } from '../transformer.ts';
+import { isPrintableToken } from './vocabulary.ts';
+
+const LOGIT_DEVIATION = 4;
+/** Attention that picks out a few positions keeps the output from settling into a loop. */
+const SCORE_DEVIATION = 3;
+/** Keeps a token's logit near zero, far below the best of the others, so that it is read but not written. */
+const MUTED = 1 / 32;
+
+/** Random weights, scaled so that activations stay near 1 and the next token depends on the whole prompt. */
+export function* randomWeights(slot: TensorSlot, model: Transformer, random: () => number): Iterable<Float32Array> {
+  const [columns = 1] = slot.shape;
+  if (slot.name.endsWith('norm.weight')) {
+    const isFinal = slot.name === 'output_norm.weight';
+    // With tied embeddings a token would predict itself. Random signs in the last norm cancel that likeness.
+    const gain = (): number => (isFinal ? ((random() < 0.5 ? -1 : 1) * LOGIT_DEVIATION) / Math.sqrt(columns) : 1);
+    yield Float32Array.from({ length: columns }, () => gain() * (0.75 + random() / 2));
+    return;
+  }
+  const givesLogits = slot.name === (model.tiedEmbeddings ? 'token_embd.weight' : 'output.weight');
+  const span = deviationOf(slot, model) * Math.sqrt(12);
+  for (const { firstRow, rows } of rowChunks(slot.shape)) {
+    const values = new Float32Array(rows * columns);
+    for (let row = 0; row < rows; row++) {
+      const isMuted = givesLogits && !isPrintableToken(firstRow + row);
+      fillUniform(values.subarray(row * columns, (row + 1) * columns), isMuted ? span * MUTED : span, random);
+    }
+    yield values;
+  }
+}
+
+function deviationOf({ name, shape: [columns = 1] }: TensorSlot, { layers }: Transformer): number {
+  if (name.endsWith('.bias')) return 0.1;
+  if (!name.startsWith('blk.')) return 1;
+  if (/attn_[qk]\./.test(name)) return Math.sqrt(SCORE_DEVIATION / columns);
+  if (/attn_output|ffn_down/.test(name)) return Math.sqrt(2 / layers / columns);
+  return Math.sqrt(1 / columns);
+}
+
+function fillUniform(values: Float32Array, span: number, random: () => number): void {
+  for (let index = 0; index < values.length; index++) values[index] = (random() - 0.5) * span;
+}

@@ -1,0 +1,83 @@
+/** How a byte-level vocabulary cuts text into words before it merges their bytes. */
+export interface PreTokenizer {
+  /** Its names in `tokenizer.ggml.pre`; conversion writes the first. */
+  names: readonly [string, ...string[]];
+  /** Applied in turn. Spelled as in tokenizer.json, so that conversion can recognise them. */
+  patterns: readonly string[];
+  /** Text is composed (NFC) first. */
+  composes?: true;
+  /** A word that is itself a token is taken whole, whatever the merges say. */
+  keepsKnownWords?: true;
+}
+
+export const GPT2_PATTERN = String.raw`'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+`;
+export const DIGIT_PATTERN = String.raw`\p{N}`;
+
+const CONTRACTIONS = "(?i:'s|'t|'re|'ve|'m|'ll|'d)";
+const LEAD = String.raw`[^\r\n\p{L}\p{N}]?`;
+const SPACES = String.raw`\s*[\r\n]+|\s+(?!\S)|\s+`;
+const UPPER = String.raw`[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]`;
+const LOWER = String.raw`[\p{Ll}\p{Lm}\p{Lo}\p{M}]`;
+
+const PRE_TOKENIZERS: readonly PreTokenizer[] = [
+  { names: ['gpt-2'], patterns: [GPT2_PATTERN] },
+  { names: ['smollm', 'starcoder', 'refact'], patterns: [DIGIT_PATTERN, GPT2_PATTERN] },
+  {
+    names: ['llama-bpe', 'llama3', 'llama-v3'],
+    patterns: [String.raw`${CONTRACTIONS}|${LEAD}\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|${SPACES}`],
+    keepsKnownWords: true,
+  },
+  {
+    names: ['smaug-bpe', 'dbrx'],
+    patterns: [String.raw`${CONTRACTIONS}|${LEAD}\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|${SPACES}`],
+  },
+  {
+    names: ['qwen2', 'deepseek-r1-qwen'],
+    patterns: [String.raw`${CONTRACTIONS}|${LEAD}\p{L}+|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n]*|${SPACES}`],
+    composes: true,
+  },
+  {
+    names: ['tekken'],
+    patterns: [
+      String.raw`${LEAD}${UPPER}*${LOWER}+|${LEAD}${UPPER}+${LOWER}*|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n/]*|${SPACES}`,
+    ],
+    keepsKnownWords: true,
+  },
+];
+
+export const PRE_TOKENIZER_NAMES: readonly string[] = PRE_TOKENIZERS.flatMap(({ names }) => names);
+
+export function preTokenizerNamed(name: string): PreTokenizer | undefined {
+  return PRE_TOKENIZERS.find(({ names }) => names.includes(name));
+}
+
+export function preTokenizerThat(does: {
+  patterns: string[];
+  composes: boolean;
+  keepsKnownWords: boolean;
+}): PreTokenizer | undefined {
+  return PRE_TOKENIZERS.find(
+    ({ patterns, composes = false, keepsKnownWords = false }) =>
+      patterns.join('\n') === does.patterns.join('\n') &&
+      composes === does.composes &&
+      keepsKnownWords === does.keepsKnownWords,
+  );
+}
+
+export function wordSplitter({ patterns, composes }: PreTokenizer): (text: string) => string[] {
+  const expressions = patterns.map(compile);
+  return (text) =>
+    expressions.reduce(
+      (words, expression) => words.flatMap((word) => word.split(expression).filter(Boolean)),
+      [composes ? text.normalize('NFC') : text],
+    );
+}
+
+/** Node 20 has no inline flags, and JavaScript's `\s` differs from Unicode's white space at U+0085 and U+FEFF. */
+function compile(pattern: string): RegExp {
+  const source = pattern
+    .replace(CONTRACTIONS, "'(?:[sSſtTmMdD]|[rRvV][eE]|[lL][lL])")
+    .replaceAll('\\s', '\\p{White_Space}')
+    .replaceAll('\\S', '\\P{White_Space}');
+  return new RegExp(`(${source})`, 'u');
+}
