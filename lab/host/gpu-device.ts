@@ -1,0 +1,9 @@
+import type { GpuDevice } from '../format/generated/host.ts';
+import { unavailable } from '../format/reading.ts';
+import { NOT_REPORTED } from './values.ts';
+
+/** A device of which `source` told only the given facts. */
+export function gpuDevice(source: string, facts: Partial<GpuDevice>): GpuDevice {
+  const none = unavailable(source, NOT_REPORTED);
+  return { name: none, cores: none, memory_kind: none, vram_bytes: none, gtt_bytes: none, driver: none, ...facts };
+}

@@ -1,0 +1,29 @@
+import type { GpuDevice } from '../../format/generated/host.ts';
+import { gpuDevice } from '../gpu-device.ts';
+import { nameIn, numberIn, readingOf } from '../values.ts';
+import { parseSize } from './memory-parsers.ts';
+
+export const DISPLAYS = 'system_profiler SPDisplaysDataType';
+
+function entriesOf(json: string): Record<string, unknown>[] {
+  try {
+    return JSON.parse(json).SPDisplaysDataType.filter((entry: unknown) => entry instanceof Object);
+  } catch {
+    return [];
+  }
+}
+
+/** Copies named fields only: the rest has the serial numbers of monitors. */
+export function parseDisplays(json: string): GpuDevice[] {
+  return entriesOf(json).map((entry) => {
+    const name = nameIn(entry.sppci_model);
+    const vram = parseSize(String(entry.spdisplays_vram))?.bytes;
+    const kind = name?.startsWith('Apple M') ? 'unified' : vram ? 'dedicated' : null;
+    return gpuDevice(DISPLAYS, {
+      name: readingOf(name, `${DISPLAYS} sppci_model`),
+      cores: readingOf(numberIn(String(entry.sppci_cores)), `${DISPLAYS} sppci_cores`),
+      memory_kind: readingOf(kind, `${DISPLAYS}: an Apple chip, or one with memory of its own`),
+      vram_bytes: readingOf(vram, `${DISPLAYS} spdisplays_vram`),
+    });
+  });
+}

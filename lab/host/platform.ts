@@ -1,0 +1,64 @@
+import type { GpuDevice, HostCpu, HostMemory, HostOs, HostSnapshot } from '../format/generated/host.ts';
+import type { Reading } from '../format/reading.ts';
+import type { FileIdentity } from './system.ts';
+
+export type PressureLevel = 1 | 2 | 4;
+export type PowerSource = 'AC Power' | 'Battery Power' | 'UPS Power';
+
+/** The part of a snapshot that each operating system reads in its own way. */
+export interface Machine extends Pick<HostSnapshot, 'power_source' | 'power_mode' | 'thermal_state'> {
+  cpu: HostCpu;
+  gpus: Reading<GpuDevice[]>;
+  memory: HostMemory;
+  os: Pick<HostOs, 'product' | 'version' | 'build' | 'method'>;
+}
+
+/** One measure of the memory of some processes together. */
+export interface Gauge {
+  method: string;
+  intervalSeconds: number;
+  /** Why a series can end up with no sample. */
+  reason: string;
+  /** Whether it counts the whole device, whichever processes are asked for. */
+  wholeDevice?: boolean;
+  read(pids: readonly number[]): Promise<number | null>;
+}
+
+export interface ProcessEntry {
+  parent: number;
+  /** On Linux this includes the children that the process has reaped. */
+  cpuSeconds: number;
+}
+
+export type ProcessTable = ReadonlyMap<number, ProcessEntry>;
+
+/** What sampling and identity checks need from an operating system. */
+export interface Platform {
+  describe(): Promise<Machine>;
+  rss: Gauge;
+  footprint: Gauge;
+  gpuMemory(): Promise<Gauge>;
+  pressureLevel(): Promise<Reading<PressureLevel>>;
+  powerSource(): Promise<Reading<PowerSource>>;
+  /** Since boot. */
+  swappedOutBytes(): Promise<Reading<number>>;
+  /** Entries of `known` may come back as they are, with CPU times that are out of date. */
+  processes(known?: ProcessTable): Promise<ProcessTable>;
+  /** How often `processes` is cheap enough to call. */
+  treeIntervalSeconds: number;
+  cpu: {
+    method: string;
+    /** Whether a process's CPU time passes to its parent when it ends. */
+    countsReaped: boolean;
+    /** Seconds since boot, summed over all cores. */
+    busySeconds(): number | null;
+  };
+  startTime(pid: number): Promise<Reading<string>>;
+  holds: { method: string; check(pid: number, file: FileIdentity): Promise<Reading<boolean>> };
+}
+
+export const NO_SUCH_PROCESS = 'the process has ended or belongs to another user';
+
+export function absentGauge(reason: string): Gauge {
+  return { method: 'none', intervalSeconds: 2, reason, read: async () => null };
+}

@@ -1,0 +1,142 @@
+import type { Series, TrialSamples } from '../format/generated/samples.ts';
+import { measured, type Reading, unavailable } from '../format/reading.ts';
+import { type CpuMark, foreignCores, MIN_WINDOW_SECONDS } from './contention.ts';
+import type { Gauge, PowerSource, PressureLevel, ProcessTable } from './platform.ts';
+import { platformOf } from './platforms.ts';
+import { SampledProcesses } from './process-tree.ts';
+import { realSystem, type System } from './system.ts';
+import { Ticker } from './ticker.ts';
+
+const PRESSURE_INTERVAL_SECONDS = 2;
+
+export interface SamplingTarget {
+  /** The process that holds the model; null if it is not known, or not started yet. */
+  pid: number | null;
+  descendants?: boolean;
+  /** Further processes of the runtime, such as a server's parent. They are not sampled, but are no contention. */
+  ownPids?: number[];
+}
+
+export interface Sampling {
+  /** Adds a child of this process that started after the sampling did, with all its descendants. */
+  follow(pid: number): void;
+  stop(): Promise<TrialSamples>;
+}
+
+const now = (): number => performance.now() / 1000;
+
+function recordSeries(
+  gauge: Gauge,
+  processes: SampledProcesses,
+  startedAt: number,
+): { ticker: Ticker; series(): Series } {
+  const samples: Series['samples'] = [];
+  const ticker = new Ticker(gauge.intervalSeconds, async () => {
+    const pids = await processes.current();
+    const bytes = pids.length > 0 ? await gauge.read(pids) : null;
+    if (bytes !== null) samples.push([Math.round((now() - startedAt) * 1000) / 1000, bytes]);
+  });
+  const series = (): Series => {
+    const summed = samples.length > 0 && processes.summed && !gauge.wholeDevice;
+    return {
+      method: summed ? `${gauge.method}, summed over the process tree: shared pages count in each` : gauge.method,
+      interval_s: gauge.intervalSeconds,
+      samples,
+      ...(samples.length === 0 && {
+        reason: processes.seen.size > 0 ? gauge.reason : "the runtime's process is not known",
+      }),
+    };
+  };
+  return { ticker, series };
+}
+
+function growth(first: Reading<number>, last: Reading<number>): Reading<number> {
+  const method = `${last.method} (bytes that the whole machine swapped out during the repetition)`;
+  if ('reason' in first) return unavailable(method, first.reason);
+  return 'reason' in last ? unavailable(method, last.reason) : measured(Math.max(0, last.value - first.value), method);
+}
+
+const worsePressure = (one: Reading<PressureLevel>, other: Reading<PressureLevel>): Reading<PressureLevel> =>
+  (other.value ?? 0) > (one.value ?? 0) ? other : one;
+
+const worsePower = (first: Reading<PowerSource>, last: Reading<PowerSource>): Reading<PowerSource> =>
+  last.value === null || (first.value !== null && first.value !== 'AC Power') ? first : last;
+
+/** Where the kernel does not give us the CPU time of our probes, their duration stands for it: each has one thread. */
+function withProbeClock(system: System): { system: System; probeSeconds(): number } {
+  let seconds = 0;
+  const run: System['run'] = async (program, args) => {
+    const begun = now();
+    const output = await system.run(program, args);
+    seconds += now() - begun;
+    return output;
+  };
+  return { system: { ...system, run }, probeSeconds: () => seconds };
+}
+
+/** Samples one repetition. The first sample is taken before this resolves, and the last in `stop`. */
+export async function startSampling(target: SamplingTarget, system: System = realSystem): Promise<Sampling> {
+  const clock = withProbeClock(system);
+  const platform = platformOf(clock.system);
+  const mark = (processes: ProcessTable): CpuMark => ({
+    seconds: now(),
+    busySeconds: platform.cpu.busySeconds(),
+    probeSeconds: clock.probeSeconds(),
+    processes,
+  });
+
+  const startedAt = now();
+  const [table, gpuGauge, firstSwap, firstPower] = await Promise.all([
+    platform.processes(),
+    platform.gpuMemory(),
+    platform.swappedOutBytes(),
+    platform.powerSource(),
+  ]);
+  const firstMark = mark(table);
+  const processes = new SampledProcesses(platform, table);
+  if (target.pid !== null) processes.add(target.pid, target.descendants ?? false);
+  const rss = recordSeries(platform.rss, processes, startedAt);
+  const footprint = recordSeries(platform.footprint, processes, startedAt);
+  const gpu = recordSeries(gpuGauge, processes, startedAt);
+  const pressures: Reading<PressureLevel>[] = [];
+  const pressure = new Ticker(PRESSURE_INTERVAL_SECONDS, async () => {
+    pressures.push(await platform.pressureLevel());
+  });
+  const memoryTickers = [rss.ticker, footprint.ticker, gpu.ticker];
+  const tickers = [...memoryTickers, pressure];
+  await Promise.all(tickers.map((ticker) => ticker.tick()));
+  const readyAt = now();
+
+  async function finish(): Promise<TrialSamples> {
+    // The time of our own first samples does not make a short repetition long enough to judge.
+    const lastMark = now() - readyAt < MIN_WINDOW_SECONDS ? firstMark : mark(await platform.processes());
+    if (lastMark !== firstMark) processes.update(lastMark.processes);
+    const runtime = new Set([...processes.seen, ...(target.ownPids ?? []).filter((pid) => table.has(pid))]);
+    const [lastSwap, lastPower] = await Promise.all([
+      platform.swappedOutBytes(),
+      platform.powerSource(),
+      ...tickers.map((ticker) => ticker.stop()),
+    ]);
+    return {
+      rss: rss.series(),
+      phys_footprint: footprint.series(),
+      gpu_memory: gpu.series(),
+      swap_growth_bytes: growth(firstSwap, lastSwap),
+      foreign_cpu_cores: foreignCores(platform.cpu, firstMark, lastMark, { lab: process.pid, runtime }),
+      pressure_level: pressures.reduce(worsePressure),
+      power_source: worsePower(firstPower, lastPower),
+    };
+  }
+
+  let finished: Promise<TrialSamples> | undefined;
+  return {
+    follow(pid) {
+      processes.add(pid, true);
+      for (const ticker of memoryTickers) ticker.hurry();
+    },
+    stop() {
+      finished ??= finish();
+      return finished;
+    },
+  };
+}
