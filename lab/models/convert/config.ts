@@ -1,6 +1,7 @@
 import { float32, type MetadataEntries, type TensorSource } from '../gguf/write.ts';
+import { type JsonObject, objectOrEmpty } from '../json.ts';
 import type { Transformer } from '../transformer.ts';
-import { brokenCheckpoint, cannotConvert, type JsonObject, objectOrEmpty } from './json.ts';
+import { brokenCheckpoint, cannotConvert } from './checkpoint-files.ts';
 
 const ARCHITECTURES = new Map<unknown, Transformer['architecture']>([
   ['llama', 'llama'],

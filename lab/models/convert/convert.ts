@@ -4,20 +4,16 @@ import type { WritableType } from '../gguf/quantize.ts';
 import { type TensorSource, type WrittenFile, writeGguf } from '../gguf/write.ts';
 import { type Vocabulary, vocabularyMetadata } from '../tokenizer/vocabulary.ts';
 import { rowChunks, type TensorSlot, type Transformer, tensorSlots, transformerMetadata } from '../transformer.ts';
+import { brokenCheckpoint, cannotConvert, readObject } from './checkpoint-files.ts';
 import { type Configuration, parseConfiguration } from './config.ts';
-import { brokenCheckpoint, cannotConvert, readObject } from './json.ts';
 import { listStoredTensors, readRows, type StoredTensor, WEIGHTS_INDEX } from './safetensors.ts';
 import { convertVocabulary } from './vocabulary.ts';
 
-/** All that conversion reads besides the weights. Only the first two are required. */
-export const DESCRIPTION_FILES = [
-  'config.json',
-  'tokenizer.json',
-  'tokenizer_config.json',
-  'generation_config.json',
-  'chat_template.jinja',
-  WEIGHTS_INDEX,
-] as const;
+/** All that conversion reads besides the weights. */
+export const DESCRIPTION_FILES = {
+  required: ['config.json', 'tokenizer.json'],
+  optional: ['tokenizer_config.json', 'generation_config.json', 'chat_template.jinja', WEIGHTS_INDEX],
+} as const;
 
 /** Stored by some checkpoints, and derived from the rest: a tied output matrix and rope frequencies. */
 const REDUNDANT_TENSOR = /^lm_head\.weight$|\.rotary_emb\.inv_freq$/;

@@ -2,7 +2,8 @@ import { open, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { fromHalf } from '../gguf/half.ts';
 import { elementCount } from '../gguf/tensor-types.ts';
-import { brokenCheckpoint, cannotConvert, objectOrEmpty, parseObject, readOptionalObject } from './json.ts';
+import { objectOrEmpty } from '../json.ts';
+import { brokenCheckpoint, cannotConvert, parseObject, readOptionalObject } from './checkpoint-files.ts';
 
 export const WEIGHTS_FILE = 'model.safetensors';
 export const WEIGHTS_INDEX = 'model.safetensors.index.json';

@@ -1,6 +1,7 @@
+import { isObject, type JsonObject, objectOrEmpty } from '../json.ts';
 import { DIGIT_PATTERN, GPT2_PATTERN, preTokenizerThat } from '../tokenizer/pre-tokenizers.ts';
 import type { Vocabulary } from '../tokenizer/vocabulary.ts';
-import { brokenCheckpoint, cannotConvert, isObject, type JsonObject, objectOrEmpty } from './json.ts';
+import { brokenCheckpoint, cannotConvert } from './checkpoint-files.ts';
 
 /** Recognises a tokenizer.json by what it does, since a GGUF can only name a scheme that runtimes already know. */
 export function recogniseScheme(tokenizer: JsonObject, tokens: readonly string[], path: string): Vocabulary['scheme'] {

@@ -1,14 +1,7 @@
 import { join } from 'node:path';
+import { isObject, type JsonObject, objectOrEmpty } from '../json.ts';
 import { BYTE_TOKEN, TOKEN_TYPE, type Vocabulary } from '../tokenizer/vocabulary.ts';
-import {
-  brokenCheckpoint,
-  isObject,
-  type JsonObject,
-  objectOrEmpty,
-  readObject,
-  readOptionalObject,
-  readOptionalText,
-} from './json.ts';
+import { brokenCheckpoint, readObject, readOptionalObject, readOptionalText } from './checkpoint-files.ts';
 import { recogniseScheme, stepsOf } from './scheme.ts';
 
 /** Reads the tokenizer of a checkpoint, padded to the `size` rows of its embedding. */

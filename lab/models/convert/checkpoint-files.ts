@@ -1,15 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { LabError, messageOf, systemCodeOf } from '../../format/errors.ts';
-
-export type JsonObject = Record<string, unknown>;
-
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
-export function objectOrEmpty(value: unknown): JsonObject {
-  return isObject(value) ? value : {};
-}
+import { isObject, type JsonObject } from '../json.ts';
 
 export function brokenCheckpoint(path: string, cause: string): LabError {
   return new LabError('bad_model', `${path} ${cause}.`, 'Get the checkpoint again, or use a GGUF of this model.');

@@ -1,0 +1,108 @@
+import { inspectModel, type ModelInfo } from '../../models/inspect.ts';
+import { type ModelFile, resolveModel } from '../../models/resolve.ts';
+import { synthesizeModel } from '../../models/synth/synthesize.ts';
+import type { CommandContext, CommandResult } from '../command.ts';
+import { formatBytes, table } from '../terminal.ts';
+
+export async function pullCommand(
+  ref: string,
+  options: { quant?: string },
+  context: CommandContext,
+): Promise<CommandResult> {
+  return describe(await resolveModel(ref, { ...context, quant: options.quant, repair: true }));
+}
+
+export async function synthCommand(
+  shape: string,
+  options: { quant?: string; seed?: number; out: string },
+  context: CommandContext,
+): Promise<CommandResult> {
+  const { path, sizeBytes, sha256, seed } = await synthesizeModel({ ...options, ...context, shape });
+  return describe({ path, files: [path], sizeBytes, sha256, recordedSha256: null, source: null }, { shape, seed });
+}
+
+export async function inspectCommand(ref: string, context: CommandContext): Promise<CommandResult> {
+  return describe(await resolveModel(ref, context));
+}
+
+async function describe(model: ModelFile, extra: object = {}): Promise<CommandResult> {
+  const info = await inspectModel(model.path);
+  return { json: { ...toJson(model, info), ...extra }, text: table(toRows(model, info)) };
+}
+
+function toJson({ path, files, sizeBytes, sha256, recordedSha256, source }: ModelFile, info: ModelInfo): object {
+  return {
+    path,
+    digest: `sha256:${sha256}`,
+    recorded_digest: recordedSha256 && `sha256:${recordedSha256}`,
+    size_bytes: sizeBytes,
+    files,
+    repository: source?.repository ?? null,
+    revision: source?.revision ?? null,
+    file: source?.file ?? null,
+    converted: source?.converted ?? null,
+    name: info.name,
+    architecture: info.architecture,
+    parameters: info.parameters,
+    parameter_size: info.parameterSize,
+    quantization: info.quantization,
+    tensor_types: info.tensorTypes,
+    bits_per_weight: info.bitsPerWeight,
+    context_length: info.contextLength,
+    vocabulary_size: info.vocabularySize,
+    layers: info.layers,
+    width: info.width,
+    heads: info.heads,
+    key_value_heads: info.keyValueHeads,
+    experts: info.experts,
+    tokenizer: info.tokenizer,
+    pre_tokenizer: info.preTokenizer,
+    chat_template: info.hasChatTemplate,
+    synthetic: info.synthetic,
+  };
+}
+
+function toRows({ path, files, sizeBytes, sha256, recordedSha256, source }: ModelFile, info: ModelInfo): string[][] {
+  const list = (...parts: (string | false | null)[]): string => parts.filter(Boolean).join(', ');
+  const labelled = (value: number | null, label: string): string | null => (value ? `${value} ${label}` : null);
+  const types = Object.entries(info.tensorTypes).map(([type, count]) => `${count} ${type}`);
+  const isChanged = recordedSha256 !== null && recordedSha256 !== sha256;
+  const rows = [
+    [
+      'Model',
+      list(info.name ?? 'unnamed', `${info.parameterSize} parameters`, info.synthetic && 'synthetic (random weights)'),
+    ],
+    [
+      'Shape',
+      list(
+        info.architecture,
+        labelled(info.layers, 'layers'),
+        labelled(info.width, 'wide'),
+        labelled(info.experts, 'experts'),
+      ),
+    ],
+    [
+      'Weights',
+      `${info.quantization ?? 'unlabelled'}, ${info.bitsPerWeight.toFixed(2)} bits each (tensors: ${list(...types)})`,
+    ],
+    ['Context', labelled(info.contextLength, 'tokens') ?? 'not stated'],
+    [
+      'Tokenizer',
+      list(
+        info.tokenizer,
+        info.preTokenizer,
+        labelled(info.vocabularySize, 'tokens'),
+        !info.hasChatTemplate && 'no chat template',
+      ),
+    ],
+    [
+      'Source',
+      source ? list(`${source.repository}@${source.revision}`, source.file ?? 'converted from safetensors') : '',
+    ],
+    ['Size', list(formatBytes(sizeBytes), files.length > 1 && `in ${files.length} parts`)],
+    ['Digest', `sha256:${sha256}`],
+    ['Changed', isChanged ? `it was stored as sha256:${recordedSha256}; "aiglab model pull" repairs it` : ''],
+    ['Path', path],
+  ];
+  return rows.filter(([, value]) => value !== '');
+}

@@ -1,0 +1,36 @@
+import { LabError } from '../../format/errors.ts';
+import { DEFAULT_QUANT } from '../gguf/quantize.ts';
+import { SHARD_SUFFIX, shardNames } from '../gguf/shards.ts';
+import type { HubReference } from './reference.ts';
+
+/** Vision projectors and importance matrices are GGUF files too. */
+const NOT_A_MODEL = /(^|[-_./])mmproj|(^|[./])imatrix[^/-]*\.gguf$/i;
+
+/** The GGUF that a reference means (the first part of a split one), or undefined where conversion must make it. */
+export function chooseGguf(names: readonly string[], { repository, quant, file }: HubReference): string | undefined {
+  if (file !== undefined) return shardNames(file)[0];
+  const models = names.filter(
+    (name) => /\.gguf$/i.test(name) && !NOT_A_MODEL.test(name) && shardNames(name)[0] === name,
+  );
+  const matching = models.filter((name) => hasQuant(name, quant ?? DEFAULT_QUANT));
+  if (matching.length === 1) return matching[0];
+  if (matching.length === 0 && (models.length === 0 || names.some((name) => /^model.*\.safetensors$/.test(name))))
+    return undefined;
+  if (models.length === 1 && quant === undefined) return models[0];
+  const choices = matching.length > 0 ? matching : models;
+  throw new LabError(
+    'model_not_found',
+    `${repository} has ${matching.length > 0 ? 'several' : 'no'} ${quant ?? DEFAULT_QUANT} files.`,
+    `Name one as ${repository}:QUANT or ${repository}/FILE. It has ${choices.join(', ')}.`,
+  );
+}
+
+export function hasQuant(name: string, quant: string): boolean {
+  const words = (text: string): string =>
+    `-${text
+      .toUpperCase()
+      .replace(/[./]/g, '-')
+      .replace(/FP(16|32)/, 'F$1')}-`;
+  const stem = words(name.replace(SHARD_SUFFIX, '').replace(/\.gguf$/i, ''));
+  return stem.includes(words(quant)) || stem.endsWith(`_${words(quant).slice(1)}`);
+}

@@ -1,0 +1,37 @@
+import { mkdir } from 'node:fs/promises';
+import { basename } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { lock } from 'proper-lockfile';
+import { explainWriteError, systemCodeOf } from '../format/errors.ts';
+import type { Observed } from '../format/progress.ts';
+
+const POLL_MS = 100;
+
+// Node reports a file-size limit as EFBIG, but proper-lockfile's exit hook would die of the signal if nobody else listened.
+process.on('SIGXFSZ', () => {});
+
+/** Runs `work` while no other process works in `folder`. The lock of a killed process lapses after ten seconds. */
+export async function whileLocked<T>(
+  folder: string,
+  { signal, onProgress }: Observed,
+  work: () => Promise<T>,
+): Promise<T> {
+  for (;;) {
+    let release: () => Promise<void>;
+    try {
+      await mkdir(folder, { recursive: true });
+      // A lock lost to a sleeping laptop can only waste work: every file is checked before it gets its name.
+      release = await lock(folder, { onCompromised: () => {} });
+    } catch (error) {
+      if (systemCodeOf(error) !== 'ELOCKED') throw explainWriteError(error, folder);
+      onProgress?.({ step: `Waiting for another pull of ${basename(folder)}` });
+      await sleep(POLL_MS, undefined, { signal });
+      continue;
+    }
+    try {
+      return await work();
+    } finally {
+      await release().catch(() => {});
+    }
+  }
+}

@@ -1,0 +1,18 @@
+export {};
+
+// The package's own declarations re-export without file extensions, which Node's resolution cannot follow.
+declare module '@huggingface/tokenizers' {
+  export class BPE {
+    constructor(config: {
+      type: 'BPE';
+      vocab: Record<string, number>;
+      merges: string[];
+      ignore_merges: boolean;
+      byte_fallback?: boolean;
+      unk_token?: string;
+    });
+    /** Keyed by the JSON of a pair of tokens. The lowest rank merges first. */
+    bpe_ranks: Map<string, number>;
+    encode(words: string[]): string[];
+  }
+}
