@@ -111,7 +111,9 @@ export async function startSampling(target: SamplingTarget, system: System = rea
     // The time of our own first samples does not make a short repetition long enough to judge.
     const lastMark = now() - readyAt < MIN_WINDOW_SECONDS ? firstMark : mark(await platform.processes());
     if (lastMark !== firstMark) processes.update(lastMark.processes);
-    const runtime = new Set([...processes.seen, ...(target.ownPids ?? []).filter((pid) => table.has(pid))]);
+    const isHidden = target.pid !== null && !table.has(target.pid);
+    const ownPids = (target.ownPids ?? []).filter((pid) => table.has(pid));
+    const runtime = new Set(isHidden ? [] : [...processes.seen, ...ownPids]);
     const [lastSwap, lastPower] = await Promise.all([
       platform.swappedOutBytes(),
       platform.powerSource(),
