@@ -33,7 +33,7 @@ export async function captureHost(system: System = realSystem): Promise<HostSnap
   const capturedAt = new Date().toISOString();
   // Read before the probes add to it. Windows has no load average, and Node says 0 there.
   const load = system.platform === 'win32' ? null : system.os.loadavg()[0];
-  const [{ cpu, gpus, memory, os, ...power }, harness] = await Promise.all([
+  const [{ cpu, gpus, memory, os, battery, ...power }, harness] = await Promise.all([
     platformOf(system).describe(),
     describeHarness(system),
   ]);
@@ -46,6 +46,7 @@ export async function captureHost(system: System = realSystem): Promise<HostSnap
     os: osOf(os, system),
     harness,
     ...power,
+    ...(battery && { battery }),
     load_average_1m: readingOf(load, 'getloadavg'),
   };
 }

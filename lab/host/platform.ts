@@ -6,7 +6,7 @@ export type PressureLevel = 1 | 2 | 4;
 export type PowerSource = 'AC Power' | 'Battery Power' | 'UPS Power';
 
 /** The part of a snapshot that each operating system reads in its own way. */
-export interface Machine extends Pick<HostSnapshot, 'power_source' | 'power_mode' | 'thermal_state'> {
+export interface Machine extends Pick<HostSnapshot, 'power_source' | 'power_mode' | 'thermal_state' | 'battery'> {
   cpu: HostCpu;
   gpus: Reading<GpuDevice[]>;
   memory: HostMemory;

@@ -48,7 +48,13 @@ const cpu = (performance_cores: number, efficiency_cores: number, levels: [strin
   cpu: { performance_cores, efficiency_cores, levels: levels.map(([name, cores]) => ({ name, cores })), ...more },
 });
 const swap = (mebibytes: number) => ({ swap_used_bytes: Math.round(mebibytes * MIB) });
-const battery = (power_source: string) => mac('pmset -g batt', { power_source });
+const battery =
+  (source: string, internal?: { percent: number; discharging: boolean }): Check =>
+  async (text) => {
+    const host = await captureHost(replayedMac({ 'pmset -g batt': text }));
+    expect(validate(host)).toBe(true);
+    expect([host.power_source.value, host.battery]).toEqual([source, internal && expect.objectContaining(internal)]);
+  };
 const thermal = (thermal_state: string | null) => mac('pmset -g therm', { thermal_state });
 const displays = (gpu: object) => mac('system_profiler SPDisplaysDataType -json', { gpu });
 const rss =
@@ -155,9 +161,9 @@ const CHECKS: Record<string, Check> = {
   'macos/memory_pressure-Q--8gb': mac('memory_pressure -Q', { memory: { free_percent: 38 } }),
   'macos/pmset-batt--desktop-ups-on-ac': battery('AC Power'),
   'macos/pmset-batt--desktop': battery('AC Power'),
-  'macos/pmset-batt--laptop-ac-charged': battery('AC Power'),
-  'macos/pmset-batt--laptop-battery-no-estimate': battery('Battery Power'),
-  'macos/pmset-batt--laptop-battery': battery('Battery Power'),
+  'macos/pmset-batt--laptop-ac-charged': battery('AC Power', { percent: 100, discharging: false }),
+  'macos/pmset-batt--laptop-battery-no-estimate': battery('Battery Power', { percent: 93, discharging: true }),
+  'macos/pmset-batt--laptop-battery': battery('Battery Power', { percent: 19, discharging: true }),
   'macos/pmset-batt--ups-discharging-old-wording': battery('UPS Power'),
   'macos/pmset-g--lowpowermode-0': mac('pmset -g', { power_mode: 'automatic' }),
   'macos/pmset-g--powermode-2': mac('pmset -g', { power_mode: 'high' }),

@@ -139,6 +139,11 @@ test.each([
   expect((await values(fakeLinux(under('/sys/class/power_supply', files)))).power_source).toBe(source);
 });
 
+test("a laptop's battery is recorded with its charge", async () => {
+  const files = under('/sys/class/power_supply/BAT1', { type: 'Battery', status: 'Discharging', capacity: 41 });
+  expect((await values(fakeLinux(files))).battery).toMatchObject({ percent: 41, discharging: true });
+});
+
 test('the GPU with the most memory is named, and a GB10 has unified memory', async () => {
   const smi = (rows: string) => ({ 'nvidia-smi': () => `name, driver_version, memory.total [MiB]\n${rows}` });
   expect(await values(fakeLinux({}, smi('Small, 580.1, 4096 MiB\nLarge, 580.1, 24576 MiB')))).toMatchObject({

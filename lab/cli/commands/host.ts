@@ -58,7 +58,10 @@ function rowsOf({ cpu, gpu, memory, os, harness, ...host }: HostSnapshot): Row[]
     ['Memory free', shown(memory.free_percent, (percent) => `${percent}%`)],
     ['Memory pressure', shown(memory.pressure_level, (level) => PRESSURE_NAMES[level])],
     ['Swap used', shown(memory.swap_used_bytes, formatBytes)],
-    ['Power source', host.power_source],
+    [
+      'Power source',
+      shown(host.power_source, (source) => listed(source, host.battery && `battery at ${host.battery.percent}%`)),
+    ],
     ['Power mode', host.power_mode],
     ['Thermal state', host.thermal_state],
     ['Load (1 min)', shown(host.load_average_1m, (load) => load.toFixed(2))],

@@ -5,7 +5,7 @@ import { nameIn, parseFields, readingOf } from '../values.ts';
 import { readCpu } from './cpu.ts';
 import { readGpus } from './gpu.ts';
 import { readMemory } from './memory.ts';
-import { readPowerMode, readPowerSource } from './power.ts';
+import { readBattery, readPowerMode, readPowerSource } from './power.ts';
 
 async function readOs(system: System): Promise<Machine['os']> {
   const text = (await system.readFile('/etc/os-release')) ?? (await system.readFile('/usr/lib/os-release'));
@@ -16,12 +16,13 @@ async function readOs(system: System): Promise<Machine['os']> {
 }
 
 export async function describeLinux(system: System): Promise<Machine> {
-  const [cpu, memory, os, power_source, power_mode] = await Promise.all([
+  const [cpu, memory, os, power_source, power_mode, battery] = await Promise.all([
     readCpu(system),
     readMemory(system),
     readOs(system),
     readPowerSource(system),
     readPowerMode(system),
+    readBattery(system),
   ]);
   const gpus = await readGpus(system, cpu.brand.value ?? '');
   return {
@@ -34,6 +35,7 @@ export async function describeLinux(system: System): Promise<Machine> {
     },
     os,
     power_source,
+    battery,
     power_mode,
     thermal_state: unavailable('none', 'Linux has no one signal of throttling'),
   };

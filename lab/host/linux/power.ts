@@ -2,7 +2,7 @@ import type { HostSnapshot } from '../../format/generated/host.ts';
 import { measured, type Reading, unavailable } from '../../format/reading.ts';
 import type { PowerSource } from '../platform.ts';
 import type { System } from '../system.ts';
-import { readingOf } from '../values.ts';
+import { numberIn, readingOf } from '../values.ts';
 
 const SUPPLIES = '/sys/class/power_supply';
 const METHOD = 'sysfs power_supply';
@@ -15,17 +15,30 @@ const MODES = new Map<string | undefined, 'low' | 'automatic' | 'high'>([
   ['performance', 'high'],
 ]);
 
-async function readSupply(system: System, name: string): Promise<Record<string, string | undefined>> {
+type Supply = Record<'name' | 'type' | 'scope' | 'status' | 'online', string | undefined>;
+
+async function readSupply(system: System, name: string): Promise<Supply> {
   const read = async (file: string): Promise<string | undefined> =>
     (await system.readFile(`${SUPPLIES}/${name}/${file}`))?.trim();
   const [type, scope, status, online] = await Promise.all(['type', 'scope', 'status', 'online'].map(read));
-  return { type, scope, status, online };
+  return { name, type, scope, status, online };
+}
+
+async function readSupplies(system: System): Promise<Supply[]> {
+  const all = await Promise.all((await system.list(SUPPLIES)).map((name) => readSupply(system, name)));
+  // A wireless mouse has a battery too.
+  return all.filter(({ scope }) => scope !== 'Device');
+}
+
+export async function readBattery(system: System): Promise<HostSnapshot['battery']> {
+  const battery = (await readSupplies(system)).find(({ type }) => type === 'Battery');
+  const percent = battery ? numberIn(await system.readFile(`${SUPPLIES}/${battery.name}/capacity`)) : null;
+  if (!battery?.status || percent === null) return undefined;
+  return { percent: Math.min(100, percent), discharging: battery.status === 'Discharging', method: METHOD };
 }
 
 export async function readPowerSource(system: System): Promise<Reading<PowerSource>> {
-  const all = await Promise.all((await system.list(SUPPLIES)).map((name) => readSupply(system, name)));
-  // A wireless mouse has a battery too.
-  const supplies = all.filter(({ scope }) => scope !== 'Device');
+  const supplies = await readSupplies(system);
   const drains = (kind: string): boolean =>
     supplies.some(({ type, status }) => type === kind && status === 'Discharging');
   if (drains('UPS')) return measured('UPS Power', METHOD);

@@ -6,7 +6,7 @@ import type { System } from '../system.ts';
 import { NOT_REPORTED, nameIn, numberIn, parseFields, readingOf } from '../values.ts';
 import { DISPLAYS, parseDisplays } from './displays.ts';
 import { parseFreePercent, parseSwapUsed } from './memory-parsers.ts';
-import { parsePowerMode, parsePowerSource, parseThermalState } from './power.ts';
+import { parseBattery, parsePowerMode, parsePowerSource, parseThermalState } from './power.ts';
 import { probe, sysctl } from './probes.ts';
 
 type Sysctl = ReadonlyMap<string, string>;
@@ -104,6 +104,7 @@ export async function describeMac(system: System): Promise<Machine> {
     memory: memoryOf(values, pressure),
     os: osOf(versions),
     power_source: parsePowerSource(battery),
+    battery: parseBattery(battery),
     power_mode: parsePowerMode(settings),
     thermal_state: parseThermalState(thermal),
   };

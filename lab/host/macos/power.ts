@@ -14,6 +14,14 @@ export function parsePowerSource(text: string): Reading<PowerSource> {
   );
 }
 
+/** A UPS is listed like a battery, under another name. */
+export function parseBattery(text: string): HostSnapshot['battery'] {
+  const [, percent, state] = /^ -InternalBattery-\d.*\t(100|\d\d?)%; ([^;]+)/m.exec(text) ?? [];
+  return percent
+    ? { percent: Number(percent), discharging: state === 'discharging', method: 'pmset -g batt' }
+    : undefined;
+}
+
 export function parsePowerMode(text: string): HostSnapshot['power_mode'] {
   const setting = /^ *powermode\s+(\d+)\s*$/m.exec(text) ?? /^ *lowpowermode\s+(\d+)\s*$/m.exec(text);
   return readingOf(setting && MODES[Number(setting[1])], 'pmset -g (powermode or lowpowermode)');
