@@ -1,0 +1,29 @@
+# Builds build/aiglab-engine. Needs a C++20 compiler and GNU make 3.81 or later.
+
+BUILD ?= build
+CXXFLAGS = -O2
+
+# Without contraction the source alone decides how each sum is rounded.
+REQUIRED = -std=c++20 -pthread -pipe -ffp-contract=off -Isrc -Wall -Wextra
+
+SOURCES = $(wildcard src/kernels/*.cpp src/model/*.cpp src/generate/*.cpp src/cli/*.cpp src/base/*.cpp)
+OBJECTS = $(SOURCES:src/%.cpp=$(BUILD)/%.o)
+
+# Only these objects may hold wide instructions. On another architecture they compile to nothing.
+TARGET := $(shell $(CXX) -dumpmachine)
+ifneq ($(filter x86_64%,$(TARGET)),)
+$(BUILD)/kernels/avx2.o: ISA = -mavx2 -mfma -mf16c
+$(BUILD)/kernels/avx512.o: ISA = -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni -mfma -mf16c
+endif
+ifneq ($(filter aarch64% arm64%,$(TARGET)),)
+$(BUILD)/kernels/neon.o: ISA = -march=armv8.2-a+dotprod
+endif
+
+$(BUILD)/aiglab-engine: $(OBJECTS)
+	$(CXX) $(CXXFLAGS) -pthread $^ -o $@
+
+$(BUILD)/%.o: src/%.cpp
+	@mkdir -p $(@D)
+	$(CXX) $(REQUIRED) $(CXXFLAGS) $(ISA) -MMD -c $< -o $@
+
+-include $(OBJECTS:.o=.d)

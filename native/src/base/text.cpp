@@ -1,0 +1,72 @@
+#include "base/text.h"
+
+#include <charconv>
+#include <cstdarg>
+#include <cstdio>
+#include <cstdlib>
+
+namespace aiglab {
+
+Refusal bad_usage(std::string message) { return {"bad_usage", message, "See `aiglab engine --help`."}; }
+
+Refusal bad_model(std::string message) {
+  return {"bad_model", message, "Download or convert the model again, and compare its digest with the publisher's."};
+}
+
+Refusal unsupported_model(std::string message) {
+  return {"unsupported_model", message, "Measure this file with --runtime llama-server or --runtime ollama."};
+}
+
+std::string format(const char* pattern, ...) {
+  va_list arguments, again;
+  va_start(arguments, pattern);
+  va_copy(again, arguments);
+  std::string text(vsnprintf(nullptr, 0, pattern, arguments), '\0');
+  vsnprintf(text.data(), text.size() + 1, pattern, again);
+  va_end(again);
+  va_end(arguments);
+  return text;
+}
+
+void log(const std::string& line) { fprintf(stderr, "aiglab engine: %s\n", line.c_str()); }
+
+std::string quoted(std::string_view text) {
+  constexpr size_t kLongest = 80;
+  std::string shown = "'";
+  for (char c : text.substr(0, kLongest)) shown += c >= ' ' && c <= '~' ? c : '?';
+  return shown + (text.size() > kLongest ? "...'" : "'");
+}
+
+std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> pieces;
+  for (size_t start, end = 0; (start = text.find_first_not_of(separators, end)) != text.npos;) {
+    end = text.find_first_of(separators, start);
+    pieces.push_back(text.substr(start, end - start));
+  }
+  return pieces;
+}
+
+int64_t Setting::integer(int64_t least, int64_t most) const {
+  int64_t number = 0;
+  const auto [end, error] = std::from_chars(value.data(), value.data() + value.size(), number);
+  if (error == std::errc() && end == value.data() + value.size() && number >= least && number <= most) return number;
+  throw bad_usage(format("%s takes whole numbers from %lld to %lld, not %s.", quoted(name).c_str(), (long long)least,
+                         (long long)most, quoted(value).c_str()));
+}
+
+float Setting::real(double least, double most) const {
+  const std::string text(value);
+  char* end;
+  const double number = strtod(text.c_str(), &end);
+  if (!text.empty() && end == text.c_str() + text.size() && number >= least && number <= most) return float(number);
+  throw bad_usage(
+      format("%s takes a number from %g to %g, not %s.", quoted(name).c_str(), least, most, quoted(value).c_str()));
+}
+
+std::vector<int32_t> Setting::tokens() const {
+  std::vector<int32_t> ids;
+  for (std::string_view id : split(value, ", \t\r\n")) ids.push_back(Setting{name, id}.integer(0, INT32_MAX));
+  return ids;
+}
+
+}  // namespace aiglab

@@ -1,0 +1,23 @@
+// A loaded model with its threads and scheduler, and the two modes that drive one.
+#pragma once
+
+#include "cli/options.h"
+#include "generate/memory_plan.h"
+
+namespace aiglab {
+
+struct Engine {
+  // Plans memory, and only then touches it.
+  Engine(Model& model, const Options& options, const Drafter& drafter, Listener& listener);
+
+  const Kernels& kernels;
+  const int threads;
+  const MemoryPlan plan;
+  ThreadPool pool;
+  Scheduler scheduler;
+};
+
+void run_one_shot(Options options);
+[[noreturn]] void run_resident(Options options);
+
+}  // namespace aiglab

@@ -1,0 +1,118 @@
+// One prompt, one answer, and result lines on stdout.
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+
+#include "cli/engine.h"
+
+namespace aiglab {
+namespace {
+
+std::vector<Token> read_tokens(const std::string& path, const Model& model) {
+  FILE* file = fopen(path.c_str(), "rb");
+  std::string text;
+  char piece[4096];
+  for (size_t size; file && (size = fread(piece, 1, sizeof piece, file)) > 0;) text.append(piece, size);
+  const int error = file && !ferror(file) ? 0 : errno;
+  if (file) fclose(file);
+  if (error)
+    throw Refusal{"unreadable_input", format("Cannot read %s (%s).", path.c_str(), strerror(error)), "Check the path."};
+
+  // Windows tools may add a byte-order mark, and PowerShell writes UTF-16: for digits, that is a zero beside each.
+  if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) std::erase(text.erase(0, 2), '\0');
+  const std::vector<Token> tokens = Setting{path, text}.tokens();
+  check_tokens(tokens, model);
+  return tokens;
+}
+
+std::vector<Token> make_prompt(const Options& options, const Model& model) {
+  const size_t size = options.prompt_tokens;
+  std::vector<Token> prompt;
+  if (options.tokens_file.empty()) {
+    for (size_t i = 0; i < size; i++) prompt.push_back(random_bits(~options.sampling.seed, i) % model.vocabulary);
+    return prompt;
+  }
+  prompt = read_tokens(options.tokens_file, model);
+  if (prompt.size() < size)
+    throw bad_usage(
+        format("--n-prompt is %zu, but %s has %zu tokens.", size, options.tokens_file.c_str(), prompt.size()));
+  if (size) prompt.resize(size);
+  return prompt;
+}
+
+class Collector : public Listener {
+ public:
+  explicit Collector(const std::string& logits_path) : path_(logits_path) {
+    if (!path_.empty() && !(logits_ = fopen(path_.c_str(), "wb"))) throw cannot_write();
+  }
+  ~Collector() override {
+    if (logits_) fclose(logits_);
+  }
+
+  void on_tokens(int64_t, std::span<const Token> more) override {
+    tokens.insert(tokens.end(), more.begin(), more.end());
+  }
+  void on_done(int64_t, const Outcome& done) override { outcome = done; }
+  void on_refused(int64_t, const Refusal& refusal) override { throw refusal; }
+  void on_logits(std::span<const float> logits) override {
+    if (logits_ && (fwrite(logits.data(), logits.size_bytes(), 1, logits_) != 1 || fflush(logits_)))
+      throw cannot_write();
+  }
+
+  std::vector<Token> tokens;
+  Outcome outcome;
+
+ private:
+  Refusal cannot_write() const {
+    return {"cannot_write", format("Cannot write %s (%s).", path_.c_str(), strerror(errno)), "Choose another place."};
+  }
+
+  std::string path_;
+  FILE* logits_ = nullptr;
+};
+
+// A ratio with nothing to divide by is unknown, not 0.
+std::string ratio(double amount, double per) { return per > 0 ? format("%.3f", amount / per) : "null"; }
+
+void print_results(double init_ms, const Collector& collected) {
+  const Outcome& o = collected.outcome;
+  const int decode_tokens = o.completion_tokens - 1;
+  printf("AIGLAB_RESULT init_ms=%.3f prompt_tokens=%d prefill_ms=%.3f prefill_tok_s=%s", init_ms, o.prompt_tokens,
+         o.prefill_ms, ratio(1e3 * o.prompt_tokens, o.prefill_ms).c_str());
+  printf(" decode_tokens=%d decode_ms=%.3f decode_tok_s=%s decode_ms_per_tok=%s\n", decode_tokens, o.decode_ms,
+         ratio(1e3 * decode_tokens, o.decode_ms).c_str(), ratio(o.decode_ms, decode_tokens).c_str());
+  printf("AIGLAB_SPEC rounds=%d drafted=%d accepted=%d accept_pct=%s tok_per_round=%s\n", o.rounds, o.drafted,
+         o.accepted, ratio(100.0 * o.accepted, o.drafted).c_str(), ratio(decode_tokens, o.rounds).c_str());
+  printf("GEN_IDS:");
+  for (Token token : collected.tokens) printf(" %d", token);
+  printf("\n");
+}
+
+}  // namespace
+
+void run_one_shot(Options options) {
+  const double started_ms = monotonic_ms();
+  Model model = load_model(options.model);
+  Request request;
+  request.prompt = make_prompt(options, model);
+  request.max_tokens = options.generated_tokens;
+  request.sampling = options.sampling;
+  if (!options.schedule.context) options.schedule.context = request.prompt.size() + request.max_tokens;
+  check_request(request, model, options.schedule.context);
+
+  const bool is_scripted = !options.draft_file.empty();
+  const ScriptedDrafter script(request.prompt.size(),
+                               is_scripted ? read_tokens(options.draft_file, model) : std::vector<Token>());
+  const SuffixDrafter suffixes(options.shortest_match);
+  Collector collector(options.logits_file);
+  Engine engine(model, options, is_scripted ? static_cast<const Drafter&>(script) : suffixes, collector);
+  const double init_ms = monotonic_ms() - started_ms;
+
+  engine.scheduler.submit(std::move(request));
+  while (engine.scheduler.is_busy()) engine.scheduler.step();
+  report_memory(engine.plan);
+  print_results(init_ms, collector);
+}
+
+}  // namespace aiglab

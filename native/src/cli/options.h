@@ -1,0 +1,26 @@
+// The command line.
+#pragma once
+
+#include "generate/scheduler.h"
+
+namespace aiglab {
+
+struct Options {
+  bool help = false, resident = false;
+  std::string model, isa;
+  int threads = 0;  // 0 is the performance cores
+  std::optional<uint64_t> memory_limit;
+  Schedule schedule;
+  int shortest_match = 3;
+
+  // For one shot.
+  int prompt_tokens = 0, generated_tokens = 0;
+  std::string tokens_file, draft_file, logits_file;
+  Sampling sampling;
+};
+
+extern const char kHelp[];
+
+Options parse_options(std::span<char* const> arguments);
+
+}  // namespace aiglab

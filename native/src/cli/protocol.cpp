@@ -1,0 +1,79 @@
+#include "cli/protocol.h"
+
+#include <cstdio>
+
+namespace aiglab {
+namespace {
+
+constexpr int64_t kLargestId = (int64_t(1) << 53) - 1;
+
+// False if there is no such field.
+bool read_field(const Setting& field, Request& request) {
+  // clang-format off
+  if (field.name == "id") request.id = field.integer(1, kLargestId);
+  else if (field.name == "tokens") request.prompt = field.tokens();
+  else if (field.name == "stop_tokens") request.stop_tokens = field.tokens();
+  else if (field.name == "max_tokens") request.max_tokens = field.integer(1, INT32_MAX);
+  else if (field.name == "reuse_prefix") request.reuse_prefix = field.integer(0, 1);
+  else return request.sampling.read(field);
+  // clang-format on
+  return true;
+}
+
+std::string json_string(std::string_view text) {
+  std::string json = "\"";
+  for (unsigned char c : text) json += c < ' ' || c == '"' || c == '\\' ? format("\\u%04x", c) : std::string(1, c);
+  return json + "\"";
+}
+
+}  // namespace
+
+void obey(std::string_view line, Scheduler& scheduler, Listener& listener) {
+  const std::vector<std::string_view> words = split(line, " \r\n");
+  if (words.empty()) return;
+  Request request;
+  try {
+    for (std::string_view word : std::span(words).subspan(1)) {
+      const size_t equals = word.find('=');
+      if (equals == word.npos || !read_field({word.substr(0, equals), word.substr(equals + 1)}, request))
+        throw bad_usage("There is no field " + quoted(word) + ".");
+    }
+    if (words[0] != "generate" && words[0] != "cancel")
+      throw bad_usage("There is no command " + quoted(words[0]) + ".");
+    if (request.id == kEngineItself) throw bad_usage("A command needs an id.");
+  } catch (const Refusal& refusal) {
+    return listener.on_refused(request.id, refusal);
+  }
+  if (words[0] == "cancel") return scheduler.cancel(request.id);
+  scheduler.submit(std::move(request));
+}
+
+void Replies::send(int64_t id, const char* type, const std::string& fields) {
+  printf(R"({"id":%lld,"type":"%s",%s})"
+         "\n",
+         (long long)id, type, fields.c_str());
+  fflush(stdout);
+}
+
+void Replies::on_tokens(int64_t id, std::span<const Token> tokens) {
+  std::string ids;
+  for (Token token : tokens) ids += format(ids.empty() ? "%d" : ",%d", token);
+  send(id, "tokens", R"("ids":[)" + ids + "]");
+}
+
+void Replies::on_done(int64_t id, const Outcome& o) {
+  std::string fields = format(R"("reason":"%s","promptTokens":%d,"cachedTokens":%d,"completionTokens":%d)",
+                              o.stopped ? "stop" : "length", o.prompt_tokens, o.cached_tokens, o.completion_tokens);
+  fields += format(R"(,"prefillMs":%.4f,"decodeMs":%.4f)", o.prefill_ms, o.decode_ms);
+  if (drafts_)
+    fields += format(R"(,"draft":{"rounds":%d,"drafted":%d,"accepted":%d})", o.rounds, o.drafted, o.accepted);
+  send(id, "done", fields);
+}
+
+void Replies::on_refused(int64_t id, const Refusal& refusal) {
+  send(id, "refused",
+       format(R"("code":"%s","message":%s,"remedy":%s)", refusal.code.c_str(), json_string(refusal.message).c_str(),
+              json_string(refusal.remedy).c_str()));
+}
+
+}  // namespace aiglab

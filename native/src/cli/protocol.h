@@ -1,0 +1,28 @@
+// The resident protocol: a line of words for each command, and a line of JSON for each reply. See docs/engine.md.
+#pragma once
+
+#include "generate/scheduler.h"
+
+namespace aiglab {
+
+// The id of replies that concern no request.
+constexpr int64_t kEngineItself = 0;
+
+// Carries out one command. One that is malformed is refused through the listener.
+void obey(std::string_view line, Scheduler& scheduler, Listener& listener);
+
+// Writes replies to stdout.
+class Replies : public Listener {
+ public:
+  explicit Replies(bool drafts) : drafts_(drafts) {}
+
+  void send(int64_t id, const char* type, const std::string& fields);
+  void on_tokens(int64_t id, std::span<const Token> tokens) override;
+  void on_done(int64_t id, const Outcome& outcome) override;
+  void on_refused(int64_t id, const Refusal& refusal) override;
+
+ private:
+  bool drafts_;
+};
+
+}  // namespace aiglab

@@ -1,0 +1,78 @@
+// Serves the lab: commands on stdin, replies on stdout, until stdin closes.
+#include <unistd.h>
+
+#include <condition_variable>
+#include <csignal>
+#include <cstdlib>
+#include <mutex>
+#include <thread>
+#include <utility>
+
+#include "cli/engine.h"
+#include "cli/protocol.h"
+
+namespace aiglab {
+namespace {
+
+constexpr int kDefaultContext = 4096;
+
+class Inbox {
+ public:
+  // The end of stdin ends the process at once, even in the middle of a long pass: whoever wanted its answers is gone.
+  [[noreturn]] void fill_from_stdin() {
+    std::string line;
+    char piece[4096];
+    for (ssize_t size; (size = read(STDIN_FILENO, piece, sizeof piece)) > 0;) {
+      const std::lock_guard lock(mutex_);
+      for (char c : std::string_view(piece, size)) {
+        line += c;
+        if (c == '\n') lines_.push_back(std::exchange(line, {}));
+      }
+      arrived_.notify_one();
+    }
+    std::_Exit(0);
+  }
+
+  std::vector<std::string> take(bool wait) {
+    std::unique_lock lock(mutex_);
+    arrived_.wait(lock, [&] { return !wait || !lines_.empty(); });
+    return std::exchange(lines_, {});
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable arrived_;
+  std::vector<std::string> lines_;
+};
+
+std::string describe(const Engine& engine, const Schedule& schedule, double init_ms) {
+  const auto resident = resident_bytes();
+  return format(R"("info":{"isa":"%s","threads":%d,"context":%d,"slots":%d,"chunk":%d,"kvType":"f16",)"
+                R"("initMs":%.3f,"plannedBytes":%llu,"residentBytes":%s})",
+                engine.kernels.name, engine.threads, schedule.context, schedule.slots, schedule.chunk, init_ms,
+                (unsigned long long)engine.plan.total(), resident ? std::to_string(resident->now).c_str() : "null");
+}
+
+}  // namespace
+
+void run_resident(Options options) {
+  const double started_ms = monotonic_ms();
+  // Ctrl-C reaches the whole process group. The lab decides what it means, and then closes stdin.
+  signal(SIGINT, SIG_IGN);
+  static Inbox& inbox = *new Inbox;  // never destroyed, since its thread outlives main
+  std::thread(&Inbox::fill_from_stdin, &inbox).detach();
+
+  if (!options.schedule.context) options.schedule.context = kDefaultContext;
+  Model model = load_model(options.model);
+  const SuffixDrafter drafter(options.shortest_match);
+  Replies replies(options.schedule.window > 1);
+  Engine engine(model, options, drafter, replies);
+  report_memory(engine.plan);
+  replies.send(kEngineItself, "ready", describe(engine, options.schedule, monotonic_ms() - started_ms));
+  while (true) {
+    for (const std::string& line : inbox.take(!engine.scheduler.is_busy())) obey(line, engine.scheduler, replies);
+    engine.scheduler.step();
+  }
+}
+
+}  // namespace aiglab

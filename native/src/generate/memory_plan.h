@@ -1,0 +1,23 @@
+// What a model and a schedule will hold in memory, worked out before any of it is touched.
+#pragma once
+
+#include "generate/scheduler.h"
+
+namespace aiglab {
+
+struct MemoryPlan {
+  MemoryPlan(const Model& model, const Schedule& schedule, uint64_t program);
+
+  uint64_t weights = 0, kv_cache, scratch;
+  uint64_t program;  // what the process held before
+
+  uint64_t total() const { return weights + kv_cache + scratch + program; }
+};
+
+// States the plan on stderr. Refuses one that does not fit, and names the context that would.
+MemoryPlan plan_memory(const Model& model, const Schedule& schedule, std::optional<uint64_t> available);
+
+// States on stderr what the process has held, beside the plan.
+void report_memory(const MemoryPlan& plan);
+
+}  // namespace aiglab

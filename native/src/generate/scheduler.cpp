@@ -1,0 +1,223 @@
+#include "generate/scheduler.h"
+
+#include <algorithm>
+
+namespace aiglab {
+namespace {
+
+size_t shared_prefix(std::span<const Token> a, std::span<const Token> b) {
+  return std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first - a.begin();
+}
+
+std::string describe_top_two(std::span<const float> logits) {
+  int top = logits[1] > logits[0], second = !top;
+  for (int token = 2; token < int(logits.size()); token++) {
+    if (logits[token] > logits[second]) second = token;
+    if (logits[second] > logits[top]) std::swap(top, second);
+  }
+  return format(" (top %d %.4f, 2nd %d %.4f, margin %.4f)", top, logits[top], second, logits[second],
+                logits[top] - logits[second]);
+}
+
+}  // namespace
+
+Capacity Schedule::capacity() const {
+  const int windows = slots * window, prompt_rows = std::min(chunk, slots * context);
+  return {slots, context, windows + prompt_rows, windows + (prompt_logits ? prompt_rows : 0)};
+}
+
+void check_tokens(std::span<const Token> tokens, const Model& model) {
+  for (Token token : tokens)
+    if (token >= model.vocabulary)
+      throw bad_usage(format("Token %d is not in the model's vocabulary of %d.", token, model.vocabulary));
+}
+
+void check_request(const Request& request, const Model& model, int context) {
+  if (request.prompt.empty() || request.max_tokens < 1)
+    throw bad_usage("A request needs at least one token of prompt and one of output.");
+  check_tokens(request.prompt, model);
+  const size_t needed = request.prompt.size() + request.max_tokens;
+  if (needed <= size_t(context)) return;
+  throw Refusal{"prompt_too_long",
+                format("A prompt of %zu tokens and %d of output do not fit in a context of %d.", request.prompt.size(),
+                       request.max_tokens, context),
+                format("Raise the context to %zu or more, or ask for less.", needed)};
+}
+
+Scheduler::Scheduler(const Model& model, const Schedule& schedule, Compute compute, const Drafter& drafter,
+                     Listener& listener)
+    : model_(model),
+      schedule_(schedule),
+      drafter_(drafter),
+      listener_(listener),
+      transformer_(model, schedule.capacity(), compute),
+      sampler_(compute.kernels, model.vocabulary),
+      slots_(schedule.slots),
+      window_(schedule.window) {
+  rows_.reserve(schedule.capacity().rows);
+  for (Slot& slot : slots_) slot.tokens.reserve(schedule.context);
+}
+
+void Scheduler::submit(Request request) {
+  try {
+    check_request(request, model_, schedule_.context);
+    waiting_.push_back(std::move(request));
+  } catch (const Refusal& refusal) {
+    listener_.on_refused(request.id, refusal);
+  }
+}
+
+void Scheduler::cancel(int64_t id) {
+  std::erase_if(waiting_, [&](const Request& request) { return request.id == id; });
+  for (Slot& slot : slots_)
+    if (slot.request && slot.request->id == id) slot.request.reset();
+}
+
+bool Scheduler::is_busy() const {
+  return !waiting_.empty() ||
+         std::any_of(slots_.begin(), slots_.end(), [](const Slot& slot) { return !!slot.request; });
+}
+
+// The idle slot that holds most of the prompt, unless that would throw away more than it saves. Else the stalest.
+Scheduler::Slot* Scheduler::choose_slot(const Request& request) {
+  Slot* chosen = nullptr;
+  size_t most_saved = 0;
+  for (Slot& slot : slots_) {
+    if (slot.request) continue;
+    size_t saved = request.reuse_prefix ? shared_prefix({slot.tokens.data(), slot.cached}, request.prompt) : 0;
+    if (2 * saved < std::min(slot.cached, request.prompt.size())) saved = 0;
+    if (!chosen || saved > most_saved || (saved == most_saved && slot.started_ms < chosen->started_ms)) {
+      chosen = &slot;
+      most_saved = saved;
+    }
+  }
+  return chosen;
+}
+
+void Scheduler::admit(Slot& slot, Request request) {
+  // The prompt's last token always runs, for its logits.
+  const size_t reusable = request.reuse_prefix ? std::min(slot.cached, request.prompt.size() - 1) : 0;
+  slot.cached = shared_prefix({slot.tokens.data(), reusable}, request.prompt);
+  slot.tokens.assign(request.prompt.begin(), request.prompt.end());
+  slot.outcome = {.prompt_tokens = int(slot.tokens.size()), .cached_tokens = int(slot.cached)};
+  slot.request = std::move(request);
+  slot.started_ms = monotonic_ms();
+}
+
+void Scheduler::step() {
+  for (Slot* slot; !waiting_.empty() && (slot = choose_slot(waiting_.front()));) {
+    admit(*slot, std::move(waiting_.front()));
+    waiting_.erase(waiting_.begin());
+  }
+
+  rows_.clear();
+  for (Slot& slot : slots_) {
+    slot.row_count = 0;
+    if (slot.is_generating()) add_window(slot);
+  }
+  size_t budget = schedule_.chunk;
+  while (budget > 0) {
+    Slot* oldest = nullptr;
+    for (Slot& slot : slots_)
+      if (slot.request && slot.row_count == 0 && (!oldest || slot.started_ms < oldest->started_ms)) oldest = &slot;
+    if (!oldest) break;
+    add_chunk(*oldest, budget);
+  }
+  if (rows_.empty()) return;
+
+  const double started_ms = monotonic_ms();
+  transformer_.forward(rows_);
+  const double pass_ms = monotonic_ms() - started_ms;
+  holds_prompt_scratch_ |= schedule_.chunk - budget > kFewRows;
+  bool reads_prompt = false;
+  for (Slot& slot : slots_) {
+    if (slot.row_count > 0) harvest(slot, pass_ms);
+    reads_prompt |= slot.request && !slot.is_generating();
+  }
+  if (holds_prompt_scratch_ && !reads_prompt) {
+    transformer_.give_back_scratch();
+    holds_prompt_scratch_ = false;
+  }
+}
+
+void Scheduler::add_window(Slot& slot) {
+  const size_t room = std::min(schedule_.window, slot.request->max_tokens - slot.outcome.completion_tokens);
+  window_[0] = slot.tokens.back();
+  const size_t drafts = room > 1 ? drafter_.draft(slot.tokens, {&window_[1], room - 1}) : 0;
+  add_rows(slot, {window_.data(), 1 + drafts}, true);
+  slot.outcome.rounds++;
+  slot.outcome.drafted += drafts;
+}
+
+void Scheduler::add_chunk(Slot& slot, size_t& budget) {
+  const size_t count = std::min(budget, slot.tokens.size() - slot.cached);
+  add_rows(slot, {&slot.tokens[slot.cached], count}, schedule_.prompt_logits);
+  budget -= count;
+}
+
+void Scheduler::add_rows(Slot& slot, std::span<const Token> tokens, bool all_want_logits) {
+  slot.first_row = rows_.size();
+  slot.row_count = tokens.size();
+  for (size_t i = 0, position = slot.cached; i < tokens.size(); i++, position++) {
+    const bool wants_logits = all_want_logits || position + 1 == slot.tokens.size();
+    rows_.push_back({int(&slot - slots_.data()), int(position), tokens[i], wants_logits});
+  }
+}
+
+void Scheduler::harvest(Slot& slot, double pass_ms) {
+  const Rows rows = Rows(rows_).subspan(slot.first_row, slot.row_count);
+  int logits =
+      std::count_if(rows_.begin(), rows_.begin() + slot.first_row, [](const Row& row) { return row.wants_logits; });
+  // The rows whose next token the prompt already gives.
+  const size_t known = std::min(rows.size(), slot.tokens.size() - 1 - slot.cached);
+  for (const Row& row : rows.first(known))
+    if (row.wants_logits) listener_.on_logits(transformer_.logits(logits++));
+  slot.cached += known;
+
+  const Rows window = rows.subspan(known);
+  const size_t size_before = slot.tokens.size();
+  const char* kind = slot.is_generating() ? "window" : "prompt chunk";
+  const std::string margin = schedule_.trace && !window.empty() ? describe_top_two(transformer_.logits(logits)) : "";
+  if (!window.empty()) emit(slot, window, logits);
+  if (!schedule_.trace) return;
+  std::string line = format("%s slot %d pos %d, %zu rows", kind, rows[0].sequence, rows[0].position, rows.size());
+  if (!window.empty()) line += format(", token %d ->", window[0].token);
+  for (size_t i = size_before; i < slot.tokens.size(); i++) line += format(" %d", slot.tokens[i]);
+  log(line + margin + format(": %.2f ms", pass_ms));
+}
+
+// Samples after each row of the window, for as long as the token sampled is the one that the next row drafted.
+void Scheduler::emit(Slot& slot, Rows window, int first_logits) {
+  const Request& request = *slot.request;
+  Outcome& outcome = slot.outcome;
+  size_t count = 0;
+  while (count < window.size() && !outcome.stopped && window[count].token == slot.tokens.back()) {
+    const std::span<float> logits = transformer_.logits(first_logits + count);
+    listener_.on_logits(logits);
+    const std::optional<Token> token = sampler_.sample(logits, slot.tokens, request.sampling);
+    if (!token) {
+      listener_.on_refused(request.id,
+                           bad_model(format("The model's logits at position %zu are not finite.", slot.cached)));
+      slot.request.reset();
+      slot.cached = 0;
+      return;
+    }
+    slot.tokens.push_back(*token);
+    slot.cached++;
+    count++;
+    outcome.stopped = std::count(request.stop_tokens.begin(), request.stop_tokens.end(), *token);
+  }
+
+  const double elapsed_ms = monotonic_ms() - slot.started_ms;
+  if (outcome.completion_tokens == 0) outcome.prefill_ms = elapsed_ms;
+  outcome.decode_ms = elapsed_ms - outcome.prefill_ms;
+  outcome.completion_tokens += count;
+  outcome.accepted += count - 1;
+  listener_.on_tokens(request.id, std::span(slot.tokens).last(count));
+  if (outcome.stopped || outcome.completion_tokens == request.max_tokens) {
+    listener_.on_done(request.id, outcome);
+    slot.request.reset();
+  }
+}
+
+}  // namespace aiglab

@@ -1,0 +1,73 @@
+// AVX-512 with VNNI: Intel from Cascade Lake and Ice Lake, AMD from Zen 4. See scalar.cpp for what each part means.
+#ifdef __x86_64__
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wuninitialized"  // GCC 12 warns of its own intrinsics
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+#include <immintrin.h>
+
+#define AIGLAB_LANES 16
+#include "kernels/lanes.h"
+
+namespace aiglab {
+namespace {
+
+constexpr int kStrips = 2;
+constexpr int kQueries = 6;
+constexpr int kByteZero = 128;
+
+INLINE Floats fma(Floats a, Floats b, Floats c) { return _mm512_fmadd_ps(a, b, c); }
+INLINE float sum_of(Floats values) { return _mm512_reduce_add_ps(values); }
+INLINE int32_t sum_of(Ints values) { return _mm512_reduce_add_epi32(__m512i(values)); }
+INLINE float max_of(Floats values) { return _mm512_reduce_max_ps(values); }
+INLINE int32_t max_of(Ints values) { return _mm512_reduce_max_epi32(__m512i(values)); }
+INLINE Ints round_to_ints(Floats values) { return Ints(_mm512_cvtps_epi32(values)); }
+INLINE void store_bytes(int8_t* to, Ints values) {
+  _mm_storeu_si128((__m128i*)to, _mm512_cvtepi32_epi8(__m512i(values)));
+}
+
+INLINE Floats low_half(Words word) { return _mm512_cvtph_ps(_mm512_cvtepi32_epi16(__m512i(word))); }
+INLINE Floats load_halves(const Half* from) { return _mm512_cvtph_ps(load<__m256i>(from)); }
+INLINE void store_halves(Half* to, Floats values) {
+  _mm256_storeu_si256((__m256i*)to, _mm512_cvtps_ph(values, _MM_FROUND_TO_NEAREST_INT));
+}
+
+INLINE Quad load_quad(const uint8_t* first_row, size_t row_bytes) {
+  __m512i rows[4];  // rows[i] holds rows i, i + 4, i + 8 and i + 12
+  UNROLL for (int i = 0; i < 4; i++) {
+    const uint8_t* row = first_row + i * row_bytes;
+    rows[i] = _mm512_castsi128_si512(load<__m128i>(row));
+    rows[i] = _mm512_inserti32x4(rows[i], load<__m128i>(row + 4 * row_bytes), 1);
+    rows[i] = _mm512_inserti32x4(rows[i], load<__m128i>(row + 8 * row_bytes), 2);
+    rows[i] = _mm512_inserti32x4(rows[i], load<__m128i>(row + 12 * row_bytes), 3);
+  }
+  const __m512i a = _mm512_unpacklo_epi32(rows[0], rows[1]), b = _mm512_unpacklo_epi32(rows[2], rows[3]);
+  const __m512i c = _mm512_unpackhi_epi32(rows[0], rows[1]), d = _mm512_unpackhi_epi32(rows[2], rows[3]);
+  return {{Words(_mm512_unpacklo_epi64(a, b)), Words(_mm512_unpackhi_epi64(a, b)),  //
+           Words(_mm512_unpacklo_epi64(c, d)), Words(_mm512_unpackhi_epi64(c, d))}};
+}
+
+INLINE Words spread_nibble(Words word) {
+  const Words spread = Words{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} * 0x02040810 & 0x10101010;
+  return Words(_mm512_permutexvar_epi32(__m512i(word), __m512i(spread)));
+}
+
+INLINE Words look_up(const int8_t* table, Words indices) {
+  return Words(_mm512_shuffle_epi8(_mm512_broadcast_i32x4(load<__m128i>(table)), __m512i(indices)));
+}
+
+template <int Bits, int Count>
+INLINE Ints dot(Ints sums, const Words* weights, const int8_t* inputs) {
+  __m512i total = __m512i(sums);
+  UNROLL for (int i = 0; i < Count; i++) total =
+      _mm512_dpbusd_epi32(total, __m512i(weights[i]), _mm512_set1_epi32(load<int32_t>(inputs + 4 * i)));
+  return Ints(total);
+}
+
+}  // namespace
+}  // namespace aiglab
+
+#include "kernels/table.h"
+
+constexpr aiglab::Kernels aiglab::kAvx512Kernels = kernels_named("avx512-vnni");
+#endif

@@ -1,0 +1,68 @@
+// Kernels over one row of floats.
+#pragma once
+
+#include "kernels/lanes.h"
+
+namespace aiglab {
+namespace {
+
+constexpr float kInfinity = __builtin_inff();
+
+// e^x = 2^n * e^r with |r| <= ln(2) / 2, and e^r by its Taylor series. Saturates near the ends of float's range.
+INLINE Floats exp(Floats x) {
+  x = smaller(splat(88.f), larger(splat(-87.f), x));
+  const Ints n = round_to_ints(x * 1.44269504f);
+  const Floats r = fma(to_floats(n), splat(2.12194440e-4f), fma(to_floats(n), splat(-0.693359375f), x));
+  constexpr float kTerms[] = {1.f / 120, 1.f / 24, 1.f / 6, 1.f / 2, 1.f, 1.f};
+  Floats series = splat(1.f / 720);
+  UNROLL for (int i = 0; i < 6; i++) series = fma(series, r, splat(kTerms[i]));
+  return series * Floats((Words(n) + 127) << 23);
+}
+
+void rms_norm(const float* values, const float* weights, float epsilon, int count, float* out) {
+  Floats squares{};
+  for (int i = 0; i < count; i += kLanes) squares += load<Floats>(values + i) * load<Floats>(values + i);
+  const float scale = 1 / __builtin_sqrtf(sum_of(squares) / count + epsilon);
+  for (int i = 0; i < count; i += kLanes) store(out + i, load<Floats>(values + i) * scale * load<Floats>(weights + i));
+}
+
+void swiglu(float* gate, const float* up, int count) {
+  for (int i = 0; i < count; i += kLanes) {
+    const Floats x = load<Floats>(gate + i);
+    store(gate + i, x / (1 + exp(-x)) * load<Floats>(up + i));
+  }
+}
+
+void add(float* into, const float* values, int count) {
+  for (int i = 0; i < count; i += kLanes) store(into + i, load<Floats>(into + i) + load<Floats>(values + i));
+}
+
+void to_halves(const float* values, int count, Half* out) {
+  for (int i = 0; i < count; i += kLanes) store_halves(out + i, load<Floats>(values + i));
+}
+
+int argmax(const float* values, int count) {
+  constexpr int kStretch = 256;
+  int best = 0;
+  Floats poison{};  // x * 0 is NaN unless x is finite
+  for (int first = 0; first < count; first += kStretch) {
+    const int end = smaller(count, first + kStretch);
+    if (end - first == kStretch) {
+      Floats peaks = splat(-kInfinity), zeros{};
+      UNROLL for (int i = 0; i < kStretch; i += kLanes) {
+        peaks = larger(peaks, load<Floats>(values + first + i));
+        zeros += load<Floats>(values + first + i) * 0;
+      }
+      poison += zeros;
+      if (max_of(peaks) <= values[best]) continue;
+    }
+    for (int i = first; i < end; i++) {
+      poison += values[i] * 0;
+      if (values[i] > values[best]) best = i;
+    }
+  }
+  return sum_of(poison) == 0 ? best : -1;
+}
+
+}  // namespace
+}  // namespace aiglab

@@ -1,0 +1,83 @@
+// What the engine asks of an instruction set.
+//
+// Each kernel is written once, over vectors of any width, and compiled once for each instruction set (scalar.cpp,
+// avx2.cpp, avx512.cpp, neon.cpp). This header is all that those files share with the rest of the engine. It holds
+// only data, because the linker could pick a wide copy of an inline function for everyone.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "kernels/weight_types.h"
+
+namespace aiglab {
+
+using Half = uint16_t;  // IEEE binary16
+
+constexpr int kTileRows = 32;  // rows of weights that one call multiplies
+constexpr int kSpan = 128;     // cached positions that one call attends to
+constexpr int kMaxHeadDim = 256;
+
+// 32 activations, for quantized weights: each is scale * quants[i].
+struct QuantBlock {
+  int8_t quants[32];
+  float scale;
+  int32_t negated_sum;           // of all quants
+  int32_t negated_half_sums[2];  // of the first 16 and of the last 16
+};
+
+// 8 activations, for float weights.
+struct FloatBlock {
+  float values[8];
+};
+
+// The input of a matrix product: one column for each token. A form that no weight needs is null.
+struct Columns {
+  QuantBlock* quantized;  // [width / 32][stride]
+  FloatBlock* floats;     // [width / 8][stride]
+  int stride;
+};
+
+// One query's attention over some positions, not yet divided by `total`.
+struct alignas(64) Attended {
+  float peak;                          // the highest score
+  float total;                         // the sum of exp(score - peak)
+  alignas(64) float sum[kMaxHeadDim];  // the sum of exp(score - peak) * value
+};
+
+// One span of one KV head.
+struct KvSpan {
+  Half* keys;    // [head_dim][kSpan]
+  Half* values;  // [kSpan][head_dim]
+  int head_dim;
+};
+
+// Unless noted, `count` and `first` are multiples of 16.
+struct Kernels {
+  const char* name;
+
+  // out[column][row] = tile[row] . input[first + column], for kTileRows rows and any count of columns.
+  // A result depends on its own row and column alone.
+  void (*multiply[kWeightTypes])(const uint8_t* tile, int width, const Columns& input, int first, int count,
+                                 float* out);
+  // Sets a stretch of one column. Here `count` and `first` are multiples of 32.
+  void (*pack)(const float* values, int first, int count, const Columns& into, int column);
+
+  // Query i sees the first visible[i] >= 1 positions of the span. A result depends on its own query alone.
+  void (*attend)(const float* const* queries, const int* visible, int query_count, const KvSpan& span, Attended* out);
+  void (*merge)(Attended& into, const Attended& later, int head_dim);
+
+  void (*rms_norm)(const float* values, const float* weights, float epsilon, int count, float* out);
+  void (*swiglu)(float* gate, const float* up, int count);  // gate = silu(gate) * up
+  void (*add)(float* into, const float* values, int count);
+  void (*to_halves)(const float* values, int count, Half* out);
+  // The first of the highest among any count of values, or -1 if one of them is not finite.
+  int (*argmax)(const float* values, int count);
+};
+
+extern const Kernels kScalarKernels, kAvx2Kernels, kAvx512Kernels, kNeonKernels;
+
+// One row of weights as floats.
+void decode_row(WeightType type, const uint8_t* row, int width, float* out);
+
+}  // namespace aiglab

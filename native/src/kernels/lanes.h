@@ -1,0 +1,49 @@
+// Vectors of AIGLAB_LANES lanes of 32 bits, and what can be said of them on any instruction set.
+// The file that defines AIGLAB_LANES adds the rest: scalar.cpp has the list, with each one's meaning.
+#pragma once
+
+#include "kernels/kernels.h"
+
+// Arrays of vectors stay in registers only if their loops are unrolled and their functions inlined.
+#define UNROLL _Pragma("GCC unroll 16")
+#define INLINED __attribute__((always_inline))
+#define INLINE inline INLINED
+
+namespace aiglab {
+namespace {
+
+constexpr int kLanes = AIGLAB_LANES;
+
+typedef float Floats __attribute__((vector_size(4 * kLanes)));
+typedef int32_t Ints __attribute__((vector_size(4 * kLanes)));
+typedef uint32_t Words __attribute__((vector_size(4 * kLanes)));
+
+// 16 bytes of each of kLanes rows of weights: lane r of words[i] is the i-th word of row r.
+struct Quad {
+  Words words[4];
+};
+
+template <class T>
+INLINE T load(const void* from) {
+  T value;
+  __builtin_memcpy(&value, from, sizeof value);
+  return value;
+}
+
+INLINE void store(float* to, Floats values) { __builtin_memcpy(to, &values, sizeof values); }
+INLINE Floats splat(float value) { return value - Floats{}; }
+INLINE Ints splat(int32_t value) { return value - Ints{}; }
+INLINE Floats to_floats(Ints values) { return __builtin_convertvector(values, Floats); }
+
+template <class T>
+INLINE T larger(T a, T b) {
+  return a > b ? a : b;
+}
+
+template <class T>
+INLINE T smaller(T a, T b) {
+  return a < b ? a : b;
+}
+
+}  // namespace
+}  // namespace aiglab

@@ -1,0 +1,125 @@
+// The matrix product. Every result is the same chain of `accumulate` calls, from the first group of its row to the
+// last, whether its column comes alone or among many. That is why chunks, drafts and neighbours change no logit.
+#pragma once
+
+#include "kernels/unpack.h"
+
+namespace aiglab {
+namespace {
+
+template <int Bits, int Zero, int Parts, bool HasMinimum>
+INLINE Floats accumulate(Floats sum, const QuantGroup<Bits, Zero, Parts, HasMinimum>& group, const QuantBlock& input) {
+  constexpr int kWords = 8 / Parts;
+  Floats product;
+  UNROLL for (int part = 0; part < Parts; part++) {
+    const Ints negated_sum = splat(Parts == 1 ? input.negated_sum : input.negated_half_sums[part]);
+    const Floats dots = to_floats(
+        dot<Bits, kWords>(negated_sum * Zero, group.quants.words + part * kWords, input.quants + part * 4 * kWords));
+    product = part == 0 ? dots * group.scale[part] : fma(dots, group.scale[part], product);
+    if (HasMinimum) product = fma(-to_floats(negated_sum), group.minimum[part], product);
+  }
+  return fma(product, splat(input.scale), sum);
+}
+
+INLINE Floats accumulate(Floats sum, const FloatGroup& group, const FloatBlock& input) {
+  Floats product = group.weights[0] * input.values[0];
+  UNROLL for (int i = 1; i < 8; i++) product = fma(group.weights[i], splat(input.values[i]), product);
+  return sum + product;
+}
+
+template <WeightType Type>
+struct Product {
+  using Group = typename Format<Type>::Group;
+  static constexpr int kBlockValues = kWeightLayouts[Type].block_values;
+  static constexpr int kBlockBytes = kWeightLayouts[Type].block_bytes;
+  static constexpr int kGroups = (kBlockValues + 31) / 32;
+
+  static void multiply(const uint8_t* tile, int width, const Columns& input, int first, int count, float* out) {
+    const size_t row_bytes = size_t(width / kBlockValues) * kBlockBytes;
+    const auto* inputs = blocks_of(input) + first;
+    if (count == 1) {
+      for (int row = 0; row < kTileRows; row += kLanes)
+        store(out + row, one_column(tile + row * row_bytes, row_bytes, inputs, input.stride));
+    } else {
+      for (int row = 0; row < kTileRows; row += kStrips * kLanes)
+        many_columns(tile + row * row_bytes, row_bytes, inputs, input.stride, count, out + row);
+    }
+  }
+
+  static INLINE const auto* blocks_of(const Columns& input) {
+    if constexpr (kBlockValues == 8) return input.floats;
+    if constexpr (kBlockValues != 8) return input.quantized;
+  }
+
+  // Reading many short rows side by side defeats the hardware's prefetcher. So while we cross these rows, we ask for
+  // those that follow, in the order in which they lie in memory.
+  template <int Rows>
+  static INLINE void prefetch_following(const uint8_t* rows, size_t row_bytes, size_t offset) {
+    const uintptr_t ahead = uintptr_t(rows) + Rows * (row_bytes + offset);
+    UNROLL for (int at = 0; at < Rows * kBlockBytes; at += 64) __builtin_prefetch((const void*)(ahead + at), 0, 2);
+  }
+
+  static INLINE Floats one_column(const uint8_t* rows, size_t row_bytes, const auto* inputs, int stride) {
+    Floats sum{};
+    for (size_t offset = 0; offset < row_bytes; offset += kBlockBytes, inputs += kGroups * stride) {
+      prefetch_following<kLanes>(rows, row_bytes, offset);
+      Format<Type>::unpack({rows + offset, row_bytes}, [&](int g, const Group& group) INLINED {
+        sum = accumulate(sum, group, inputs[g * stride]);
+      });
+    }
+    return sum;
+  }
+
+  // A group of weights is unpacked once, and stays in registers while all the columns pass.
+  static INLINE void many_columns(const uint8_t* rows, size_t row_bytes, const auto* inputs, int stride, int count,
+                                  float* out) {
+    for (int column = 0; column < count; column++)
+      UNROLL for (int s = 0; s < kStrips; s++) store(out + column * kTileRows + s * kLanes, Floats{});
+    Group groups[kGroups][kStrips];
+    for (size_t offset = 0; offset < row_bytes; offset += kBlockBytes) {
+      prefetch_following<kStrips * kLanes>(rows, row_bytes, offset);
+      for (int s = 0; s < kStrips; s++) {
+        Format<Type>::unpack({rows + s * kLanes * row_bytes + offset, row_bytes},
+                             [&](int g, const Group& group) INLINED { groups[g][s] = group; });
+      }
+      for (int g = 0; g < kGroups; g++, inputs += stride) sweep(groups[g], inputs, count, out);
+    }
+  }
+
+  static INLINE void sweep(const Group* groups, const auto* inputs, int count, float* __restrict out) {
+    for (int column = 0; column < count; column++, out += kTileRows) {
+      Floats sums[kStrips];
+      UNROLL for (int s = 0; s < kStrips; s++) sums[s] =
+          accumulate(load<Floats>(out + s * kLanes), groups[s], inputs[column]);
+      UNROLL for (int s = 0; s < kStrips; s++) store(out + s * kLanes, sums[s]);
+    }
+  }
+};
+
+void quantize(const float* values, QuantBlock& block) {
+  // Magnitudes are compared as integers, so that a NaN wins and is not lost.
+  Ints magnitudes{};
+  UNROLL for (int i = 0; i < 32; i += kLanes) magnitudes = larger(magnitudes, load<Ints>(values + i) & 0x7fffffff);
+  const float peak = __builtin_bit_cast(float, max_of(magnitudes));
+  const float inverse = peak < 1e-30f ? 0 : 127 / peak;
+  Words sums[2] = {};
+  UNROLL for (int i = 0; i < 32; i += kLanes) {
+    const Ints quants = round_to_ints(load<Floats>(values + i) * inverse);
+    store_bytes(block.quants + i, quants);
+    sums[i / 16] -= Words(quants) & 0xffff;
+  }
+  block.scale = peak / 127;
+  UNROLL for (int part = 0; part < 2; part++) block.negated_half_sums[part] = int16_t(sum_of(Ints(sums[part])));
+  block.negated_sum = block.negated_half_sums[0] + block.negated_half_sums[1];
+}
+
+void pack(const float* values, int first, int count, const Columns& into, int column) {
+  const size_t stride = into.stride;
+  if (into.quantized)
+    for (int i = 0; i < count; i += 32) quantize(values + i, into.quantized[(first + i) / 32 * stride + column]);
+  if (into.floats)
+    for (int i = 0; i < count; i += 8) into.floats[(first + i) / 8 * stride + column] = load<FloatBlock>(values + i);
+}
+
+}  // namespace
+}  // namespace aiglab

@@ -1,0 +1,23 @@
+// Every kernel, for the instruction set whose file includes this one.
+#pragma once
+
+#include "kernels/attend.h"
+#include "kernels/elementwise.h"
+#include "kernels/multiply.h"
+
+namespace aiglab {
+namespace {
+
+template <int Type = 0>
+constexpr Kernels kernels_named(const char* name) {
+  if constexpr (Type == kWeightTypes) {
+    return {name, {}, pack, attend, merge, rms_norm, swiglu, add, to_halves, argmax};
+  } else {
+    Kernels kernels = kernels_named<Type + 1>(name);
+    kernels.multiply[Type] = Product<WeightType(Type)>::multiply;
+    return kernels;
+  }
+}
+
+}  // namespace
+}  // namespace aiglab

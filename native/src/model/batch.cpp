@@ -1,0 +1,29 @@
+#include "model/batch.h"
+
+#include <algorithm>
+
+namespace aiglab {
+
+Scratch::Scratch(const Model& model, const Capacity& capacity, uint8_t* memory) {
+  const size_t rows = capacity.rows;
+  const auto cut = [&]<class T>(T*& buffer, size_t count) {
+    buffer = memory && count ? reinterpret_cast<T*>(memory + bytes) : nullptr;
+    bytes += (count * sizeof(T) + 63) / 64 * 64;
+  };
+  const auto cut_table = [&](Table& table, size_t width) { cut(table.data, rows * (table.stride = width)); };
+  const auto cut_columns = [&](Columns& columns, size_t width) {
+    cut(columns.quantized, model.has_quantized_matrices ? rows * width / 32 : 0);
+    cut(columns.floats, model.has_float_matrices ? rows * width / 8 : 0);
+    columns.stride = capacity.rows;
+  };
+  const int input_width = std::max(model.width, model.query_width());
+  cut_table(residual, model.width);
+  cut_table(qkv, model.query_width() + 2 * model.kv_width());
+  cut_table(rotations, 2 * model.rope_frequencies.size());
+  cut_table(staging, input_width);
+  cut_columns(input, input_width);
+  cut_columns(hidden, model.hidden);
+  cut(partials, std::min<size_t>(rows, kFewRows) * model.heads * ((capacity.context + kSpan - 1) / kSpan));
+}
+
+}  // namespace aiglab

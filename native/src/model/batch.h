@@ -1,0 +1,63 @@
+// What the steps of a forward pass share: its rows, its limits and its working memory.
+#pragma once
+
+#include <span>
+
+#include "base/thread_pool.h"
+#include "model/model.h"
+
+namespace aiglab {
+
+// One token on its way through the model. The rows of a sequence are neighbours, and their positions ascend by one.
+struct Row {
+  int sequence, position;
+  Token token;
+  bool wants_logits;
+};
+using Rows = std::span<const Row>;
+
+struct Capacity {
+  int sequences, context;  // of the KV cache
+  int rows, logit_rows;    // of one pass
+};
+
+// Up to this many rows, a step that works row by row is not worth sharing among threads.
+constexpr int kFewRows = 8;
+
+struct Compute {
+  const Kernels& kernels;
+  ThreadPool& pool;
+
+  template <class Body>
+  void for_each_row(int rows, const Body& body) const {
+    pool.for_each((rows + kFewRows - 1) / kFewRows, [&](int task) {
+      for (int row = task * kFewRows; row < rows && row < (task + 1) * kFewRows; row++) body(row);
+    });
+  }
+};
+
+// A two-dimensional view of floats.
+struct Table {
+  float* data;
+  size_t stride;
+
+  float* operator[](size_t row) const { return data + row * stride; }
+  Table from_column(int column) const { return {data + column, stride}; }
+};
+
+// Buffers that hold nothing from one pass to the next, cut from one block of memory.
+struct Scratch {
+  // With no memory, only counts the bytes.
+  Scratch(const Model& model, const Capacity& capacity, uint8_t* memory = nullptr);
+
+  size_t bytes = 0;
+  Table residual;      // [rows][width]
+  Table qkv;           // [rows][query_width + 2 * kv_width]
+  Table rotations;     // [rows][2 * rotated pairs]: cosines, then sines
+  Table staging;       // [rows][width or query_width]: a product's input, before it is packed
+  Columns input;       // the same, packed
+  Columns hidden;      // [rows] of the feed-forward's width, packed
+  Attended* partials;  // [few rows][heads][spans]
+};
+
+}  // namespace aiglab

@@ -1,0 +1,20 @@
+// Matrix products over a batch, shared among threads a tile at a time. `input.stride` is the number of rows.
+#pragma once
+
+#include <initializer_list>
+
+#include "model/batch.h"
+
+namespace aiglab {
+
+// The matrices' results, side by side.
+void project(const Compute& compute, std::initializer_list<const Matrix*> matrices, const Columns& input, Table out);
+
+// out += matrix . input
+void project_and_add(const Compute& compute, const Matrix& matrix, const Columns& input, Table out);
+
+// out = silu(gate . input) * (up . input), packed for the next product.
+void project_gated(const Compute& compute, const Matrix& gate, const Matrix& up, const Columns& input,
+                   const Columns& out);
+
+}  // namespace aiglab
