@@ -18,22 +18,28 @@ const LEAD = String.raw`[^\r\n\p{L}\p{N}]?`;
 const SPACES = String.raw`\s*[\r\n]+|\s+(?!\S)|\s+`;
 const UPPER = String.raw`[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]`;
 const LOWER = String.raw`[\p{Ll}\p{Lm}\p{Lo}\p{M}]`;
+const LLAMA3_PATTERN = String.raw`${CONTRACTIONS}|${LEAD}\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|${SPACES}`;
 
 const PRE_TOKENIZERS: readonly PreTokenizer[] = [
   { names: ['gpt-2'], patterns: [GPT2_PATTERN] },
   { names: ['smollm', 'starcoder', 'refact'], patterns: [DIGIT_PATTERN, GPT2_PATTERN] },
   {
     names: ['llama-bpe', 'llama3', 'llama-v3'],
-    patterns: [String.raw`${CONTRACTIONS}|${LEAD}\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|${SPACES}`],
+    patterns: [LLAMA3_PATTERN],
     keepsKnownWords: true,
   },
   {
     names: ['smaug-bpe', 'dbrx'],
-    patterns: [String.raw`${CONTRACTIONS}|${LEAD}\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|${SPACES}`],
+    patterns: [LLAMA3_PATTERN],
   },
   {
     names: ['qwen2', 'deepseek-r1-qwen'],
     patterns: [String.raw`${CONTRACTIONS}|${LEAD}\p{L}+|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n]*|${SPACES}`],
+    composes: true,
+  },
+  {
+    names: ['qwen35'],
+    patterns: [String.raw`${CONTRACTIONS}|${LEAD}[\p{L}\p{M}]+|\p{N}| ?[^\s\p{L}\p{M}\p{N}]+[\r\n]*|${SPACES}`],
     composes: true,
   },
   {
