@@ -20,7 +20,7 @@ export async function whileLocked<T>(
     let release: () => Promise<void>;
     try {
       await mkdir(folder, { recursive: true });
-      // A lock lost to a sleeping laptop can only waste work: every file is checked before it gets its name.
+      // A lock lost to a sleeping laptop can only waste work: whatever is stored is checked against its digest.
       release = await lock(folder, { onCompromised: () => {} });
     } catch (error) {
       if (systemCodeOf(error) !== 'ELOCKED') throw explainWriteError(error, folder);

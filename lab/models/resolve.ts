@@ -7,6 +7,7 @@ import { findCachedModel, type ModelSource, modelsPath, type RecordKey, saveReco
 import { digestArtifact } from './digest.ts';
 import { parseWritableType } from './gguf/quantize.ts';
 import { readGguf } from './gguf/read.ts';
+import { fileTypeWithId } from './gguf/tensor-types.ts';
 import { keysToFind } from './hub/keys.ts';
 import { isPlainlyPath, parseHubReference } from './hub/reference.ts';
 
@@ -23,7 +24,7 @@ export interface ModelFile {
 }
 
 export interface ResolveOptions extends Observed {
-  /** For a hub name or a checkpoint folder. Leave it unset for the default, Q8_0 or a repository's only file. */
+  /** Leave it unset for the default: Q8_0, a repository's only file, or a local GGUF as it is. */
   quant?: string;
   /** Fetches a cached model again if it no longer has its recorded digest. Without this, the caller compares the two. */
   repair?: boolean;
@@ -41,8 +42,15 @@ export async function resolveModel(ref: string, options: ResolveOptions = {}): P
   });
 }
 
-async function resolveFile(path: string, options: Observed): Promise<ModelFile> {
-  await readGguf(path);
+async function resolveFile(path: string, options: ResolveOptions): Promise<ModelFile> {
+  const label = fileTypeWithId((await readGguf(path)).metadata.number('general.file_type'));
+  if (options.quant !== undefined && options.quant.toUpperCase() !== label) {
+    throw new LabError(
+      'bad_usage',
+      `${path} is ${label ?? 'unlabelled'}, not ${options.quant}.`,
+      'A GGUF file is used as it is: leave out the quantisation, or name another file.',
+    );
+  }
   return { ...(await onDisk(path, options)), recordedSha256: null, source: null };
 }
 

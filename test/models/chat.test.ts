@@ -69,7 +69,7 @@ test('every end token of the checkpoint stops a reply', async () => {
 test('the template gets the thinking switch, tools, parsed arguments and a fixed date', async () => {
   const codec = await withTemplate(
     '{{ enable_thinking if enable_thinking is defined else "unset" }}|{% if tools %}{{ tools[0].name }}{% endif %}|' +
-      '{% for m in messages if m.tool_calls is defined %}{{ m.tool_calls[0].function.arguments.city }}{% endfor %}|{{ date_string }}',
+      '{% for m in messages if m.tool_calls is defined %}{{ m.tool_calls[0].function.arguments.city }}{% endfor %}|{{ strftime_now("%d %b %Y") }}',
   );
   const call = { role: 'assistant', content: '', tool_calls: [{ function: { arguments: '{"city":"Oslo"}' } }] };
   expect(codec.renderChat([{ ...HELLO[0], tool_calls: undefined }])).toBe('unset|||26 Jul 2024');
@@ -78,8 +78,16 @@ test('the template gets the thinking switch, tools, parsed arguments and a fixed
   expect(await codecWith({})).toMatchObject({ supportsTools: false, supportsThinking: false });
 });
 
+test("a template's ranges are Python's", async () => {
+  const codec = await withTemplate(
+    '\n{{ range(3)|join }} {{ range(1, 6, 2)|join }} {{ range(2, -1, -1)|join }} {{ range(3, 1)|join }}.',
+  );
+  expect(codec.renderChat(HELLO)).toBe('\n012 135 210 .');
+});
+
 test.each([
   [undefined, /has no chat template/],
+  ['{{ range(10000000000) }}', /a range of 10000000000/],
   ['{% for %}', /chat template of .* failed/],
   ['{{ raise_exception("Roles must alternate") }}', /Roles must alternate/],
 ])('the template %s is refused, and raw text still works', async (template, message) => {

@@ -27,6 +27,7 @@ test('a local file has no record, and a mistyped one is not sent to the hub', as
     exitCode: 2,
     message: 'There is no file secret/plan.gguf.',
   });
+  await expect(resolveModel(local, { quant: 'Q4_0' })).rejects.toThrow('is unlabelled, not Q4_0');
   expect(hub.hubRequests).toEqual([]);
 });
 

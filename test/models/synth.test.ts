@@ -42,7 +42,7 @@ test('the tokenizer encodes any text', async () => {
   fc.assert(fc.property(fc.string({ unit: 'binary' }), (text) => codec.decode(codec.encode(text)) === text));
 });
 
-test.each([{ shape: 'constructor' }, { quant: 'Q3' }, { seed: -1 }, { seed: 0.5 }])(
+test.each([{ shape: 'constructor' }, { quant: 'Q3' }, { seed: -1 }, { seed: 0.5 }, { out: scratchFolder() }])(
   '%j is bad usage',
   async (options) => {
     await expect(tiny(options)).rejects.toMatchObject({ code: 'bad_usage' });

@@ -1,6 +1,10 @@
-import { readFile } from 'node:fs/promises';
-import { LabError, messageOf, systemCodeOf } from '../../format/errors.ts';
+import { existsSync } from 'node:fs';
+import { parseJson } from '../../files/json.ts';
+import { readText } from '../../files/text.ts';
+import { LabError } from '../../format/errors.ts';
 import { isObject, type JsonObject } from '../json.ts';
+
+const LIMIT_MIB = 128;
 
 export function brokenCheckpoint(path: string, cause: string): LabError {
   return new LabError('bad_model', `${path} ${cause}.`, 'Get the checkpoint again, or use a GGUF of this model.');
@@ -15,21 +19,11 @@ export function cannotConvert(what: string): LabError {
 }
 
 export async function readOptionalText(path: string): Promise<string | undefined> {
-  try {
-    return (await readFile(path, 'utf8')).replace(/^\uFEFF/, '');
-  } catch (error) {
-    if (systemCodeOf(error) === 'ENOENT') return undefined;
-    throw brokenCheckpoint(path, `cannot be read (${messageOf(error)})`);
-  }
+  return existsSync(path) ? readText(path, LIMIT_MIB) : undefined;
 }
 
 export function parseObject(text: string, path: string): JsonObject {
-  let value: unknown;
-  try {
-    value = JSON.parse(text);
-  } catch (error) {
-    throw brokenCheckpoint(path, `is not valid JSON (${messageOf(error)})`);
-  }
+  const value = parseJson(text, path);
   if (!isObject(value)) throw brokenCheckpoint(path, 'does not hold a JSON object');
   return value;
 }

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { LabError } from '../../format/errors.ts';
+import { hasQuant } from './choose.ts';
 
 export interface HubReference {
   repository: string;
@@ -45,7 +46,8 @@ export function parseHubReference(ref: string, quantOption?: string): HubReferen
       'Write ORG/REPO, ORG/REPO:QUANT or ORG/REPO/FILE.gguf, with @REVISION if you like. HF_ENDPOINT names a mirror.',
     );
   }
-  if (quant && quantOption && quant.toUpperCase() !== quantOption.toUpperCase()) {
+  const named = file ?? quant;
+  if (named && quantOption && !hasQuant(named, quantOption)) {
     throw new LabError('bad_usage', `"${ref}" and --quant ${quantOption} disagree.`, 'Give the quantisation once.');
   }
   return { repository, revision, file, quant: (quant ?? quantOption)?.toUpperCase() };

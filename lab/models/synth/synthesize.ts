@@ -1,3 +1,4 @@
+import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { LabError } from '../../format/errors.ts';
 import type { Observed } from '../../format/progress.ts';
@@ -33,6 +34,13 @@ export async function synthesizeModel(options: SynthesisOptions): Promise<Synthe
   const quant = parseWritableType(options.quant);
   if (!Number.isInteger(seed) || seed < 0 || seed > MAX_SEED) {
     throw new LabError('bad_usage', `${seed} is not a seed.`, `Give a whole number from 0 to ${MAX_SEED}.`);
+  }
+  if ((await stat(out).catch(() => undefined))?.isFile() === false) {
+    throw new LabError(
+      'bad_usage',
+      `${out} exists and is not a plain file.`,
+      'Give --out the name of the GGUF to write.',
+    );
   }
   const random = seededRandom(seed);
   const metadata = {

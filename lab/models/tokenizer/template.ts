@@ -19,10 +19,13 @@ export interface ChatOptions {
 
 export type ChatRenderer = (messages: readonly ChatMessage[], options?: ChatOptions) => string;
 
-/** Llama 3.2 would print today's date, and the prompt would change every day. This is its own fallback. */
-const FIXED_DATE = '26 Jul 2024';
-/** A template is a stranger's program. */
+/** Some templates print today's date, and the prompt would change every day. They get Llama 3's fallback date. */
+const FIXED_DATE: Record<string, string> = { Y: '2024', m: '07', b: 'Jul', B: 'July', d: '26', H: '00', M: '00' };
+/** A template is a stranger's program. The limit on a range is that of Jinja's own sandbox. */
 const RENDER_TIMEOUT_MS = 10_000;
+const MAX_RANGE = 100_000;
+/** The library's globals cannot be given as variables, only shadowed. */
+const PRELUDE = '{% set strftime_now = fixed_date %}{% set range = bounded_range %}\n';
 
 export function chatRenderer(vocabulary: Vocabulary, path: string): ChatRenderer {
   const { tokens, bos, eos, chatTemplate, toolTemplate } = vocabulary;
@@ -41,12 +44,13 @@ export function chatRenderer(vocabulary: Vocabulary, path: string): ChatRenderer
       add_generation_prompt: true,
       bos_token: tokens[bos ?? -1] ?? '',
       eos_token: tokens[eos ?? -1] ?? '',
-      date_string: FIXED_DATE,
+      fixed_date: fixedDate,
+      bounded_range: boundedRange,
       tools: tools?.length ? tools : null,
       ...(think === undefined ? {} : { enable_thinking: think }),
     };
     try {
-      const template = compiled.get(source) ?? new Template(source);
+      const template = compiled.get(source) ?? new Template(PRELUDE + source);
       compiled.set(source, template);
       return runInNewContext('render()', { render: () => template.render(variables) }, { timeout: RENDER_TIMEOUT_MS });
     } catch (cause) {
@@ -57,10 +61,20 @@ export function chatRenderer(vocabulary: Vocabulary, path: string): ChatRenderer
   };
 }
 
+function fixedDate(format: string): string {
+  return format.replace(/%(.)/g, (field, code) => FIXED_DATE[code] ?? field);
+}
+
+function boundedRange(first: number, second?: number, step = 1): number[] {
+  const [start, stop] = second === undefined ? [0, first] : [first, second];
+  const length = Math.ceil((stop - start) / step);
+  if (length > MAX_RANGE) throw new RangeError(`it asks for a range of ${length} numbers`);
+  return Array.from({ length }, (_, index) => start + index * step);
+}
+
 /** OpenAI's protocol carries a call's arguments as JSON text, and templates expect the object. */
 function withParsedArguments(message: ChatMessage): ChatMessage {
-  const defined = JSON.stringify(message, (key, value) => (key === 'arguments' ? parsedIfJson(value) : value));
-  return JSON.parse(defined);
+  return JSON.parse(JSON.stringify(message), (key, value) => (key === 'arguments' ? parsedIfJson(value) : value));
 }
 
 function parsedIfJson(value: unknown): unknown {

@@ -71,7 +71,7 @@ test.each<[RegExp, Files]>([
   [/the tensor model.layers.0.self_attn.._proj.bias/, withConfig({ model_type: 'llama' })],
   [/pre-tokenizer .*Whitespace/, withTokenizer({ pre_tokenizer: { type: 'Whitespace' } })],
   [/pre-tokenizer .*Lowercase/, withTokenizer({ normalizer: { type: 'Lowercase' } })],
-  [/config.json is not valid JSON/, { ...qwen, 'config.json': Buffer.from('{') }],
+  [/config.json.*not JSON/, { ...qwen, 'config.json': Buffer.from('{') }],
   [/is cut short inside/, { ...qwen, 'model.safetensors': qwen['model.safetensors'].subarray(0, -1) }],
   [/not a whole safetensors file/, { ...qwen, 'model.safetensors': Buffer.alloc(64, 0xff) }],
   [

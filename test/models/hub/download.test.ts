@@ -147,6 +147,23 @@ test('HTTP_PROXY carries every request, unless NO_PROXY names the host', async (
   expect(carried).toBe(total);
 });
 
+test("an https hub is reached through HTTPS_PROXY's tunnel, and a refusal does not show the proxy's password", async () => {
+  const hub = await standInHub(FILES);
+  const proxy = await listen(() => {});
+  const tunnels: string[] = [];
+  proxy.server.on('connect', ({ url }, socket) => {
+    tunnels.push(`http://${url}`);
+    socket.end('HTTP/1.1 403 Forbidden\r\n\r\n');
+  });
+  vi.stubEnv('HF_ENDPOINT', hub.url.replace('http', 'https'));
+  vi.stubEnv('HTTPS_PROXY', proxy.url.replace('//', '//user:made-up@'));
+  await expect(resolveModel('org/model')).rejects.toMatchObject({
+    code: 'network',
+    message: expect.not.stringContaining('made-up'),
+  });
+  expect(tunnels).toEqual([hub.url]);
+});
+
 test('a disk that fills up is exit 3, and the partial file is removed', async () => {
   const hub = await standInHub(FILES);
   const built = new URL('../../../dist/models/resolve.js', import.meta.url);

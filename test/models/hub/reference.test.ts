@@ -34,9 +34,16 @@ test.each([
   '',
 ])('"%s" is a path', (ref) => expect(isPlainlyPath(ref)).toBe(true));
 
-test.each(['org/..', 'org/m/../../a.gguf', 'org/m@..', 'org/m/README.md', 'https://example.com/a/b', 'org/m:Q4_0'])(
-  '%s with --quant F16 is bad usage',
-  (ref) => expect(() => parseHubReference(ref, 'F16')).toThrow(expect.objectContaining({ code: 'bad_usage' })),
+test.each([
+  'org/..',
+  'org/m/../../a.gguf',
+  'org/m@..',
+  'org/m/README.md',
+  'https://example.com/a/b',
+  'org/m:Q4_0',
+  'org/m/a-Q4_0.gguf',
+])('%s with --quant F16 is bad usage', (ref) =>
+  expect(() => parseHubReference(ref, 'F16')).toThrow(expect.objectContaining({ code: 'bad_usage' })),
 );
 
 const NAMES = [

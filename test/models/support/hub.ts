@@ -17,7 +17,7 @@ export async function listen(handler: RequestListener) {
     return new Promise<void>((resolve) => server.close(() => resolve()));
   };
   onTestFinished(close);
-  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, close };
+  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, close, server };
 }
 
 const isLarge = (name: string) => /\.(gguf|safetensors)$/.test(name);
