@@ -1,21 +1,8 @@
 #include "cli/engine.h"
 
 namespace aiglab {
-namespace {
-
-const Kernels& choose_kernels(const std::string& name) {
-  std::string names;
-  for (const Kernels* kernels : usable_kernels()) {
-    if (name.empty() || name == kernels->name) return *kernels;
-    names += (names.empty() ? "" : ", ") + std::string(kernels->name);
-  }
-  throw bad_usage("This CPU does not run " + quoted(name) + ". It runs " + names + ".");
-}
-
-}  // namespace
-
 Engine::Engine(Model& model, const Options& options, const Drafter& drafter, Listener& listener)
-    : kernels(choose_kernels(options.isa)),
+    : kernels(*options.kernels),
       threads(options.threads ? options.threads : default_threads()),
       plan(plan_memory(model, options.schedule, options.memory_limit ? options.memory_limit : available_bytes())),
       pool(threads),

@@ -37,6 +37,15 @@ namespace {
 constexpr int kMostTokens = 1 << 22;
 constexpr int kDefaultWindow = 8;
 
+const Kernels* kernels_named(std::string_view name) {
+  std::string names;
+  for (const Kernels* kernels : usable_kernels()) {
+    if (name == kernels->name) return kernels;
+    names += (names.empty() ? "" : ", ") + std::string(kernels->name);
+  }
+  throw bad_usage("This CPU does not run " + quoted(name) + ". It runs " + names + ".");
+}
+
 // False if there is no such flag.
 bool read_flag(const Setting& flag, Options& options) {
   // clang-format off
@@ -47,7 +56,7 @@ bool read_flag(const Setting& flag, Options& options) {
   else if (flag.name == "--ctx") options.schedule.context = flag.integer(2, kMostTokens);
   else if (flag.name == "--threads") options.threads = flag.integer(1, 1024);
   else if (flag.name == "--chunk") options.schedule.chunk = flag.integer(1, 8192);
-  else if (flag.name == "--isa") options.isa = flag.value;
+  else if (flag.name == "--isa") options.kernels = kernels_named(flag.value);
   else if (flag.name == "--memory-mb") options.memory_limit = flag.integer(1, 1 << 30) << 20;
   else if (flag.name == "--logits-file") options.logits_file = flag.value;
   else if (flag.name == "--spec") options.schedule.window = flag.integer(1, 64);
@@ -78,8 +87,8 @@ Options parse_options(std::span<char* const> arguments) {
       const std::string_view value = joined                   ? argument.substr(name.size() + 1)
                                      : ++i < arguments.size() ? arguments[i]
                                                               : "";
+      if (value.empty()) throw bad_usage(quoted(name) + " is no flag, or needs a value.");
       if (!read_flag({name, value}, options)) throw bad_usage("There is no flag " + quoted(name) + ".");
-      if (value.empty()) throw bad_usage(quoted(name) + " needs a value.");
       names_window |= name == "--spec";
       names_drafter |= name == "--suffix-draft" || name == "--draft-file";
     }

@@ -7,7 +7,8 @@ namespace aiglab {
 
 struct Options {
   bool help = false, resident = false;
-  std::string model, isa;
+  std::string model;
+  const Kernels* kernels = usable_kernels().front();
   int threads = 0;  // 0 is the performance cores
   std::optional<uint64_t> memory_limit;
   Schedule schedule;

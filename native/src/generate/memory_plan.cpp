@@ -8,7 +8,7 @@ std::string mebibytes(uint64_t bytes) { return format("%.1f MiB", bytes / 104857
 // The largest context that fits, in whole spans, or 0.
 int context_that_fits(const Model& model, Schedule schedule, uint64_t program, uint64_t available) {
   int fits = 0;
-  for (int too_many = (schedule.context + kSpan - 1) / kSpan; too_many - fits > 1;) {
+  for (int too_many = spans_for(schedule.context); too_many - fits > 1;) {
     const int spans = (fits + too_many) / 2;
     schedule.context = spans * kSpan;
     (MemoryPlan(model, schedule, program).total() <= available ? fits : too_many) = spans;
@@ -33,7 +33,8 @@ MemoryPlan plan_memory(const Model& model, const Schedule& schedule, std::option
              mebibytes(plan.total()).c_str(), mebibytes(plan.weights).c_str(), mebibytes(plan.kv_cache).c_str(),
              schedule.slots, schedule.context, mebibytes(plan.scratch).c_str(), mebibytes(plan.program).c_str());
   if (available && plan.total() > *available) {
-    const int context = context_that_fits(model, schedule, plan.program, *available);
+    // What is available, and what the program holds, will differ a little at the next start.
+    const int context = context_that_fits(model, schedule, plan.program, *available - *available / 50);
     throw Refusal{"out_of_memory", "The engine needs " + summary + ", but " + mebibytes(*available) + " is available.",
                   context ? format("A context of %d would fit.", context)
                           : "No context would fit: choose a smaller model or quantization, or free some memory."};

@@ -9,8 +9,6 @@ namespace {
 
 constexpr int kMostQueries = kMostHeadsPerKvHead;
 
-int spans_for(int positions) { return (positions + kSpan - 1) / kSpan; }
-
 }  // namespace
 
 // The queries of one run that share a KV head and reach one span: [rows from `first_row`][heads of the group].
@@ -98,8 +96,10 @@ void Attention::remember(int layer, Rows rows) {
 
 void Attention::attend(int layer, Rows rows) {
   find_runs(rows);
-  if (rows.size() <= kFewRows) {
-    attend_by_span(layer, rows);
+  int spans = 0;
+  for (const Row& row : rows) spans = std::max(spans, spans_for(row.position + 1));
+  if (rows.size() <= kFewRows && rows.size() * model_.heads * spans <= scratch_.partial_count) {
+    attend_by_span(layer, rows, spans);
   } else {
     attend_by_query(layer, rows);
   }
@@ -134,9 +134,7 @@ void Attention::attend_by_query(int layer, Rows rows) {
 }
 
 // A few rows make too few tasks, so each span becomes a task, and the merging a second step.
-void Attention::attend_by_span(int layer, Rows rows) {
-  int spans = 0;
-  for (const Row& row : rows) spans = std::max(spans, spans_for(row.position + 1));
+void Attention::attend_by_span(int layer, Rows rows, int spans) {
   const auto partials = [&](int kv_head, int span, int row) {
     return scratch_.partials + ((size_t(kv_head) * spans + span) * rows.size() + row) * group_;
   };

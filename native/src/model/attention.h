@@ -27,7 +27,7 @@ class Attention {
   void place_head(float* head, const std::vector<float>& norm, const float* rotation, float scale) const;
   void find_runs(Rows rows);
   void attend_by_query(int layer, Rows rows);
-  void attend_by_span(int layer, Rows rows);
+  void attend_by_span(int layer, Rows rows, int spans);
   void finish(const Attended& attended, int row, int head);
 
   struct Run {

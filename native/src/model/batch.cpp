@@ -23,7 +23,8 @@ Scratch::Scratch(const Model& model, const Capacity& capacity, uint8_t* memory) 
   cut_table(staging, input_width);
   cut_columns(input, input_width);
   cut_columns(hidden, model.hidden);
-  cut(partials, std::min<size_t>(rows, kFewRows) * model.heads * ((capacity.context + kSpan - 1) / kSpan));
+  partial_count = std::min<size_t>(capacity.logit_rows, kFewRows) * model.heads * spans_for(capacity.context);
+  cut(partials, partial_count);
 }
 
 }  // namespace aiglab

@@ -21,6 +21,8 @@ struct Capacity {
   int rows, logit_rows;    // of one pass
 };
 
+inline int spans_for(int positions) { return (positions + kSpan - 1) / kSpan; }
+
 // Up to this many rows, a step that works row by row is not worth sharing among threads.
 constexpr int kFewRows = 8;
 
@@ -57,7 +59,8 @@ struct Scratch {
   Table staging;       // [rows][width or query_width]: a product's input, before it is packed
   Columns input;       // the same, packed
   Columns hidden;      // [rows] of the feed-forward's width, packed
-  Attended* partials;  // [few rows][heads][spans]
+  Attended* partials;  // [kv_heads][spans][few rows][heads of a group]
+  size_t partial_count;
 };
 
 }  // namespace aiglab

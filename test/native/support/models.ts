@@ -1,0 +1,127 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { toBrainHalf } from '../../../lab/models/gguf/half.ts';
+import { float32, uint32, writeGguf } from '../../../lab/models/gguf/write.ts';
+import { seededRandom } from '../../../lab/stats/random.ts';
+import { scratchFolder } from '../../support/scratch.ts';
+
+export function fixture(name) {
+  return JSON.parse(readFileSync(new URL(`../fixtures/${name}.json`, import.meta.url), 'utf8'));
+}
+
+export const SHAPES = fixture('shapes');
+export const VOCABULARY = 77;
+const ROPE_THETA = 100;
+
+function adler32(text) {
+  let [low, high] = [1, 0];
+  for (const byte of Buffer.from(text)) {
+    low = (low + byte) % 65521;
+    high = (high + low) % 65521;
+  }
+  return (high << 16) | low;
+}
+
+/** `integers` and `weights` repeat fixtures/generate.py. */
+export function integers(name, count, bound) {
+  const random = seededRandom(adler32(name));
+  return Array.from({ length: count }, () => Math.floor(random() * bound));
+}
+
+function weights(name, count) {
+  return Float32Array.from(integers(name, count, 255), (drawn) => {
+    if (name.endsWith('norm.weight')) return ((drawn + 257) >> 2) / 128;
+    return (drawn - 127) / (name.endsWith('bias') ? 256 : 1024);
+  });
+}
+
+export const PROMPT = integers('prompt', 150, VOCABULARY);
+
+/** transformers rotates row i of a head with row i + half, and a llama GGUF stores the two side by side. */
+function interleaveHalves(values, width, headDim) {
+  return values.map((_, at) => {
+    const row = Math.floor(at / width) % headDim;
+    return values[at + ((row >> 1) + (row % 2) * (headDim / 2) - row) * width];
+  });
+}
+
+function llama3Factors(headDim) {
+  return Float32Array.from({ length: headDim / 2 }, (_, pair) => {
+    const turnsInOriginalContext = (64 * ROPE_THETA ** ((-2 * pair) / headDim)) / (2 * Math.PI);
+    const smooth = Math.min(1, Math.max(0, (turnsInOriginalContext - 1) / 3));
+    return 1 / ((1 - smooth) / 8 + smooth);
+  });
+}
+
+/** The metadata and tensors of a seeded model, which a test may change before it writes them. */
+export function seededModel(shape, type = 'F32') {
+  const { architecture, width, hidden, heads, kvHeads, headDim, vocabulary = VOCABULARY, layers = 2 } = shape;
+  const vector = (name, length, data = weights(name, length)) => ({ name, shape: [length], type: 'F32', data });
+  const matrix = (name, rows, columns) => {
+    let data = weights(name, rows * columns);
+    if (architecture === 'llama' && /attn_[qk]\./.test(name)) data = interleaveHalves(data, columns, headDim);
+    if (type === 'BF16') data = new Uint8Array(Uint16Array.from(data, toBrainHalf).buffer);
+    return { name, shape: [columns, rows], type, data };
+  };
+  const projections = Object.entries({ q: heads * headDim, k: kvHeads * headDim, v: kvHeads * headDim });
+  const layer = (blk) => [
+    vector(`${blk}.attn_norm.weight`, width),
+    ...projections.map(([name, rows]) => matrix(`${blk}.attn_${name}.weight`, rows, width)),
+    ...(architecture === 'qwen2' ? projections.map(([name, rows]) => vector(`${blk}.attn_${name}.bias`, rows)) : []),
+    ...(architecture === 'qwen3' ? ['q', 'k'].map((name) => vector(`${blk}.attn_${name}_norm.weight`, headDim)) : []),
+    matrix(`${blk}.attn_output.weight`, width, heads * headDim),
+    vector(`${blk}.ffn_norm.weight`, width),
+    matrix(`${blk}.ffn_gate.weight`, hidden, width),
+    matrix(`${blk}.ffn_up.weight`, hidden, width),
+    matrix(`${blk}.ffn_down.weight`, width, hidden),
+  ];
+  const settings = {
+    block_count: uint32(layers),
+    context_length: uint32(8192),
+    vocab_size: uint32(vocabulary),
+    embedding_length: uint32(width),
+    feed_forward_length: uint32(hidden),
+    'attention.head_count': uint32(heads),
+    'attention.head_count_kv': uint32(kvHeads),
+    'attention.key_length': uint32(headDim),
+    'attention.value_length': uint32(headDim),
+    'attention.layer_norm_rms_epsilon': float32(1e-3),
+    'rope.freq_base': float32(ROPE_THETA),
+    ...(shape.rope === 'linear' && { 'rope.scaling.type': 'linear', 'rope.scaling.factor': float32(4) }),
+  };
+  return {
+    metadata: {
+      'general.architecture': architecture,
+      'tokenizer.ggml.model': 'none',
+      ...Object.fromEntries(Object.entries(settings).map(([key, value]) => [`${architecture}.${key}`, value])),
+    },
+    tensors: [
+      matrix('token_embd.weight', vocabulary, width),
+      ...(shape.rope === 'llama3' ? [vector('rope_freqs.weight', headDim / 2, llama3Factors(headDim))] : []),
+      ...Array.from({ length: layers }, (_, index) => layer(`blk.${index}`)).flat(),
+      vector('output_norm.weight', width),
+      ...(shape.tied ? [] : [matrix('output.weight', vocabulary, width)]),
+    ],
+  };
+}
+
+/**
+ * A model whose logits are exactly `output` times the token's row of `embedding`: its one layer adds nothing, and an
+ * enormous epsilon turns its last norm into a constant that the norm's weights undo.
+ */
+export function productModel(embedding, output) {
+  const [width, vocabulary] = embedding.shape;
+  const shape = { architecture: 'llama', width, hidden: 32, heads: 1, kvHeads: 1, headDim: 32, vocabulary, layers: 1 };
+  const { metadata, tensors } = seededModel(shape);
+  const replaced = { 'token_embd.weight': embedding, 'output.weight': output };
+  for (const { name, data } of tensors) data.fill(name === 'output_norm.weight' ? 2 ** 40 : 0);
+  return {
+    metadata: { ...metadata, 'llama.attention.layer_norm_rms_epsilon': float32(2 ** 80) },
+    tensors: tensors.map((tensor) => ({ ...tensor, ...replaced[tensor.name] })),
+  };
+}
+
+export async function written(contents, path = join(scratchFolder(), 'model.gguf')) {
+  await writeGguf(path, contents);
+  return path;
+}

@@ -1,0 +1,43 @@
+import { describe, expect, test } from 'vitest';
+import { TENSOR_TYPES } from '../../lab/models/gguf/tensor-types.ts';
+import { generateWithLogits, instructionSets, relativeError } from './support/engine.ts';
+import { fixture, integers, productModel, written } from './support/models.ts';
+
+const [ROWS, WIDTH, INPUTS] = [35, 512, 3];
+const TOKENS = Array.from({ length: ROWS }, (_, token) => token);
+const ISAS = await instructionSets();
+
+const drawn = integers('inputs', INPUTS * WIDTH, 255).map((value, at) => (at % 32 === 0 ? 127 : value - 127));
+const inputs = {
+  type: 'F32',
+  shape: [WIDTH, ROWS],
+  data: Float32Array.from({ length: ROWS * WIDTH }, (_, at) => drawn[at % drawn.length]),
+};
+
+describe.each(Object.entries(fixture('products')))('%s', (type, { highBytes, products }) => {
+  const [, blockValues, blockBytes] = TENSOR_TYPES[type];
+  const bytes = integers(type, ((ROWS * WIDTH) / blockValues) * blockBytes, 256);
+  const data = Uint8Array.from(bytes, (byte, at) => (highBytes.includes(at % blockBytes) ? byte & 0xbf : byte));
+  const weights = { type, shape: [WIDTH, ROWS], data };
+
+  test('multiplies as the gguf package decodes, with the same bits for one column and for many', async () => {
+    const model = await written(productModel(inputs, weights));
+    for (const isa of ISAS) {
+      const flags = { model, 'tokens-file': TOKENS.slice(0, 7), isa };
+      const [many, one] = await Promise.all([generateWithLogits(flags), generateWithLogits({ ...flags, chunk: 1 })]);
+      many.logits.forEach((row, token) => {
+        expect(relativeError(row, products[token % INPUTS]), isa).toBeLessThan(2e-6);
+      });
+      expect(one.bytes.equals(many.bytes), isa).toBe(true);
+    }
+  });
+
+  test('is looked up as an embedding as the gguf package decodes', async () => {
+    const model = await written(productModel(weights, inputs));
+    const { logits } = await generateWithLogits({ model, 'tokens-file': TOKENS });
+    products.forEach((expected, input) => {
+      const actual = logits.map((row) => row[input]);
+      expect(relativeError(actual, expected)).toBeLessThan(2e-6);
+    });
+  });
+});
