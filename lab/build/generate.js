@@ -17,7 +17,16 @@ function withImports(code) {
     if (!imports.has(specifier)) imports.set(specifier, `helper${imports.size}`);
     return imports.get(specifier);
   });
-  return [...[...imports].map(([specifier, name]) => `import ${name} from '${specifier}.js';`), body].join('\n');
+  // The helpers are CommonJS, whose `default` Node leaves wrapped and bundlers unwrap.
+  const declare = ([specifier, name]) =>
+    `import ${name}Module from '${specifier}.js';
+const ${name} = typeof ${name}Module === 'function' ? { default: ${name}Module } : ${name}Module;`;
+  return [...[...imports].map(declare), body].join('\n');
+}
+
+/** They only allow `<key>_reason` siblings, and as index signatures would make every other key a string. */
+function withoutPatternProperties(schema) {
+  return JSON.parse(JSON.stringify(schema, (key, value) => (key === 'patternProperties' ? undefined : value)));
 }
 
 const ajv = new Ajv2020({
@@ -37,7 +46,7 @@ await mkdir(outputFolder, { recursive: true });
 for (const file of files) {
   const name = file.slice(0, -SUFFIX.length);
   const validate = ajv.getSchema(file);
-  const types = await compile(structuredClone(validate.schema), name, {
+  const types = await compile(withoutPatternProperties(validate.schema), name, {
     cwd: fileURLToPath(schemaFolder),
     bannerComment: `// Generated from schemas/${file} by \`npm run generate\`.`,
     ignoreMinAndMaxItems: true,

@@ -4,6 +4,9 @@
  */
 export type Reading<T> = { value: T; method: string } | { value: null; method: string; reason: string };
 
+/** The reason for no power source on a machine that has no battery to run on. */
+export const NO_POWER_SUPPLY = 'the kernel lists no supply in use, as on most desktops, servers and virtual machines';
+
 export function measured<T>(value: T, method: string): Reading<T> {
   return { value, method };
 }

@@ -1,5 +1,5 @@
 import type { HostSnapshot } from '../../format/generated/host.ts';
-import { measured, type Reading, unavailable } from '../../format/reading.ts';
+import { measured, NO_POWER_SUPPLY, type Reading, unavailable } from '../../format/reading.ts';
 import type { PowerSource } from '../platform.ts';
 import type { System } from '../system.ts';
 import { numberIn, readingOf } from '../values.ts';
@@ -46,7 +46,7 @@ export async function readPowerSource(system: System): Promise<Reading<PowerSour
   if (supplies.some(({ type, online }) => !stores(type) && Number(online) > 0)) return measured('AC Power', METHOD);
   if (drains('Battery')) return measured('Battery Power', METHOD);
   if (supplies.some(({ status }) => status === 'Charging')) return measured('AC Power', METHOD);
-  return unavailable(METHOD, 'the kernel lists no supply in use, as on most desktops, servers and virtual machines');
+  return unavailable(METHOD, NO_POWER_SUPPLY);
 }
 
 export async function readPowerMode(system: System): Promise<HostSnapshot['power_mode']> {

@@ -1,0 +1,71 @@
+import { CHECK_NAMES } from '../../format/checks.ts';
+import { count } from '../phrases.ts';
+import { failedRequestsOf, requestsOf } from '../trial.ts';
+import type { Rules } from './rule.ts';
+
+export const INCOMPLETE = 'The run is incomplete';
+
+const CAUSES = { reload: 'a reload', failed_request: 'a failed request', contention: 'contention' };
+
+/** Whether the run measured what it set out to. */
+export const RUN_RULES: Rules = {
+  incomplete: ({ record: { ending, config }, measured }) =>
+    ending !== 'completed' &&
+    `${INCOMPLETE}: ${ending === 'interrupted' ? 'it was interrupted' : 'the runtime was lost'}, with ${measured.length} of ${count(config.repetitions, 'measured repetition')} recorded.`,
+  resumed: ({ record: { resumptions } }) =>
+    resumptions > 0 && `The run was resumed ${count(resumptions, 'time')}, so its repetitions have a gap between them.`,
+  check_failed: ({ checks }) =>
+    CHECK_NAMES.filter((name) => checks[name].ok === false).map(
+      (name) => `Check ${name} failed: ${checks[name].reason}.`,
+    ),
+  requests_failed({ measured }) {
+    const failed = measured.flatMap(failedRequestsOf).length;
+    return (
+      failed > 0 &&
+      `${failed} of ${count(measured.flatMap(requestsOf).length, 'request')} failed, and no rate counts them.`
+    );
+  },
+  warmup_failed({ record }) {
+    const failed = record.trials.filter(({ phase }) => phase === 'warmup').flatMap(failedRequestsOf).length;
+    return failed > 0 && `${count(failed, 'warm-up request')} failed.`;
+  },
+  excluded: ({ exclusions }) =>
+    Object.entries(CAUSES).flatMap(([cause, phrase]) => {
+      const indices = exclusions.filter((exclusion) => exclusion.cause === cause).map(({ repetition }) => repetition);
+      return indices.length === 0 ? [] : [`Excluded for ${phrase}: repetition ${indices.join(', ')}.`];
+    }),
+  synthetic_weights: ({ record }) =>
+    record.identity.model.synthetic &&
+    'The weights are synthetic: speed and memory are real, but the answers are noise.',
+  unchecked_tasks({ measured }) {
+    const unchecked = new Set(
+      measured.flatMap(({ outcomes }) => outcomes.filter((o) => !o.checked).map((o) => o.task_id)),
+    );
+    return (
+      unchecked.size > 0 &&
+      `No checker for ${count(unchecked.size, 'task')}: there, success only means that the request finished.`
+    );
+  },
+  several_cases: ({ cases }) =>
+    cases.length > 0 &&
+    `The tasks fall into ${cases.length} cases, which one median mixes. detail.json has each case apart.`,
+  fewer_slots({ record: { identity, config } }) {
+    const { slots } = identity.runtime;
+    return (
+      slots !== null &&
+      slots < config.concurrency &&
+      `The runtime has ${count(slots, 'slot')} for ${config.concurrency} lanes, so requests queued and first-token times include the wait.`
+    );
+  },
+  scalar_kernels: ({
+    record: {
+      identity: { runtime },
+    },
+  }) =>
+    runtime.id === 'native' &&
+    runtime.backend === 'scalar' &&
+    'The engine ran its scalar kernels, which are far slower than its vector ones.',
+  dirty_harness: ({ record }) =>
+    record.host.harness.lab_tree_dirty.value &&
+    'The measuring code had uncommitted changes, so its commit does not describe it.',
+};

@@ -1,0 +1,16 @@
+export function count(number: number, noun: string): string {
+  return `${number} ${noun}${number === 1 ? '' : 's'}`;
+}
+
+export function percent(fraction: number, decimals = 1): string {
+  return `${(fraction * 100).toFixed(decimals)}%`;
+}
+
+export function signedPercent(fraction: number, decimals = 1): string {
+  return `${fraction < 0 ? '-' : '+'}${percent(Math.abs(fraction), decimals)}`;
+}
+
+export function pressurePhrase(level: number): string {
+  const names: Record<number, string> = { 1: 'normal', 2: 'warn', 4: 'critical' };
+  return `level ${level} (${names[level] ?? 'undefined'})`;
+}

@@ -1,0 +1,11 @@
+import type { HostSnapshot, PublicRecord } from '../format/generated/detail.ts';
+
+/** The machine that ran the model. The client's hardware is never taken for a server's. */
+export function servingHost({ identity, host }: PublicRecord): HostSnapshot | null {
+  return identity.placement.where === 'local' ? host : identity.placement.declared_host;
+}
+
+/** The serving machine, if its passing state was seen: a declared snapshot is of some other moment. */
+export function observedHost({ identity, host }: PublicRecord): HostSnapshot | null {
+  return identity.placement.where === 'local' ? host : null;
+}

@@ -1,0 +1,91 @@
+import { mkdir, mkdtemp, rm, statfs } from 'node:fs/promises';
+import { execa } from 'execa';
+import { cachePath } from '../../files/locations.ts';
+import { EXIT, messageOf } from '../../format/errors.ts';
+import { listCachedModels } from '../../models/cache.ts';
+import { findToolchain } from '../../runtimes/native/engine/toolchain.ts';
+import type { CommandContext, CommandResult } from '../command.ts';
+import { commandLine } from '../command-line.ts';
+import { formatBytes, table } from '../terminal.ts';
+
+interface Diagnosis {
+  name: string;
+  /** `missing` stops every measurement; `limited` only some. */
+  status: 'ok' | 'limited' | 'missing';
+  found: string;
+  remedy: string | null;
+}
+
+/** The default model, as safetensors and as a GGUF. */
+const ROOM_FOR_DEFAULT_MODEL = 450 * 2 ** 20;
+
+function diagnose(name: string, found: string, fault: false | Pick<Diagnosis, 'status' | 'remedy'>): Diagnosis {
+  return { name, found, ...(fault || { status: 'ok', remedy: null }) };
+}
+
+function node(): Diagnosis {
+  const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
+  const isOld = major < 20 || (major === 20 && minor < 19);
+  return diagnose(
+    'Node.js',
+    process.versions.node,
+    isOld && { status: 'missing', remedy: 'Install Node.js 20.19 or later.' },
+  );
+}
+
+async function toolchain(): Promise<Diagnosis[]> {
+  const { compiler, make, remedy } = await findToolchain();
+  const fault = { status: 'limited', remedy: `Only the bundled engine needs it. ${remedy}` } as const;
+  return [
+    diagnose('C++ compiler', compiler ?? 'none', !compiler && fault),
+    diagnose('make', make ?? 'none', !make && fault),
+  ];
+}
+
+async function hostLock(): Promise<Diagnosis[]> {
+  if (process.platform !== 'linux') return [];
+  const { code } = await execa('flock', ['--version'], { reject: false });
+  const fault = {
+    status: 'missing',
+    remedy: 'Install util-linux. It keeps two measurements from running at once.',
+  } as const;
+  return [diagnose('flock', code === 'ENOENT' ? 'none' : 'installed', code === 'ENOENT' && fault)];
+}
+
+async function cache(): Promise<Diagnosis> {
+  const remedy = 'Set AIGLAB_CACHE to a folder that you may write to, on a disk with room for models.';
+  try {
+    await mkdir(cachePath(), { recursive: true });
+    await rm(await mkdtemp(cachePath('.probe-')), { recursive: true });
+    const { bavail, bsize } = await statfs(cachePath());
+    const free = bavail * bsize;
+    return diagnose(
+      'Cache',
+      `${cachePath()}, ${formatBytes(free)} free`,
+      free < ROOM_FOR_DEFAULT_MODEL && { status: 'limited', remedy },
+    );
+  } catch (error) {
+    return diagnose('Cache', messageOf(error), { status: 'limited', remedy });
+  }
+}
+
+async function models(): Promise<Diagnosis> {
+  const names = (await listCachedModels()).map(({ path, source }) => source?.repository ?? path);
+  const remedy = `A run pulls its model by itself, or: ${commandLine('model', 'pull', 'HuggingFaceTB/SmolLM2-135M-Instruct')}`;
+  return diagnose(
+    'Models',
+    [...new Set(names)].join(', ') || 'none',
+    names.length === 0 && { status: 'limited', remedy },
+  );
+}
+
+export async function doctorCommand(context: CommandContext): Promise<CommandResult> {
+  const checks = (await Promise.all([node(), toolchain(), hostLock(), cache(), models()])).flat();
+  context.signal.throwIfAborted();
+  const ok = checks.every(({ status }) => status !== 'missing');
+  const rows = checks.flatMap(({ name, status, found, remedy }) => [
+    [name, status, found],
+    ...(remedy ? [['', '', remedy]] : []),
+  ]);
+  return { json: { ok, checks }, text: table(rows), exitCode: ok ? EXIT.done : EXIT.environment };
+}

@@ -1,0 +1,23 @@
+import { type Command, InvalidArgumentError } from 'commander';
+
+/** Ranges are the schemas' business. This only refuses what `Number` would take too kindly, such as '' and 0x10. */
+export function parseNumber(text: string): number {
+  if (!/^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(text))
+    throw new InvalidArgumentError('Give a number, such as 8 or 0.7.');
+  return Number(text);
+}
+
+export function collectPair(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [, key, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+  if (key === undefined || value === undefined) throw new InvalidArgumentError('Write it as KEY=VALUE.');
+  return { ...earlier, [key]: value };
+}
+
+/** Every command has `--json`, and an example in its help. */
+export function addCommand(parent: Command, usage: string, description: string, example: string): Command {
+  return parent
+    .command(usage)
+    .description(description)
+    .option('--json', 'print one JSON document on stdout, and nothing else')
+    .addHelpText('after', `\nExample:\n  aiglab ${example}`);
+}

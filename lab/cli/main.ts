@@ -1,0 +1,16 @@
+#!/usr/bin/env node
+import { CommanderError } from 'commander';
+import { EXIT } from '../format/errors.ts';
+import { reportError } from './errors.ts';
+import { createProgram } from './program.ts';
+
+// `aiglab … | head` closes the pipe early, which is no fault, and no reason to leave a run unsealed.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+
+process.on('uncaughtException', (error) => process.exit(reportError(error)));
+
+try {
+  await createProgram().parseAsync();
+} catch (error) {
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.done : reportError(error);
+}

@@ -1,0 +1,19 @@
+import { readFileSync } from 'node:fs';
+import { Command } from 'commander';
+import { defineEngine, defineHost, defineModel } from './definitions/machine.ts';
+import { defineRun, defineWorkloads } from './definitions/measure.ts';
+import { defineSharing } from './definitions/share.ts';
+
+/** Only names and flags are loaded here. Each command's code is imported when it runs, to keep start-up short. */
+export function createProgram(): Command {
+  const { version, description } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));
+  const program = new Command('aiglab')
+    .description(description)
+    .version(version)
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({ outputError: () => {} });
+  for (const define of [defineRun, defineSharing, defineWorkloads, defineModel, defineEngine, defineHost])
+    define(program);
+  return program;
+}

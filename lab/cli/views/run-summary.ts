@@ -1,0 +1,83 @@
+import { count, percent } from '../../analysis/phrases.ts';
+import type { PublicFiles } from '../../extract/publish.ts';
+import { CHECK_MEANINGS, CHECK_NAMES } from '../../format/checks.ts';
+import type { Analysis, PublicRecord } from '../../format/generated/detail.ts';
+import type { Extract } from '../../format/generated/extract.ts';
+import { printable, styled } from '../terminal.ts';
+import { metricsTable } from './run-metrics.ts';
+import { labelled } from './values.ts';
+
+const joined = (separator: string, ...parts: (string | false | null | undefined)[]): string =>
+  parts.filter(Boolean).join(separator);
+
+function heading({ workload, identity: { model, runtime }, config }: PublicRecord, { hardware }: Extract): string[] {
+  const weights = joined(' ', model.name ?? model.ref ?? 'unnamed model', model.quantization);
+  const how = joined(', ', runtime.backend, runtime.threads !== null && count(runtime.threads, 'thread'));
+  const machine = joined(
+    ', ',
+    hardware.chip ?? 'unknown hardware',
+    hardware.memory_gib !== null && `${hardware.memory_gib} GiB`,
+    hardware.os,
+  );
+  const plan = joined(
+    ', ',
+    count(config.warmups, 'warm-up'),
+    count(config.repetitions, 'repetition'),
+    config.concurrency > 1 && `${config.concurrency} lanes`,
+    `${config.sampling_profile} sampling`,
+    `${workload.cache} cache`,
+  );
+  return [
+    styled(
+      'bold',
+      printable(`${weights} on ${joined(' ', runtime.name ?? runtime.id, runtime.version, how && `(${how})`)}`),
+    ),
+    printable(machine),
+    printable(`Workload ${workload.id} ${workload.version}: ${plan}`),
+  ];
+}
+
+function tasksLine({ accuracy }: Analysis, { task_success: totals, failure_summary }: Extract): string[] {
+  const failures = failure_summary.map(({ label, count }) => `${label}: ${count}.`).join(' ');
+  if (!accuracy)
+    return [
+      joined(' ', `${totals.tasks_succeeded} of ${totals.tasks_total} finished; no answer was checked.`, failures),
+    ];
+  const { right, tasks, low, high } = accuracy;
+  return [
+    `${Number(right.toFixed(1))} of ${tasks} right (95% interval ${percent(low, 0)} to ${percent(high, 0)})`,
+    joined(' ', `${totals.tasks_succeeded} of ${count(totals.tasks_total, 'attempt')} succeeded.`, failures),
+  ];
+}
+
+function checkLines({ checks }: Analysis): string[] {
+  const meanings = CHECK_NAMES.map((name) => ({ name, ...CHECK_MEANINGS[checks[name].code] }));
+  const words = { passed: 'passed', failed: 'failed', unknown: 'not made', not_applicable: 'not applicable' };
+  const tally = Object.entries(words).map(([status, word]) => {
+    const number = meanings.filter((meaning) => meaning.status === status).length;
+    return number > 0 && `${number} ${word}`;
+  });
+  const details = meanings.flatMap((meaning) => {
+    if (meaning.status === 'failed') return `${meaning.name} failed: ${meaning.reason}. ${meaning.remedy}`;
+    return meaning.status === 'unknown' ? `${meaning.name} not made: ${meaning.reason}.` : [];
+  });
+  return [joined(', ', ...tally), ...details];
+}
+
+/** What was measured on what, the figures, and how far to trust them. */
+export function runSummary({ extract, detail: { record, analysis } }: PublicFiles): string {
+  const { requests_failed: failed, requests_total: total } = extract.runtime_completion;
+  const { level, reasons } = analysis.confidence;
+  const said = new Set(['check_failed', 'several_cases']);
+  const notes = analysis.findings.filter(({ code }) => !said.has(code)).map(({ message }) => message);
+  return [
+    ...heading(record, extract),
+    '',
+    metricsTable(analysis, record.config, failed > 0 ? `${failed} of ${total} requests failed` : ''),
+    '',
+    ...labelled('Tasks', tasksLine(analysis, extract)),
+    ...labelled('Checks', checkLines(analysis)),
+    ...labelled('Confidence', [`${level}: ${reasons.join('; ')}`]),
+    ...labelled('Notes', notes),
+  ].join('\n');
+}

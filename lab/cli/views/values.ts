@@ -1,0 +1,33 @@
+import { percent } from '../../analysis/phrases.ts';
+import { formatBytes, formatNumber, printable } from '../terminal.ts';
+
+/** A figure without its unit, unless the unit depends on the figure. */
+export function bareValue(value: number, unit: string): string {
+  if (unit === 'bytes') return formatBytes(value);
+  if (unit === 'fraction') return percent(value, 0);
+  return Number.isInteger(value) && unit === 'tokens' ? value.toLocaleString('en-US') : formatNumber(value);
+}
+
+export function withUnit(value: number, unit: string): string {
+  return unit === 'bytes' || unit === 'fraction' ? bareValue(value, unit) : `${bareValue(value, unit)} ${unit}`;
+}
+
+const WIDEST = 110;
+
+function wrap(text: string, width: number): string[] {
+  const lines: string[] = [];
+  for (const word of text.split(' ')) {
+    const last = lines.at(-1);
+    if (last !== undefined && last.length + 1 + word.length <= width) lines[lines.length - 1] = `${last} ${word}`;
+    else lines.push(word);
+  }
+  return lines;
+}
+
+/** Paragraphs beside a label, wrapped to the terminal. A command is never wrapped, so that it can be pasted. */
+export function labelled(label: string, paragraphs: readonly string[], { wraps = true } = {}): string[] {
+  const margin = 12;
+  const width = wraps ? Math.max(30, Math.min(WIDEST, process.stdout.columns || WIDEST) - margin) : Infinity;
+  const lines = paragraphs.flatMap((paragraph) => wrap(printable(paragraph), width));
+  return lines.map((line, at) => (at === 0 ? label : '').padEnd(margin) + line);
+}

@@ -1,0 +1,36 @@
+import { sha256 } from '../files/sha256.ts';
+
+/** Words, a version or a hub name: nothing in which a path, an address or a sentence of a runtime could hide. */
+const PLAIN_NAME = /^[\p{L}\p{N}][\p{L}\p{N} ._:@+()/-]{0,119}$/u;
+const PATH_OR_ADDRESS =
+  /\/.*\/|\s\/|:\/|\.\.|\.(gguf|safetensors|bin)\b|^[^/]*[.:][^/]*\/|\d+(\.\d+){3}|^(home|users|tmp|mnt|var|opt|data|models)\//i;
+const HUB_PREFIX = /^(hf|huggingface)\.co\//;
+const SHORTEST_PRIVATE_WORD = 3;
+
+/** Decides which of the names that users and runtimes choose may be published. */
+export interface NameFilter {
+  /** The name, or null if it looks like a path or an address, or holds the name of the user or the host. */
+  text(name: string | null): string | null;
+  /** An id that its schema already keeps plain, or a stand-in if it holds the name of the user or the host. */
+  id(name: string): string;
+}
+
+function wordsOf(text: string): string {
+  return ` ${text
+    .toLowerCase()
+    .split(/[^\p{L}\p{N}]+/u)
+    .filter(Boolean)
+    .join(' ')} `;
+}
+
+/** `salt` keeps a stand-in from being guessed back. */
+export function nameFilter(privateWords: readonly string[], salt: string): NameFilter {
+  const phrases = privateWords.map(wordsOf).filter((phrase) => phrase.trim().length >= SHORTEST_PRIVATE_WORD);
+  const isPrivate = (name: string): boolean => phrases.some((phrase) => wordsOf(name).includes(phrase));
+  const isPlain = (name: string): boolean =>
+    PLAIN_NAME.test(name) && !PATH_OR_ADDRESS.test(name.replace(HUB_PREFIX, ''));
+  return {
+    text: (name) => (name !== null && isPlain(name) && !isPrivate(name) ? name : null),
+    id: (name) => (isPrivate(name) ? `withheld-${sha256(salt + name).slice(0, 8)}` : name),
+  };
+}

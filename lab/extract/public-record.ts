@@ -1,0 +1,100 @@
+import { join } from 'node:path';
+import { readText } from '../files/text.ts';
+import { LabError } from '../format/errors.ts';
+import type { PublicRecord } from '../format/generated/detail.ts';
+import type { EndRecord, IdentityRecord, OutcomeRecord, StartRecord } from '../format/generated/journal.ts';
+import type { StoredCell } from '../format/generated/plan.ts';
+import type { Outcome, Trial } from '../format/generated/trial.ts';
+import { RUN_FILES } from '../format/versions.ts';
+import type { RunFiles, SealedRun } from '../seal/sealed-run.ts';
+import { percentiles } from '../stats/describe.ts';
+import { publicIdentity } from './public-identity.ts';
+import { type NameFilter, nameFilter } from './public-names.ts';
+
+interface Observations {
+  start?: StartRecord;
+  identity?: IdentityRecord;
+  end?: EndRecord;
+  resumptions: number;
+  trials: Trial[];
+}
+
+/** The transcripts stay behind. Of them, only the spread of the gaps between chunks goes on. */
+function withoutTranscripts({ outcome, transcripts }: OutcomeRecord): Outcome {
+  const requests = outcome.requests.map((request, at) => {
+    const times = transcripts[at]?.chunk_ms ?? [];
+    const gaps = percentiles(times.slice(1).map((time, previous) => time - (times[previous] ?? time)));
+    return gaps ? { ...request, chunk_gap_ms: gaps } : request;
+  });
+  return { ...outcome, requests };
+}
+
+async function observationsOf({ plan, records }: RunFiles): Promise<Observations> {
+  const seen: Observations = { resumptions: 0, trials: [] };
+  const outcomesBySlot = new Map(plan.slots.map((slot) => [slot.number, { slot, outcomes: [] as Outcome[] }]));
+  for await (const record of records()) {
+    if (record.type === 'start') seen.start = record;
+    else if (record.type === 'identity') seen.identity = record;
+    else if (record.type === 'end') seen.end = record;
+    else if (record.type === 'resume') seen.resumptions++;
+    else if (record.type === 'outcome') outcomesBySlot.get(record.slot)?.outcomes.push(withoutTranscripts(record));
+    else {
+      const found = outcomesBySlot.get(record.slot);
+      if (!found) continue;
+      const { number, pair, seed, phase, index } = found.slot;
+      const { wall_s, samples, checks } = record;
+      const outcomes = found.outcomes.toSorted((a, b) => a.lane - b.lane);
+      seen.trials.push({ slot: number, pair, seed, phase, index, wall_s, outcomes, samples, checks });
+    }
+  }
+  seen.trials.sort((a, b) => a.slot - b.slot);
+  return seen;
+}
+
+/** The names in a bundled workload, or one that says `publish: true`, are public already. */
+export function workloadNames({ bundled, definition }: StoredCell['workload'], names: NameFilter): NameFilter['id'] {
+  return bundled || definition.publish ? (name) => name : names.id;
+}
+
+/**
+ * The allowlist. A trial, a config and a host snapshot are public by their closed schemas, which have no room for
+ * private text; settings, transcripts, logs and an identity's private part are never read from.
+ */
+export async function publicRecordOf(run: SealedRun): Promise<PublicRecord> {
+  const { start, identity, end, resumptions, trials } = await observationsOf(run);
+  const [cell, otherCell] = run.plan.cells;
+  if (!start || !identity || !end || !cell || otherCell) {
+    throw new LabError(
+      'unreadable_input',
+      `${run.folder} is not the whole record of one run.`,
+      'Name a folder that `aiglab run` or `aiglab experiment` sealed.',
+    );
+  }
+  const names = nameFilter(start.private_words, await readText(join(run.folder, RUN_FILES.salt), 1));
+  const publicId = workloadNames(cell.workload, names);
+  const { definition, digest, bundled } = cell.workload;
+  const renamed = (outcome: Outcome): Outcome => ({
+    ...outcome,
+    task_id: publicId(outcome.task_id),
+    case: outcome.case && publicId(outcome.case),
+  });
+  return {
+    run_id: start.run_id,
+    source_seal_digest: run.sealDigest,
+    started_at: start.at,
+    ending: end.ending,
+    resumptions,
+    config: cell.config,
+    workload: {
+      id: publicId(definition.id),
+      version: publicId(definition.version),
+      definition_sha256: digest,
+      cache: definition.cache ?? 'cold',
+      bundled,
+      definition: definition.publish ? definition : null,
+    },
+    identity: publicIdentity(identity.identity, names),
+    host: run.host,
+    trials: trials.map((trial) => ({ ...trial, outcomes: trial.outcomes.map(renamed) })),
+  };
+}

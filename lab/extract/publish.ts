@@ -1,0 +1,59 @@
+import { existsSync } from 'node:fs';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { analyse } from '../analysis/analyse.ts';
+import { createAtomically } from '../files/atomic.ts';
+import { formatJson } from '../files/json.ts';
+import { prepareExtractsFolder } from '../files/output-folders.ts';
+import { sha256 } from '../files/sha256.ts';
+import type { Detail, PublicRecord } from '../format/generated/detail.ts';
+import validateDetail from '../format/generated/detail.validate.js';
+import type { Extract } from '../format/generated/extract.ts';
+import validateExtract from '../format/generated/extract.validate.js';
+import { describeViolation, violationsOf } from '../format/validate.ts';
+import { EXTRACT_FILES } from '../format/versions.ts';
+import { sealFolder } from '../seal/seal.ts';
+import { openSealedRun } from '../seal/sealed-run.ts';
+import { extractOf } from './extract.ts';
+import { publicRecordOf } from './public-record.ts';
+
+export interface PublicFiles {
+  extract: Extract;
+  detail: Detail;
+}
+
+export interface Published extends PublicFiles {
+  folder: string;
+  sealDigest: string;
+}
+
+/** A pure function of the record, so the same run always gives the same bytes. */
+export function publicFilesOf(record: PublicRecord): PublicFiles {
+  const analysis = analyse(record);
+  const extract = extractOf(record, analysis);
+  const extract_digest = `sha256:${sha256(formatJson(extract))}`;
+  return { extract, detail: { schema: 'aiglab.detail/1', extract_digest, record, analysis } };
+}
+
+/** Writes and seals a public folder. One that is there already keeps its other files, such as a signature. */
+export async function writeSealedFolder(folder: string, files: Record<string, object>): Promise<string> {
+  async function fill(target: string): Promise<string> {
+    await mkdir(target, { recursive: true });
+    for (const [name, value] of Object.entries(files)) {
+      await createAtomically(join(target, name), (path) => writeFile(path, formatJson(value)));
+    }
+    return sealFolder(target, Object.keys(files));
+  }
+  return existsSync(folder) ? fill(folder) : createAtomically(folder, fill);
+}
+
+/** Publishes a sealed run as `<out>/extracts/<run_id>/`. */
+export async function extractRun(runFolder: string, out = '.'): Promise<Published> {
+  const { extract, detail } = publicFilesOf(await publicRecordOf(await openSealedRun(runFolder)));
+  const [violation] = [...violationsOf(validateExtract, extract), ...violationsOf(validateDetail, detail)];
+  if (violation) throw new Error(`The extract of ${runFolder} was not published: ${describeViolation(violation)}`);
+
+  const folder = join(await prepareExtractsFolder(out), extract.run_id);
+  const files = { [EXTRACT_FILES.extract]: extract, [EXTRACT_FILES.detail]: detail };
+  return { extract, detail, folder, sealDigest: await writeSealedFolder(folder, files) };
+}

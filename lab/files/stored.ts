@@ -1,0 +1,21 @@
+import { LabError } from '../format/errors.ts';
+import { describeViolation, type Validator, violationsOf } from '../format/validate.ts';
+import { parseJson } from './json.ts';
+import { readText } from './text.ts';
+
+export const STORED_JSON_LIMIT_MIB = 256;
+
+/** Holds a value that the lab once wrote to its schema. */
+export function asStored<T>(value: unknown, validator: Validator, place: string): T {
+  const [violation] = violationsOf(validator, value);
+  if (!violation) return value as T;
+  throw new LabError(
+    'unreadable_input',
+    `${place}: ${describeViolation(violation)}.`,
+    'The file was edited, or a newer aiglab wrote it. Use the original, or update aiglab.',
+  );
+}
+
+export async function readStored<T>(path: string, validator: Validator): Promise<T> {
+  return asStored(parseJson(await readText(path, STORED_JSON_LIMIT_MIB), path), validator, path);
+}

@@ -1,0 +1,26 @@
+import type { RequestFailureCategory, WrongAnswer } from './generated/trial.ts';
+
+export type FailureCategory = WrongAnswer | RequestFailureCategory;
+
+export const FAILURE_LABELS: Record<FailureCategory, string> = {
+  checker_failure: 'Checker failed',
+  invalid_json: 'Answer is not JSON',
+  schema_violation: 'Answer breaks the schema',
+  truncated: 'Cut off by the token limit',
+  checker_error: 'Checker did not finish',
+  connection_failed: 'Connection failed',
+  timeout: 'Timed out',
+  stalled: 'Stream stalled',
+  rate_limited: 'Rate limited',
+  access_denied: 'Key refused',
+  model_not_found: 'Model not found',
+  prompt_too_long: 'Prompt does not fit the context',
+  request_refused: 'Request refused',
+  server_error: 'Runtime error',
+  stream_error: 'Error inside the stream',
+  stream_cut: 'Stream ended early',
+  oversized_stream: 'Stream too long',
+  process_failed: 'Process failed',
+  no_result: 'No result in the output',
+  runtime_gone: 'Runtime ended',
+};

@@ -1,0 +1,46 @@
+import type { Invocation } from '../format/generated/config.ts';
+import type { Settings } from '../format/generated/settings.ts';
+import type { Workload } from '../workloads/load.ts';
+import type { Cell } from './plan.ts';
+import { resolveSampling, type SamplingProfiles } from './sampling.ts';
+import { withoutSecrets } from './secrets.ts';
+
+const DEFAULTS = { concurrency: 1, warmups: 1, repetitions: 6, cooldownSeconds: 0 };
+/** A first token alone may take ten minutes. */
+const DEFAULT_TIMEOUT_SECONDS = 1800;
+
+function publishedInvocation(settings: Settings): Invocation {
+  const { command, env = {}, publish = [] } = withoutSecrets(settings);
+  return {
+    ...(command && publish.includes('command') && { command }),
+    env: Object.fromEntries(Object.entries(env).filter(([name]) => publish.includes(name))),
+  };
+}
+
+/** Resolves every default, so that the plan says all that will be sent. */
+export function resolveCell(id: string, settings: Settings, workload: Workload, profiles?: SamplingProfiles): Cell {
+  const { definition, digest, bundled, tasks } = workload;
+  const { profile, sampling } = resolveSampling(settings, profiles);
+  const longestOutput = tasks.reduce((most, task) => Math.max(most, task.maxOutputTokens), 0);
+  return {
+    id,
+    settings,
+    config: {
+      concurrency: settings.concurrency ?? DEFAULTS.concurrency,
+      context: settings.context ?? null,
+      max_output_tokens: settings.max_output_tokens ?? longestOutput,
+      warmups: settings.warmups ?? DEFAULTS.warmups,
+      repetitions: settings.repetitions ?? DEFAULTS.repetitions,
+      timeout_s: settings.timeout ?? DEFAULT_TIMEOUT_SECONDS,
+      cooldown_s: settings.cooldown ?? DEFAULTS.cooldownSeconds,
+      think: settings.think === undefined ? null : settings.think === 'on',
+      sampling_profile: profile,
+      sampling,
+      labels: settings.labels ?? {},
+      ...(settings.depth !== undefined && { depth: settings.depth }),
+      ...(settings.publish && { invocation: publishedInvocation(settings) }),
+    },
+    workload: { digest, bundled, definition },
+    tasks,
+  };
+}

@@ -1,0 +1,29 @@
+import type { StoredCell } from '../format/generated/plan.ts';
+import type { Settings } from '../format/generated/settings.ts';
+
+/** Settings that only shape requests or the schedule. Any other one needs a runtime of its own. */
+const PER_REQUEST = new Set<string>([
+  'max_output_tokens',
+  'warmups',
+  'repetitions',
+  'seed',
+  'sampling',
+  'temperature',
+  'top_k',
+  'top_p',
+  'min_p',
+  'repeat_penalty',
+  'presence_penalty',
+  'frequency_penalty',
+  'depth',
+  'publish',
+  'timeout',
+  'cooldown',
+  'labels',
+] satisfies (keyof Settings)[]);
+
+/** The settings that decide which process answers. Two cells with equal ones can share it, and its cache. */
+export function launchOf({ settings, workload }: StoredCell): Settings {
+  const own = Object.entries(settings).filter(([key]) => !PER_REQUEST.has(key));
+  return { ...Object.fromEntries(own), context: settings.context ?? workload.definition.context };
+}

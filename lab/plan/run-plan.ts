@@ -1,0 +1,34 @@
+import { LabError } from '../format/errors.ts';
+import type { Slot } from '../format/generated/plan.ts';
+import type { Settings } from '../format/generated/settings.ts';
+import validateSettings from '../format/generated/settings.validate.js';
+import { violationsOf } from '../format/validate.ts';
+import { loadWorkload } from '../workloads/load.ts';
+import { resolveCell } from './cell.ts';
+import { type Cell, numbered, type Plan } from './plan.ts';
+
+/** A cell's warm-ups, which have negative indices, and then its measured repetitions. */
+export function repetitionsOf({ id, config }: Cell): Omit<Slot, 'number'>[] {
+  return Array.from({ length: config.warmups + config.repetitions }, (_, position) => {
+    const index = position - config.warmups;
+    return { cell: id, phase: index < 0 ? 'warmup' : 'measured', index, pair: null, seed: config.sampling.seed };
+  });
+}
+
+function validated(given: Settings): Settings {
+  const settings = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
+  const [violation] = violationsOf(validateSettings, settings);
+  if (!violation) return settings;
+  const [key, ...rest] = violation.path;
+  const flag = `--${key === 'labels' ? 'label' : String(key).replaceAll('_', '-')}`;
+  throw new LabError(
+    'bad_usage',
+    `${[flag, ...rest, violation.problem].join(' ')}.`,
+    violation.hint ?? 'See aiglab run --help.',
+  );
+}
+
+export async function planRun(workload: string, settings: Settings): Promise<Plan & { cells: [Cell] }> {
+  const cell = resolveCell('run', validated(settings), await loadWorkload(workload));
+  return { seed: cell.config.sampling.seed, cells: [cell], slots: numbered(repetitionsOf(cell)) };
+}

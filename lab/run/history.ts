@@ -1,0 +1,61 @@
+import type { Identity } from '../format/generated/identity.ts';
+import type { JournalRecord } from '../format/generated/journal.ts';
+import type { Slot } from '../format/generated/plan.ts';
+import type { Outcome } from '../format/generated/trial.ts';
+
+/** What a journal says has been done. */
+export interface History {
+  finished: Set<number>;
+  /** The tasks that were done in slots which never closed. */
+  begun: Map<number, Outcome[]>;
+  /** Slots that closed without all their tasks, because the runtime was lost. */
+  broken: Set<number>;
+  /** By cell: what its repetitions measure. */
+  identities: Map<string, Identity>;
+}
+
+export function emptyHistory(): History {
+  return { finished: new Set(), begun: new Map(), broken: new Set(), identities: new Map() };
+}
+
+export async function historyOf(records: AsyncIterable<JournalRecord>): Promise<History> {
+  const history = emptyHistory();
+  for await (const record of records) {
+    if (record.type === 'identity') {
+      history.identities.set(record.cell, record.identity);
+    } else if (record.type === 'outcome') {
+      const outcomes = history.begun.get(record.slot) ?? [];
+      outcomes.push(record.outcome);
+      history.begun.set(record.slot, outcomes);
+    } else if (record.type === 'trial') {
+      history.begun.delete(record.slot);
+      (record.whole ? history.finished : history.broken).add(record.slot);
+    }
+  }
+  return history;
+}
+
+/**
+ * Strikes from the history the slots that must run again, and returns them: a pair that is not whole, a repetition
+ * that lost its runtime, and the warm-ups before each cell's next repetition, as the runtime starts afresh.
+ */
+export function discardUnusable(history: History, slots: readonly Slot[]): number[] {
+  const isDone = ({ number }: Slot): boolean => history.finished.has(number);
+  const brokenPairs = new Set(slots.filter((slot) => slot.pair !== null && !isDone(slot)).map(({ pair }) => pair));
+  const again = new Set(slots.filter((slot) => history.broken.has(slot.number) || brokenPairs.has(slot.pair)));
+
+  const pending = slots.filter((slot) => slot.phase === 'measured' && (again.has(slot) || !isDone(slot)));
+  for (const cell of new Set(pending.map((slot) => slot.cell))) {
+    const next = pending.find((slot) => slot.cell === cell)?.number ?? 0;
+    const before = slots.filter((slot) => slot.cell === cell && slot.number < next);
+    const lastWarmup = before.findLastIndex(({ phase }) => phase === 'warmup');
+    for (let at = lastWarmup; before[at]?.phase === 'warmup'; at--) again.add(before[at] as Slot);
+  }
+
+  const recorded = [history.finished, history.begun, history.broken];
+  const discarded = [...again]
+    .map(({ number }) => number)
+    .filter((number) => recorded.some((kept) => kept.has(number)));
+  for (const number of discarded) for (const kept of recorded) kept.delete(number);
+  return discarded.sort((a, b) => a - b);
+}

@@ -1,0 +1,46 @@
+import { sha256 } from '../files/sha256.ts';
+import type { Slot } from '../format/generated/plan.ts';
+import type { Cell } from '../plan/plan.ts';
+import type { GenerateRequest, Runtime } from '../runtimes/runtime.ts';
+import type { Question, Task } from '../workloads/task.ts';
+
+/** One task, in one lane of one repetition. */
+export interface Attempt {
+  cell: Cell;
+  slot: Slot;
+  runtime: Runtime;
+  task: Task;
+  lane: number;
+  /** Random, and new each time that the lab starts. */
+  nonce: string;
+}
+
+/**
+ * Seeded, so that a rerun and the other arm of a pair send the same prompts. Where the runtime would answer
+ * those from its cache, the opening is one that it cannot have seen.
+ */
+function openingOf({ cell, slot, runtime, task, lane, nonce }: Attempt): string {
+  const unseen = runtime.promptCache === 'always' ? [nonce, cell.id] : [];
+  const digest = sha256(JSON.stringify([cell.config.sampling.seed, slot.index, task.id, lane, ...unseen]));
+  return `[${String(Number.parseInt(digest.slice(0, 12), 16))
+    .padStart(8, '0')
+    .slice(-8)}] `;
+}
+
+/** In a cold workload, a task's first request meets an empty cache, and its later turns build on that one. */
+export function requestFor(attempt: Attempt, question: Question, turn: number): GenerateRequest {
+  const { settings, config, workload } = attempt.cell;
+  const isCold = workload.definition.cache !== 'warm';
+  const hasCache = attempt.runtime.promptCache !== 'none';
+  const opening = isCold && hasCache ? openingOf(attempt) : '';
+  return {
+    ...question,
+    messages: question.messages.map((message, at) =>
+      at === 0 ? { ...message, content: opening + message.content } : message,
+    ),
+    maxOutputTokens: settings.max_output_tokens ?? question.maxOutputTokens,
+    sampling: { ...config.sampling, seed: attempt.slot.seed },
+    think: config.think,
+    reusePrefix: hasCache && (!isCold || turn > 0),
+  };
+}

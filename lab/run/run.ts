@@ -1,0 +1,84 @@
+import { join } from 'node:path';
+import { extractRun, type Published } from '../extract/publish.ts';
+import type { Slot } from '../format/generated/plan.ts';
+import type { Settings } from '../format/generated/settings.ts';
+import { RUN_FILES } from '../format/versions.ts';
+import { storedPlan } from '../plan/plan.ts';
+import { planRun } from '../plan/run-plan.ts';
+import { sealFolder } from '../seal/seal.ts';
+import type { RunFiles } from '../seal/sealed-run.ts';
+import { executePlan } from './execute.ts';
+import { discardUnusable, emptyHistory, type History, historyOf } from './history.ts';
+import { type Journal, openJournal } from './journal.ts';
+import { prepareTasks } from './prepare.ts';
+import { findRunToResume } from './resume.ts';
+import { appendLog, createRunFolder, LOG_FILE, newSalt, startRecord } from './run-folder.ts';
+import { requireSameHost, requireSameRuntime } from './sameness.ts';
+import { type MeasureOptions, withStation } from './station.ts';
+
+export interface RunResult extends Published {
+  runFolder: string;
+}
+
+/** A sealed run is never reopened, so resuming copies what it recorded into a new one. */
+async function carryOver(previous: RunFiles, history: History, journal: Journal): Promise<void> {
+  for await (const record of previous.records()) {
+    if (record.type === 'start' || record.type === 'end') continue;
+    // What an earlier resumption discarded is not among the standing records any more.
+    journal.append(record.type === 'resume' ? { ...record, discarded: [] } : record);
+  }
+  journal.append({
+    type: 'resume',
+    at: new Date().toISOString(),
+    discarded: discardUnusable(history, previous.plan.slots),
+  });
+}
+
+/**
+ * Measures a workload, seals the private record and publishes its extract. Once measuring has begun, failed
+ * requests, a lost runtime and an aborted signal do not throw: the result says what happened.
+ */
+export async function runWorkload(
+  workload: string,
+  settings: Settings,
+  options: MeasureOptions = {},
+): Promise<RunResult> {
+  const { out = '.', signal } = options;
+  const plan = await planRun(workload, settings);
+  const [cell] = plan.cells;
+
+  const runFolder = await withStation(options, async (station) => {
+    const previous = options.resume ? await findRunToResume(out, storedPlan(plan)) : undefined;
+    if (previous) requireSameHost(previous.host, station.host);
+    const history = previous ? await historyOf(previous.records()) : emptyHistory();
+    const runtime = await station.bench.use(cell);
+    requireSameRuntime(history.identities.get(cell.id) ?? runtime.identity, runtime.identity);
+    await prepareTasks(cell, plan.slots[0] as Slot, runtime, station.nonce);
+    signal?.throwIfAborted();
+
+    const salt = newSalt();
+    const start = startRecord(cell, runtime.identity, salt);
+    const folder = await createRunFolder(out, start.run_id, {
+      plan: storedPlan(plan),
+      host: station.host,
+      salt,
+      start,
+    });
+    const journal = openJournal(join(folder, RUN_FILES.journal));
+    const keepLog = (_: unknown, text: string): Promise<void> => appendLog(join(folder, LOG_FILE), text);
+    try {
+      if (previous) await carryOver(previous, history, journal);
+      await executePlan({ plan, station, journal, history, keepLog });
+    } catch (error) {
+      if (!signal?.aborted) throw error;
+      journal.append({ type: 'end', cell: cell.id, at: new Date().toISOString(), ending: 'interrupted', detail: null });
+    } finally {
+      journal.close();
+    }
+    await station.bench.clear();
+    await keepLog(cell, station.bench.takeLog());
+    await sealFolder(folder);
+    return folder;
+  });
+  return { ...(await extractRun(runFolder, out)), runFolder };
+}

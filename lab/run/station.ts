@@ -1,0 +1,45 @@
+import { randomBytes } from 'node:crypto';
+import type { HostSnapshot } from '../format/generated/host.ts';
+import type { Observed } from '../format/progress.ts';
+import { keepAwake } from '../host/awake.ts';
+import { captureHost } from '../host/capture.ts';
+import { acquireHostLock } from '../host/lock.ts';
+import { realSystem, type System } from '../host/system.ts';
+import { openRuntime } from '../runtimes/open.ts';
+import type { OpenRuntime } from '../runtimes/runtime.ts';
+import { Bench } from './bench.ts';
+
+export interface MeasureOptions extends Observed {
+  /** The folder that gets `runs/` and `extracts/`; the current one by default. */
+  out?: string;
+  /** Go on from where the same plan last stopped. */
+  resume?: boolean;
+  /** Stands in for the machine. */
+  system?: System;
+  /** Stands in for the built-in runtimes. */
+  openRuntime?: OpenRuntime;
+}
+
+/** The machine, held for measuring. */
+export interface Station extends Observed {
+  host: HostSnapshot;
+  system: System;
+  bench: Bench;
+  nonce: string;
+}
+
+/** Takes the host's lock before any build or download, which would disturb a measurement that is under way. */
+export async function withStation<T>(options: MeasureOptions, measure: (station: Station) => Promise<T>): Promise<T> {
+  const { signal, onProgress, system = realSystem } = options;
+  const lock = await acquireHostLock({ signal, onProgress });
+  const awake = keepAwake(system);
+  const bench = new Bench({ signal, onProgress, system, openRuntime: options.openRuntime ?? openRuntime });
+  try {
+    const host = await captureHost(system);
+    return await measure({ host, system, bench, nonce: randomBytes(16).toString('hex'), signal, onProgress });
+  } finally {
+    await bench.clear();
+    await awake.release();
+    await lock.release();
+  }
+}

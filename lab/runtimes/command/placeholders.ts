@@ -1,0 +1,45 @@
+import { LabError } from '../../format/errors.ts';
+import { suggest } from '../../format/nearest.ts';
+
+export const PLACEHOLDERS = [
+  'engine',
+  'model',
+  'prompt',
+  'prompt_file',
+  'tokens_file',
+  'prompt_tokens',
+  'max_output_tokens',
+  'output_tokens',
+  'decode_tokens',
+  'context',
+  'threads',
+  'seed',
+  'temperature',
+  'top_k',
+  'top_p',
+  'min_p',
+] as const;
+
+export type Placeholder = (typeof PLACEHOLDERS)[number];
+
+/** `{{name}}` stands for a literal `{name}`. Other braces, such as JSON's and a script's `${name}`, are text. */
+const PATTERN = /\{(\{[a-z_]+\})\}|(?<!\$)\{([a-z_]+)\}/g;
+
+export function placeholdersIn(templates: readonly string[]): Set<Placeholder> {
+  const names = templates.flatMap((template) => [...template.matchAll(PATTERN)].flatMap(([, , name]) => name ?? []));
+  const unknown = names.find((name) => !PLACEHOLDERS.includes(name as Placeholder));
+  if (unknown === undefined) return new Set(names as Placeholder[]);
+  throw new LabError(
+    'bad_usage',
+    `The command has an unknown placeholder, {${unknown}}.`,
+    `${suggest(unknown, PLACEHOLDERS)} For literal braces, write {{${unknown}}}.`,
+  );
+}
+
+/** One pass, so that braces in a prompt stay the prompt's. */
+export function fill(template: string, values: Partial<Record<Placeholder, string | number>>): string {
+  return template.replace(
+    PATTERN,
+    (_, literal: string | undefined, name: Placeholder) => literal ?? String(values[name]),
+  );
+}

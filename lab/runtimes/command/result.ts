@@ -1,0 +1,49 @@
+import { messageOf } from '../../format/errors.ts';
+import { RequestFailure, type Usage } from '../runtime.ts';
+import type { MetricReader } from './declared-metrics.ts';
+import { readLlamaBench } from './llama-bench.ts';
+import type { Ended } from './process.ts';
+import { readGeneratedIds, readRecords, withoutRecords } from './records.ts';
+
+export interface CommandOutput {
+  usage: Usage;
+  ids: number[];
+  text: string;
+}
+
+const NO_RECORD =
+  'The command printed no <NAME>_RESULT record with a count and its time, no llama-bench JSON and no declared metric.';
+
+/** What a finished process says of its request. Throws a `RequestFailure` if it failed or said nothing. */
+export function readResult({ stdout, stderr, exitCode, failure, wallMs }: Ended, reader: MetricReader): CommandOutput {
+  const facts = { exit_code: exitCode, startup_ms: null, rates_agree: null };
+  const fail = (category: 'process_failed' | 'no_result', message: string): RequestFailure =>
+    new RequestFailure(category, message, { usage: { process: facts } });
+  if (failure) {
+    const lastWords = (stderr.trim() || stdout.trim()).split('\n').slice(-2).join(' ').slice(-300);
+    throw fail('process_failed', `The command ${failure}${lastWords ? `: ${lastWords}` : '.'}`);
+  }
+
+  const output = `${stderr}\n${stdout}`;
+  const report = readRecords(output) ?? readLlamaBench(stdout);
+  let custom: Record<string, number>;
+  try {
+    custom = reader.read(output);
+  } catch (error) {
+    throw fail('no_result', `A metric's pattern did not finish: ${messageOf(error)}`);
+  }
+  const hasCustom = Object.keys(custom).length > 0;
+  if (!report && !hasCustom) throw fail('no_result', NO_RECORD);
+
+  const { prompt_eval_ms: prefill = null, decode_ms: decode = null } = report?.usage ?? {};
+  const rest = report?.isOneRequest && prefill !== null && decode !== null ? wallMs - prefill - decode : -1;
+  return {
+    usage: {
+      ...report?.usage,
+      process: { ...facts, startup_ms: rest < 0 ? null : rest, rates_agree: report?.ratesAgree ?? null },
+      ...(hasCustom && { custom }),
+    },
+    ids: readGeneratedIds(output),
+    text: report?.isOneRequest === false ? '' : withoutRecords(stdout),
+  };
+}

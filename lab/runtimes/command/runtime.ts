@@ -1,0 +1,155 @@
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { worstCheck } from '../../format/checks.ts';
+import { LabError } from '../../format/errors.ts';
+import type { Identity } from '../../format/generated/identity.ts';
+import type { Checks } from '../../format/generated/trial.ts';
+import { type ChatCodec, loadChatCodec } from '../../models/chat.ts';
+import { ensureEngine } from '../native/engine/build.ts';
+import { promptTokens } from '../native/stream.ts';
+import {
+  type GenerateRequest,
+  type OpenOptions,
+  type Runtime,
+  type StreamEvent,
+  UNKNOWN_RUNTIME,
+  type Watch,
+} from '../runtime.ts';
+import { checkWeights } from '../weights.ts';
+import { metricReader } from './declared-metrics.ts';
+import { findExecutable, inputAt, inputsOf } from './inputs.ts';
+import { commandModel } from './model.ts';
+import { fill, placeholdersIn } from './placeholders.ts';
+import { runProcess } from './process.ts';
+import { readResult } from './result.ts';
+import { invocationOf } from './values.ts';
+
+/** Any engine CLI, one process for each request. */
+export async function openCommand({ settings, context, onLog, signal, onProgress }: OpenOptions): Promise<Runtime> {
+  const { command: [program, ...args] = [], env = {}, threads } = settings;
+  if (program === undefined)
+    throw new LabError('bad_usage', 'The command runtime has no command.', 'Give `command` in an experiment file.');
+  const observed = { signal, onProgress };
+  const cwd = resolve(settings.cwd ?? '.');
+  const used = placeholdersIn([program, ...args, ...Object.values(env)]);
+  const reader = metricReader(settings);
+  const build = used.has('engine') ? await ensureEngine(observed) : undefined;
+  const model = await commandModel(settings, observed);
+  const modelPath = settings.artifact === undefined && model.file ? resolve(model.file.path) : settings.model;
+  const fixed = { engine: build?.executable, model: modelPath, context, threads };
+  const executable = await inputAt('artifact', await findExecutable(fill(program, fixed), cwd, env.PATH), observed);
+  let inputs = await inputsOf(settings, cwd, observed);
+
+  let loadedCodec: Promise<ChatCodec> | undefined;
+  const codec = (): Promise<ChatCodec> => {
+    loadedCodec ??= model.file ? loadChatCodec(model.file.path) : Promise.reject(new Error('no model is named'));
+    return loadedCodec;
+  };
+  const canTokenize = await codec().then(
+    () => true,
+    () => false,
+  );
+  const sources = { used, fixed, codec, folder: await mkdtemp(join(tmpdir(), 'aiglab-')) };
+  let follow: (pid: number) => void = () => {};
+  let wasPromptCut = false;
+  let launches = 0;
+  let hasRun = false;
+
+  async function* generate(request: GenerateRequest, signal: AbortSignal): AsyncGenerator<StreamEvent> {
+    const { values, files, promptLength } = await invocationOf(request, sources, String(launches++));
+    for (const [path, text] of files) await writeFile(path, text);
+    const launch = {
+      executable: executable.path,
+      args: args.map((argument) => fill(argument, values)),
+      env: Object.fromEntries(Object.entries(env).map(([name, value]) => [name, fill(value, values)])),
+      cwd,
+    };
+    const ended = await runProcess(launch, signal, follow);
+    for (const path of files.keys()) await rm(path, { force: true });
+    onLog(`--- process ${launches}, exit ${ended.exitCode}\n${ended.stderr}\n${ended.stdout}\n`);
+    signal.throwIfAborted();
+
+    const { usage, ids, text } = readResult(ended, reader);
+    wasPromptCut ||= (usage.prompt_tokens ?? Infinity) < (promptLength ?? 0);
+    const tokens = usage.completion_tokens ?? null;
+    const reason = tokens === null ? null : tokens >= request.maxOutputTokens ? 'length' : 'stop';
+    yield {
+      type: 'done',
+      reason,
+      usage,
+      output: { ids, text: text || (canTokenize ? (await codec()).decode(ids) : '') },
+    };
+  }
+
+  async function finish(): Promise<Checks> {
+    const states = await Promise.all(inputs.map(checkWeights));
+    // A named file that the command changed when it first ran is its output, such as a log.
+    const isOutput = (at: number): boolean => !hasRun && states[at] !== 'passed' && inputs[at]?.role !== 'artifact';
+    const inputStates = states.filter((_, at) => !isOutput(at));
+    inputs = inputs.filter((_, at) => !isOutput(at));
+    hasRun = true;
+    const isUnchanged = [...inputStates, await checkWeights(executable)].every((state) => state === 'passed');
+    return {
+      artifact_hash: worstCheck([
+        model.file ? await checkWeights(model.file) : 'weights_unknown',
+        isUnchanged ? 'passed' : 'inputs_changed',
+      ]),
+      manifest_digest: 'no_manifest',
+      serving_requested_artifact: 'process_per_request',
+      model_resident: 'process_per_request',
+      effective_context: wasPromptCut ? 'prompt_cut' : 'process_per_request',
+      memory_sampling_target: 'process_per_request',
+      no_reload_during_run: 'process_per_request',
+      no_contention_during_run: 'passed',
+    };
+  }
+
+  const isOurs = program === '{engine}';
+  const digest = `sha256:${executable.sha256}`;
+  return {
+    get identity(): Identity {
+      return {
+        runtime: {
+          ...UNKNOWN_RUNTIME,
+          id: 'command',
+          name: isOurs ? 'aiglab engine' : null,
+          version: executable.sha256.slice(0, 12),
+          digest,
+          compiler: (isOurs && build?.compiler) || null,
+        },
+        model: model.identity,
+        placement: {
+          where: 'local',
+          declared_host: null,
+          round_trip_ms: null,
+          device: isOurs ? 'cpu' : null,
+          gpu_share: null,
+          gpus: [],
+        },
+        metrics: reader.metrics,
+        inputs: inputs.map(({ role, sha256 }) => ({ role, digest: `sha256:${sha256}` })),
+      };
+    },
+    privateIdentity: {
+      executable: executable.path,
+      cwd,
+      ...Object.fromEntries(inputs.map(({ path, sha256 }) => [path, sha256])),
+    },
+    promptCache: 'none',
+    countTokens: canTokenize ? async (request) => promptTokens(await codec(), request).length : undefined,
+    admit: async (request) => void (await invocationOf(request, sources, 'admission')),
+    generate,
+    async watch(): Promise<Watch> {
+      wasPromptCut = false;
+      return {
+        target: { pid: null },
+        attach(given) {
+          follow = given;
+        },
+        finish,
+      };
+    },
+    close: () => rm(sources.folder, { recursive: true, force: true }),
+  };
+}

@@ -1,0 +1,72 @@
+import { join } from 'node:path';
+import { LabError, messageOf } from '../../format/errors.ts';
+import type { ChatCodec } from '../../models/chat.ts';
+import { promptTokens } from '../native/stream.ts';
+import type { GenerateRequest } from '../runtime.ts';
+import type { Placeholder } from './placeholders.ts';
+
+export type Values = Partial<Record<Placeholder, string | number>>;
+
+export interface Invocation {
+  values: Values;
+  /** The files that the values name, by path. */
+  files: Map<string, string>;
+  /** How many prompt tokens the command is given, if it is given tokens. */
+  promptLength: number | undefined;
+}
+
+export interface ValueSources {
+  used: ReadonlySet<Placeholder>;
+  /** Those that are the same for every request. */
+  fixed: Values;
+  folder: string;
+  codec(): Promise<ChatCodec>;
+}
+
+async function tokensOf(request: GenerateRequest, { codec }: ValueSources): Promise<number[]> {
+  try {
+    return request.tokenIds ?? promptTokens(await codec(), request);
+  } catch (cause) {
+    throw new LabError(
+      'bad_usage',
+      `The command needs the prompt as tokens, and the lab cannot tokenize it (${messageOf(cause)})`,
+      'Name a GGUF as the model, or give the task a tokens_file or prompt_tokens.',
+      { cause },
+    );
+  }
+}
+
+/** The value of every placeholder that the command uses, for one request. `name` keeps lanes' files apart. */
+export async function invocationOf(request: GenerateRequest, sources: ValueSources, name: string): Promise<Invocation> {
+  const { used, fixed, folder } = sources;
+  const { maxOutputTokens, sampling } = request;
+  const needsTokens = used.has('tokens_file') || (used.has('prompt_tokens') && request.promptTokens === undefined);
+  const tokens = needsTokens ? await tokensOf(request, sources) : undefined;
+  const length = used.has('prompt_tokens') ? (request.promptTokens ?? tokens?.length) : tokens?.length;
+  const prompt = request.messages.map(({ content }) => content).join('\n\n');
+  const [promptFile, tokensFile] = [join(folder, `${name}.txt`), join(folder, `${name}.tokens`)];
+  const values: Values = {
+    ...fixed,
+    ...sampling,
+    prompt,
+    prompt_file: promptFile,
+    tokens_file: tokensFile,
+    prompt_tokens:
+      length === undefined ? undefined : Math.min(length, (used.has('tokens_file') && tokens?.length) || length),
+    max_output_tokens: maxOutputTokens,
+    output_tokens: maxOutputTokens,
+    decode_tokens: maxOutputTokens - 1,
+  };
+  const missing = [...used].find((placeholder) => values[placeholder] === undefined);
+  if (missing)
+    throw new LabError(
+      'bad_usage',
+      `The command uses {${missing}}, which has no value.`,
+      `Add the setting \`${missing}\`.`,
+    );
+
+  const files = new Map<string, string>();
+  if (used.has('prompt_file')) files.set(promptFile, prompt);
+  if (used.has('tokens_file')) files.set(tokensFile, `${tokens?.join(' ')}\n`);
+  return { values, files, promptLength: values.prompt_tokens as number | undefined };
+}

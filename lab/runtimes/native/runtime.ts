@@ -1,0 +1,119 @@
+import { LabError } from '../../format/errors.ts';
+import type { Identity } from '../../format/generated/identity.ts';
+import { loadChatCodec } from '../../models/chat.ts';
+import { inspectModel } from '../../models/inspect.ts';
+import { resolveModel } from '../../models/resolve.ts';
+import type { GenerateRequest, OpenOptions, Runtime, Watch } from '../runtime.ts';
+import { servingProcess } from '../serving-process.ts';
+import { checkWeights, identityOfWeights } from '../weights.ts';
+import { ensureEngine } from './engine/build.ts';
+import { startEngine } from './engine/resident.ts';
+import { promptTokens, streamText } from './stream.ts';
+
+const DEFAULT_CONTEXT = 4096;
+
+const ON_THIS_CPU: Identity['placement'] = {
+  where: 'local',
+  declared_host: null,
+  round_trip_ms: null,
+  device: 'cpu',
+  gpu_share: 0,
+  gpus: [],
+};
+
+/** The bundled engine, resident, with one slot for each lane. */
+export async function openNative({ settings, config, system, onLog, ...options }: OpenOptions): Promise<Runtime> {
+  const { signal, onProgress } = options;
+  if (settings.model === undefined) {
+    throw new LabError('bad_usage', 'No model is named.', 'Give a GGUF path or a Hugging Face name with --model.');
+  }
+  // Building comes first: a missing compiler should be known before a download, not after it.
+  const build = await ensureEngine({ signal, onProgress });
+  const file = await resolveModel(settings.model, { quant: settings.quant, signal, onProgress });
+  onProgress?.({ step: 'Loading the model' });
+  const [model, codec] = await Promise.all([inspectModel(file.path), loadChatCodec(file.path)]);
+  if (config.think && !codec.supportsThinking) {
+    throw new LabError(
+      'unsupported_model',
+      "This model's chat template has no switch for thinking.",
+      'Leave --think out.',
+    );
+  }
+  const context = options.context ?? Math.min(DEFAULT_CONTEXT, model.contextLength ?? DEFAULT_CONTEXT);
+  const { threads, spec, suffix_draft: suffixDraft } = settings;
+  const slots = config.concurrency;
+  const engine = await startEngine({
+    executable: build.executable,
+    model: file.path,
+    context,
+    threads,
+    slots,
+    spec,
+    suffixDraft,
+    onLog,
+    signal,
+  });
+  const { pid, info } = engine;
+  const serving = await servingProcess(pid, system);
+
+  function admit(request: GenerateRequest): void {
+    const prompt = promptTokens(codec, request).length;
+    const needed = prompt + request.maxOutputTokens;
+    if (needed <= info.context) return;
+    throw new LabError(
+      'prompt_too_long',
+      `A prompt of ${prompt} tokens and an answer of up to ${request.maxOutputTokens} do not fit a context of ${info.context}.`,
+      `Pass --context ${needed} or more, or lower --max-output-tokens. A prompt is never cut.`,
+    );
+  }
+
+  async function watch(): Promise<Watch> {
+    const wasResident = engine.isAlive();
+    return {
+      target: { pid },
+      async finish() {
+        const holds = await serving.checkHolds(file.files, 'other_artifact');
+        return {
+          artifact_hash: await checkWeights(file),
+          manifest_digest: 'no_manifest',
+          serving_requested_artifact: holds,
+          model_resident: wasResident ? 'passed' : 'not_resident',
+          effective_context: info.context === context ? 'passed' : 'context_differs',
+          memory_sampling_target: holds === 'other_artifact' ? 'probe_failed' : holds,
+          no_reload_during_run: await serving.checkIsSame(),
+          // The engine holds one model, and has no client but the pipe from this process.
+          no_contention_during_run: 'passed',
+        };
+      },
+    };
+  }
+
+  return {
+    identity: {
+      runtime: {
+        id: 'native',
+        name: 'aiglab engine',
+        version: build.sourceDigest.slice(0, 12),
+        digest: `sha256:${build.sourceDigest}`,
+        compiler: build.compiler,
+        slots: info.slots,
+        context: info.context,
+        threads: info.threads,
+        backend: info.isa,
+        kv_type: info.kvType,
+        flash_attention: null,
+        batch: info.chunk,
+        draft: spec !== undefined && spec > 1 ? { kind: 'suffix', window: spec } : null,
+        planned_bytes: info.plannedBytes,
+      },
+      model: identityOfWeights(file, model),
+      placement: ON_THIS_CPU,
+    },
+    privateIdentity: { pid, executable: build.executable, model: file.path },
+    promptCache: 'switchable',
+    admit,
+    generate: (request, signal) => streamText(engine, codec, request, signal),
+    watch,
+    close: engine.close,
+  };
+}

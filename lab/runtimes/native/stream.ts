@@ -1,0 +1,63 @@
+import { LabError } from '../../format/errors.ts';
+import type { ChatCodec } from '../../models/chat.ts';
+import { type GenerateRequest, RequestFailure, type StreamEvent } from '../runtime.ts';
+import type { ResidentEngine } from './engine/resident.ts';
+
+export function promptTokens(codec: ChatCodec, { messages, think }: GenerateRequest): number[] {
+  return codec.encodeChat(messages, { think: think ?? undefined });
+}
+
+/** A model that thinks does so between `<think>` and `</think>`, and its template may have opened the tag already. */
+function kindTracker(prompt: string): (text: string) => 'content' | 'reasoning' {
+  let isThinking = /<think>\s*$/.test(prompt);
+  return (text) => {
+    if (text === '<think>') isThinking = true;
+    const kind = isThinking ? 'reasoning' : 'content';
+    if (text === '</think>') isThinking = false;
+    return kind;
+  };
+}
+
+function asFailure(error: unknown): unknown {
+  if (!(error instanceof LabError)) return error;
+  if (error.code === 'runtime_gone') return new RequestFailure('runtime_gone', error.message, { isFatal: true });
+  return new RequestFailure(error.code === 'prompt_too_long' ? error.code : 'request_refused', error.message);
+}
+
+/** Text in and text out, around an engine that knows only token ids. Tokenizing counts as it does on a server. */
+export async function* streamText(
+  engine: ResidentEngine,
+  codec: ChatCodec,
+  request: GenerateRequest,
+  signal: AbortSignal,
+): AsyncGenerator<StreamEvent> {
+  const { maxOutputTokens: maxTokens, fixedLength, reusePrefix, sampling } = request;
+  try {
+    const tokens = promptTokens(codec, request);
+    const stopTokens = fixedLength ? [] : codec.stopTokens;
+    const decoder = codec.streamDecoder();
+    const kindOf = kindTracker(codec.decode(tokens.slice(-4)));
+    for await (const event of engine.generate({ tokens, maxTokens, stopTokens, reusePrefix, sampling }, signal)) {
+      if (event.type === 'tokens') {
+        const at = performance.now();
+        for (const id of event.ids) {
+          const text = decoder.push(id);
+          yield { type: 'chunk', at, kind: kindOf(text), text, ids: [id] };
+        }
+        continue;
+      }
+      const usage = {
+        prompt_tokens: event.promptTokens,
+        prompt_cached_tokens: event.cachedTokens,
+        completion_tokens: event.completionTokens,
+        prompt_eval_ms: event.prefillMs,
+        decode_ms: event.decodeMs,
+        runtime_total_ms: event.prefillMs + event.decodeMs,
+        draft: event.draft,
+      };
+      yield { type: 'done', reason: event.reason, usage };
+    }
+  } catch (error) {
+    throw asFailure(error);
+  }
+}

@@ -1,0 +1,117 @@
+import type { Config, Sampling } from '../format/generated/config.ts';
+import type { Identity, RuntimeIdentity } from '../format/generated/identity.ts';
+import type { Settings } from '../format/generated/settings.ts';
+import type { Checks, Outcome, Request, RequestFailureCategory } from '../format/generated/trial.ts';
+import type { Observed } from '../format/progress.ts';
+import type { SamplingTarget } from '../host/sampler.ts';
+import type { System } from '../host/system.ts';
+import type { Question, ToolCall } from '../workloads/task.ts';
+
+export interface GenerateRequest extends Question {
+  sampling: Sampling;
+  think: boolean | null;
+  /** False asks the runtime to leave its prompt cache unused. */
+  reusePrefix: boolean;
+}
+
+/** The runtime's own account of a request. What it does not state stays unknown. */
+export type Usage = Partial<
+  Pick<
+    Request,
+    | 'prompt_tokens'
+    | 'prompt_cached_tokens'
+    | 'completion_tokens'
+    | 'prompt_eval_ms'
+    | 'decode_ms'
+    | 'load_ms'
+    | 'runtime_total_ms'
+    | 'draft'
+    | 'process'
+    | 'custom'
+  >
+>;
+
+export type StreamEvent =
+  /** One or more tokens, at the `performance.now()` of their arrival. A chunk that holds none is no event. */
+  | { type: 'chunk'; at: number; kind: NonNullable<Request['first_chunk_kind']>; text: string; ids?: number[] }
+  /** The last event of a request that succeeded. `output` is for a runtime that does not stream. */
+  | {
+      type: 'done';
+      reason: Request['done_reason'];
+      usage: Usage;
+      toolCalls?: ToolCall[];
+      output?: { text: string; ids: number[] };
+    };
+
+/** A request that failed. The category is published; the message may quote the runtime, and stays private. */
+export class RequestFailure extends Error {
+  override readonly name = 'RequestFailure';
+  readonly category: RequestFailureCategory;
+  /** No later request can succeed either, so the run ends. */
+  readonly isFatal: boolean;
+
+  readonly usage: Usage;
+
+  constructor(category: RequestFailureCategory, message: string, { isFatal = false, usage = {} as Usage } = {}) {
+    super(message);
+    this.category = category;
+    this.isFatal = isFatal;
+    this.usage = usage;
+  }
+}
+
+/** Looks at the runtime before and after one repetition, outside its timing. */
+export interface Watch {
+  target: SamplingTarget;
+  /** For a runtime that starts processes as it goes: gives it the means to have each one sampled. */
+  attach?(follow: (pid: number) => void): void;
+  /** `no_contention_during_run` covers other models and clients; the run adds what the CPU shows. */
+  finish(outcomes: readonly Outcome[]): Promise<Checks>;
+}
+
+export const UNKNOWN_RUNTIME: Omit<RuntimeIdentity, 'id'> = {
+  name: null,
+  version: null,
+  digest: null,
+  compiler: null,
+  slots: null,
+  context: null,
+  threads: null,
+  backend: null,
+  kv_type: null,
+  flash_attention: null,
+  batch: null,
+  draft: null,
+  planned_bytes: null,
+};
+
+/** A model that is ready to answer. */
+export interface Runtime {
+  /** It may still change in the first repetition, where some of it is known only by then. */
+  readonly identity: Identity;
+  /** Paths, addresses and process ids, for the private record alone. */
+  privateIdentity: Record<string, string | number | null>;
+  /** `switchable` obeys `reusePrefix: false`. With `always`, a cold prompt must be one that no earlier run has sent. */
+  promptCache: 'none' | 'switchable' | 'always';
+  /** The length of a request's whole prompt, template included, where the runtime can tell without running it. */
+  countTokens?(request: GenerateRequest): Promise<number>;
+  /** Throws a `LabError` for a request that is known not to work, before anything is measured. */
+  admit(request: GenerateRequest): void | Promise<void>;
+  /** Throws a `RequestFailure`, or the signal's reason once that is aborted. It never retries. */
+  generate(request: GenerateRequest, signal: AbortSignal): AsyncIterable<StreamEvent>;
+  watch(): Promise<Watch>;
+  /** Stops what the lab started, and nothing else. */
+  close(): Promise<void>;
+}
+
+export interface OpenOptions extends Observed {
+  settings: Settings;
+  config: Config;
+  /** The context for a runtime that the lab starts: the one asked for, or else the workload's. */
+  context: number | undefined;
+  system: System;
+  /** The runtime's own output, for the private log. */
+  onLog(text: string): void;
+}
+
+export type OpenRuntime = (options: OpenOptions) => Promise<Runtime>;

@@ -1,0 +1,30 @@
+import type { CheckCode } from '../format/generated/trial.ts';
+import { holdsFile, isAlive, processStartTime } from '../host/process.ts';
+import type { System } from '../host/system.ts';
+
+/** A process, known by its start time as well as by its id, which the system may give to another. */
+export interface ServingProcess {
+  pid: number;
+  /** The `no_reload_during_run` check. */
+  checkIsSame(): Promise<CheckCode>;
+  /** Passes if every one of `files`, as it now is on disk, is mapped or open in the process. */
+  checkHolds(files: readonly string[], otherwise: CheckCode): Promise<CheckCode>;
+}
+
+export async function servingProcess(pid: number, system: System): Promise<ServingProcess> {
+  const { value: started } = await processStartTime(pid, system);
+  return {
+    pid,
+    async checkIsSame() {
+      const { value: startedNow } = await processStartTime(pid, system);
+      if (!isAlive(pid, system)) return 'process_gone';
+      if (started === null || startedNow === null) return 'probe_failed';
+      return started === startedNow ? 'passed' : 'reloaded';
+    },
+    async checkHolds(files, otherwise) {
+      const held = await Promise.all(files.map(async (file) => (await holdsFile(pid, file, system)).value));
+      if (!isAlive(pid, system)) return 'process_unknown';
+      return held.includes(false) ? otherwise : held.includes(null) ? 'probe_failed' : 'passed';
+    },
+  };
+}

@@ -1,0 +1,46 @@
+import { createReadStream } from 'node:fs';
+import { parseJson } from '../files/json.ts';
+import { asStored } from '../files/stored.ts';
+import { unreadable } from '../files/text.ts';
+import { systemCodeOf } from '../format/errors.ts';
+import type { JournalRecord } from '../format/generated/journal.ts';
+import validateRecord from '../format/generated/journal.validate.js';
+
+/** A record is whole once its line has ended, so a last line that a crash tore is left out. */
+async function* wholeLines(path: string): AsyncGenerator<string> {
+  let rest = '';
+  try {
+    for await (const chunk of createReadStream(path, 'utf8')) {
+      const lines: string[] = chunk.split('\n');
+      lines[0] = rest + lines[0];
+      rest = lines.pop() ?? '';
+      yield* lines;
+    }
+  } catch (error) {
+    throw systemCodeOf(error) ? unreadable(path, error) : error;
+  }
+}
+
+/** Every record, in order and validated, without holding the file in memory. */
+export async function* readJournal(path: string): AsyncGenerator<JournalRecord> {
+  let number = 0;
+  for await (const line of wholeLines(path)) {
+    const place = `${path}:${++number}`;
+    yield asStored<JournalRecord>(parseJson(line, place), validateRecord, place);
+  }
+}
+
+/** The records that still count: those of a slot that was discarded on resuming are left out. */
+export async function* standingRecords(path: string): AsyncGenerator<JournalRecord> {
+  const discardedAt = new Map<number, number>();
+  let position = 0;
+  for await (const record of readJournal(path)) {
+    position++;
+    if (record.type === 'resume') for (const slot of record.discarded) discardedAt.set(slot, position);
+  }
+  position = 0;
+  for await (const record of readJournal(path)) {
+    position++;
+    if (!('slot' in record) || position > (discardedAt.get(record.slot) ?? 0)) yield record;
+  }
+}

@@ -1,0 +1,16 @@
+import { fairCoinTail } from './distributions.ts';
+
+const Z_95 = 1.959963984540054;
+
+/** The Wilson 95% interval of a proportion. */
+export function wilsonInterval(successes: number, trials: number): { low: number; high: number } | null {
+  if (trials === 0) return null;
+  const centre = (successes + Z_95 ** 2 / 2) / (trials + Z_95 ** 2);
+  const margin = (Z_95 / (trials + Z_95 ** 2)) * Math.sqrt((successes * (trials - successes)) / trials + Z_95 ** 2 / 4);
+  return { low: successes === 0 ? 0 : centre - margin, high: successes === trials ? 1 : centre + margin };
+}
+
+/** The exact two-sided p-value for paired outcomes, from the pairs that differ (McNemar's exact test). */
+export function exactPairedTest(gained: number, lost: number): number {
+  return Math.min(1, 2 * fairCoinTail(Math.min(gained, lost), gained + lost));
+}

@@ -1,0 +1,46 @@
+import { publicFilesOf } from '../extract/publish.ts';
+import { trialsOfExtract } from '../extract/trials.ts';
+import type { Detail, PublicRecord } from '../format/generated/detail.ts';
+import type { Extract } from '../format/generated/extract.ts';
+import type { Path } from '../format/validate.ts';
+import { EXTRACT_FILES } from '../format/versions.ts';
+import { differences, type Problem } from './differences.ts';
+import { figureProblems, followsOurMethodology } from './figures.ts';
+import { judgementProblems } from './judgements.ts';
+import { restatementProblems } from './restatements.ts';
+import { timelineProblems } from './timeline.ts';
+
+const DERIVED_KEYS = new Set<Path[number]>(['analysis', 'metrics', 'task_success', 'decode_tokens_per_s']);
+
+/** Where the public files are not the ones that `record` yields. */
+export function departuresFrom(
+  record: PublicRecord,
+  extract: Extract,
+  detail: Detail | undefined,
+  because: string,
+): Problem[] {
+  const expected = publicFilesOf(record);
+  const isCopied = (path: Path): boolean => !path.some((key) => DERIVED_KEYS.has(key));
+  // The digest is of bytes, which the bytes answer checks.
+  const ignores = ([key]: Path): boolean => key === 'extract_digest';
+  const inDetail = detail ? differences(detail, expected.detail, { because, isCopied, ignores }) : [];
+  return [
+    ...differences(extract, expected.extract, { because, isCopied }),
+    ...inDetail.map(({ figure, message }) => ({ figure, message: `${EXTRACT_FILES.detail}: ${message}` })),
+  ];
+}
+
+/** Everything in which an extract contradicts itself or its detail.json. */
+export function arithmeticProblems(extract: Extract, detail?: Detail): Problem[] {
+  const trials = trialsOfExtract(extract);
+  const own = [
+    ...timelineProblems(extract, trials),
+    ...figureProblems(extract, trials),
+    ...restatementProblems(extract),
+    ...(followsOurMethodology(extract) ? judgementProblems(extract, trials) : []),
+  ];
+  if (!detail) return own;
+  const named = new Set(own.map(({ figure }) => figure));
+  const departures = departuresFrom(detail.record, extract, detail, "detail.json's record gives");
+  return [...own, ...departures.filter(({ figure }) => !named.has(figure))];
+}

@@ -1,0 +1,56 @@
+import { formatPath, type Path } from '../format/validate.ts';
+
+export interface Problem {
+  /** The figure at fault, as a path into its file; null where the fault is a file's. */
+  figure: string | null;
+  message: string;
+}
+
+export function problemAt(path: Path, problem: string): Problem {
+  return { figure: formatPath(path), message: `${formatPath(path)} ${problem}` };
+}
+
+export interface Comparison {
+  /** Completes "x is 1, but … 2". */
+  because: string;
+  ignores?(path: Path): boolean;
+  /** Copied figures must be equal to the last bit; derived ones differ there between libraries. */
+  isCopied?(path: Path): boolean;
+}
+
+const RELATIVE_TOLERANCE = 1e-9;
+/** For a spread or a slope that should be 0, relative to the mean beside it. */
+const ZERO_TOLERANCE = 1e-12;
+
+function isClose(a: number, b: number, scale: number): boolean {
+  if (Number.isInteger(a) && Number.isInteger(b)) return a === b;
+  return Math.abs(a - b) <= Math.max(RELATIVE_TOLERANCE * Math.max(Math.abs(a), Math.abs(b)), ZERO_TOLERANCE * scale);
+}
+
+function isContainer(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null;
+}
+
+function show(value: unknown): string {
+  const text = JSON.stringify(value) ?? 'nothing';
+  return text.length > 100 ? `${text.slice(0, 99)}…` : text;
+}
+
+/** Every place at which a stated value is not the expected one. */
+export function differences(stated: unknown, expected: unknown, comparison: Comparison, root: Path = []): Problem[] {
+  const found: Problem[] = [];
+  function visit(a: unknown, b: unknown, path: Path, scale: number): void {
+    if (a === b || comparison.ignores?.(path)) return;
+    if (isContainer(a) && isContainer(b) && Array.isArray(a) === Array.isArray(b)) {
+      for (const key of new Set([...Object.keys(b), ...Object.keys(a)])) {
+        const own = (side: Record<string, unknown>): unknown => (Object.hasOwn(side, key) ? side[key] : undefined);
+        const step = Array.isArray(a) ? Number(key) : key;
+        visit(own(a), own(b), [...path, step], key === 'stdev' && typeof b.mean === 'number' ? Math.abs(b.mean) : 1);
+      }
+    } else if (typeof a !== 'number' || typeof b !== 'number' || comparison.isCopied?.(path) || !isClose(a, b, scale)) {
+      found.push(problemAt(path, `is ${a === undefined ? 'missing' : show(a)}, but ${comparison.because} ${show(b)}`));
+    }
+  }
+  visit(stated, expected, root, 1);
+  return found;
+}

@@ -1,0 +1,66 @@
+import type { Objection } from './checkers/checker.ts';
+
+export interface ToolDefinition {
+  name: string;
+  description: string;
+  /** A JSON Schema. */
+  parameters: Record<string, unknown>;
+}
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  /** As the model wrote them, which may not be JSON. */
+  arguments: string;
+}
+
+/** Each runtime puts these into its own wire form. */
+export interface Message {
+  role: 'system' | 'user' | 'assistant' | 'tool';
+  content: string;
+  /** Of an assistant's message. */
+  toolCalls?: ToolCall[];
+  /** Of a tool's message. */
+  answers?: ToolCall;
+}
+
+/** One request, as a task asks for it. The run adds sampling, timing and the unique opening of a cold workload. */
+export interface Question {
+  messages: Message[];
+  /** The task's own limit, which the user's setting overrides. */
+  maxOutputTokens: number;
+  fixedLength: boolean;
+  tools?: ToolDefinition[];
+  /** The length that the task gives its prompt, for an engine CLI that makes up its own tokens. */
+  promptTokens?: number;
+  /** A ready prompt, which stands in for the messages. Only runtimes that take token ids admit it. */
+  tokenIds?: number[];
+}
+
+export interface Reply {
+  text: string;
+  wasCut: boolean;
+}
+
+/** What a task may use while it runs. `ask` throws when a request fails, which ends the task. */
+export interface Conversation {
+  ask(question: Question): Promise<Reply>;
+}
+
+export interface Judgement {
+  objection: Objection | undefined;
+  checkMs: number;
+}
+
+export interface Task {
+  id: string;
+  /** Tasks of different cases, such as prompt lengths, are reported apart. */
+  case: string | null;
+  /** False for a task without a checker: nobody knows whether its answer is right. */
+  checked: boolean;
+  /** The highest limit of any of its requests. */
+  maxOutputTokens: number;
+  /** The first request, so that one that cannot fit is refused before anything is measured. */
+  firstQuestion(): Question;
+  perform(conversation: Conversation): Promise<Judgement>;
+}
