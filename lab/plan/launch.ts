@@ -1,5 +1,6 @@
 import type { StoredCell } from '../format/generated/plan.ts';
 import type { Settings } from '../format/generated/settings.ts';
+import { suitableContext } from '../workloads/context.ts';
 
 /** Settings that only shape requests or the schedule. Any other one needs a runtime of its own. */
 const PER_REQUEST = new Set<string>([
@@ -23,7 +24,7 @@ const PER_REQUEST = new Set<string>([
 ] satisfies (keyof Settings)[]);
 
 /** The settings that decide which process answers. Two cells with equal ones can share it, and its cache. */
-export function launchOf({ settings, workload }: StoredCell): Settings {
+export function launchOf({ settings, config, workload }: StoredCell): Settings {
   const own = Object.entries(settings).filter(([key]) => !PER_REQUEST.has(key));
-  return { ...Object.fromEntries(own), context: settings.context ?? workload.definition.context };
+  return { ...Object.fromEntries(own), context: settings.context ?? suitableContext(workload.definition, config) };
 }

@@ -15,11 +15,14 @@ export interface Attempt {
   nonce: string;
 }
 
+/** What a request's text depends on. */
+type Occasion = Omit<Attempt, 'runtime'> & { runtime: Pick<Runtime, 'promptCache'> };
+
 /**
  * Seeded, so that a rerun and the other arm of a pair send the same prompts. Where the runtime would answer
  * those from its cache, the opening is one that it cannot have seen.
  */
-function openingOf({ cell, slot, runtime, task, lane, nonce }: Attempt): string {
+function openingOf({ cell, slot, runtime, task, lane, nonce }: Occasion): string {
   const unseen = runtime.promptCache === 'always' ? [nonce, cell.id] : [];
   const digest = sha256(JSON.stringify([cell.config.sampling.seed, slot.index, task.id, lane, ...unseen]));
   return `[${String(Number.parseInt(digest.slice(0, 12), 16))
@@ -28,11 +31,12 @@ function openingOf({ cell, slot, runtime, task, lane, nonce }: Attempt): string 
 }
 
 /** In a cold workload, a task's first request meets an empty cache, and its later turns build on that one. */
-export function requestFor(attempt: Attempt, question: Question, turn: number): GenerateRequest {
+export function requestFor(attempt: Occasion, question: Question, turn: number): GenerateRequest {
   const { settings, config, workload } = attempt.cell;
   const isCold = workload.definition.cache !== 'warm';
   const hasCache = attempt.runtime.promptCache !== 'none';
-  const opening = isCold && hasCache ? openingOf(attempt) : '';
+  // A sized prompt has its opening on every runtime, so that the same filler brings it to the same length.
+  const opening = isCold && (hasCache || question.promptTokens !== undefined) ? openingOf(attempt) : '';
   return {
     ...question,
     messages: question.messages.map((message, at) =>

@@ -98,7 +98,7 @@ export async function timeRequest(
       ...(custom && { custom }),
     },
     transcript: {
-      prompt_sha256: sha256(JSON.stringify(sent.messages)),
+      prompt_sha256: sha256(JSON.stringify(sent.tokenIds ?? sent.messages)),
       text: done?.output?.text ?? textOf(chunks, 'content'),
       reasoning: textOf(chunks, 'reasoning'),
       token_ids: done?.output?.ids ?? chunks.flatMap(({ ids }) => ids ?? []),

@@ -5,6 +5,7 @@ import type { YamlFile } from '../files/yaml.ts';
 import { LabError } from '../format/errors.ts';
 import type { TaskDefinition, WorkloadDefinition } from '../format/generated/workload.ts';
 import type { Path } from '../format/validate.ts';
+import { parseTokenIds } from './token-ids.ts';
 
 const LIMIT_MIB = 64;
 
@@ -23,13 +24,18 @@ export async function withFilesInlined(file: string, yaml: YamlFile<WorkloadDefi
     }
   }
 
-  async function inline({ prompt_file, ...task }: TaskDefinition, at: Path): Promise<TaskDefinition> {
+  async function inline({ prompt_file, tokens_file, ...task }: TaskDefinition, at: Path): Promise<TaskDefinition> {
     if (prompt_file !== undefined) {
       const where = [...at, 'prompt_file'];
       if (task.prompt !== undefined) throw yaml.errorAt(where, 'stands beside a prompt', 'Keep one of the two.');
       // Editors add and drop the final line end unasked.
       task.prompt = await read(where, prompt_file, (text) => text.replace(/\n+$/, ''));
       if (task.prompt === '') throw yaml.errorAt(where, 'names an empty file', 'Write the prompt in it.');
+    }
+    if (tokens_file !== undefined) {
+      const where = [...at, 'tokens_file'];
+      if (task.tokens) throw yaml.errorAt(where, 'stands beside tokens', 'Keep one of the two.');
+      task.tokens = await read(where, tokens_file, parseTokenIds);
     }
     if (task.check?.json?.schema_file !== undefined) {
       const where = [...at, 'check', 'json', 'schema_file'];

@@ -60,7 +60,18 @@ export interface Task {
   checked: boolean;
   /** The highest limit of any of its requests. */
   maxOutputTokens: number;
+  /** Of a task whose first prompt is filled up to a length. Until it is fitted, the filler's length is an estimate. */
+  size?: { tokens: number; withFiller(characters: number): Task };
   /** The first request, so that one that cannot fit is refused before anything is measured. */
   firstQuestion(): Question;
   perform(conversation: Conversation): Promise<Judgement>;
+}
+
+/** The task with `change` made to each of its requests. */
+export function withEachQuestion(task: Task, change: (question: Question) => Question): Task {
+  return {
+    ...task,
+    firstQuestion: () => change(task.firstQuestion()),
+    perform: (conversation) => task.perform({ ...conversation, ask: (question) => conversation.ask(change(question)) }),
+  };
 }

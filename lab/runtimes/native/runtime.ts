@@ -3,14 +3,13 @@ import type { Identity } from '../../format/generated/identity.ts';
 import { loadChatCodec } from '../../models/chat.ts';
 import { inspectModel } from '../../models/inspect.ts';
 import { resolveModel } from '../../models/resolve.ts';
+import { DEFAULT_CONTEXT } from '../../workloads/context.ts';
 import type { GenerateRequest, OpenOptions, Runtime, Watch } from '../runtime.ts';
 import { servingProcess } from '../serving-process.ts';
 import { checkWeights, identityOfWeights } from '../weights.ts';
 import { ensureEngine } from './engine/build.ts';
 import { startEngine } from './engine/resident.ts';
 import { promptTokens, streamText } from './stream.ts';
-
-const DEFAULT_CONTEXT = 4096;
 
 const ON_THIS_CPU: Identity['placement'] = {
   where: 'local',
@@ -39,7 +38,7 @@ export async function openNative({ settings, config, system, onLog, ...options }
       'Leave --think out.',
     );
   }
-  const context = options.context ?? Math.min(DEFAULT_CONTEXT, model.contextLength ?? DEFAULT_CONTEXT);
+  const context = settings.context ?? Math.min(options.context ?? DEFAULT_CONTEXT, model.contextLength ?? Infinity);
   const { threads, spec, suffix_draft: suffixDraft } = settings;
   const slots = config.concurrency;
   const engine = await startEngine({
@@ -57,6 +56,11 @@ export async function openNative({ settings, config, system, onLog, ...options }
   const serving = await servingProcess(pid, system);
 
   function admit(request: GenerateRequest): void {
+    const foreign = request.tokenIds?.find((id) => id >= (model.vocabularySize ?? Infinity));
+    if (foreign !== undefined) {
+      const message = `There is no token ${foreign} in this model's vocabulary of ${model.vocabularySize}.`;
+      throw new LabError('bad_workload', message, "Make the token ids with this model's tokenizer.");
+    }
     const prompt = promptTokens(codec, request).length;
     const needed = prompt + request.maxOutputTokens;
     if (needed <= info.context) return;
@@ -111,6 +115,7 @@ export async function openNative({ settings, config, system, onLog, ...options }
     },
     privateIdentity: { pid, executable: build.executable, model: file.path },
     promptCache: 'switchable',
+    countTokens: async (request) => promptTokens(codec, request).length,
     admit,
     generate: (request, signal) => streamText(engine, codec, request, signal),
     watch,

@@ -3,8 +3,8 @@ import type { ChatCodec } from '../../models/chat.ts';
 import { type GenerateRequest, RequestFailure, type StreamEvent } from '../runtime.ts';
 import type { ResidentEngine } from './engine/resident.ts';
 
-export function promptTokens(codec: ChatCodec, { messages, think }: GenerateRequest): number[] {
-  return codec.encodeChat(messages, { think: think ?? undefined });
+export function promptTokens(codec: ChatCodec, { tokenIds, messages, think }: GenerateRequest): number[] {
+  return tokenIds ?? codec.encodeChat(messages, { think: think ?? undefined });
 }
 
 /** A model that thinks does so between `<think>` and `</think>`, and its template may have opened the tag already. */

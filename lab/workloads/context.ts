@@ -1,0 +1,17 @@
+import type { Config } from '../format/generated/config.ts';
+import type { WorkloadDefinition } from '../format/generated/workload.ts';
+
+export const DEFAULT_CONTEXT = 4096;
+/** llama.cpp pads a context to a multiple of this, and would then not have the one that was asked for. */
+const CONTEXT_STEP = 256;
+
+/** The context for a runtime that the lab starts, where the user names none. Undefined leaves it to the runtime. */
+export function suitableContext(
+  { context, tasks }: WorkloadDefinition,
+  { depth = 0, max_output_tokens: output }: Config,
+): number | undefined {
+  const longest = tasks.reduce((most, task) => Math.max(most, task.prompt_tokens ?? task.tokens?.length ?? 0), 0);
+  const usual = context ?? DEFAULT_CONTEXT;
+  const needed = depth + Math.max(usual, longest === 0 ? 0 : longest + output);
+  return needed === usual ? context : Math.ceil(needed / CONTEXT_STEP) * CONTEXT_STEP;
+}

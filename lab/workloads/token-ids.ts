@@ -1,0 +1,17 @@
+import { LabError } from '../format/errors.ts';
+
+const LARGEST_ID = 2 ** 31 - 1;
+
+/** Ids between white space, commas or semicolons, bare or in the brackets of a JSON or Python list. */
+export function parseTokenIds(text: string, path: string): number[] {
+  const remedy = 'A tokens file holds whole numbers between spaces, commas or line ends. For text, use prompt_file.';
+  const list = text.replace(/^(\s*)\[([^\]]*)\]\s*$/, '$1$2');
+  const ids = Array.from(list.matchAll(/[^\s,;]+/g), ({ 0: word, index }) => {
+    if (/^\d+$/.test(word) && Number(word) <= LARGEST_ID) return Number(word);
+    const line = list.slice(0, index).split('\n').length;
+    const problem = `${JSON.stringify(word.slice(0, 40))} is not a token id`;
+    throw new LabError('bad_workload', `${path}:${line}: ${problem}.`, remedy);
+  });
+  if (ids.length === 0) throw new LabError('bad_workload', `${path} holds no token ids.`, remedy);
+  return ids;
+}
