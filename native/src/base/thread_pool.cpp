@@ -8,8 +8,9 @@
 namespace aiglab {
 namespace {
 
-// A waiting thread spins for some microseconds, then offers its core to others for a few milliseconds, then sleeps.
-constexpr int kSpins = 512;
+// A waiting thread spins for 100 microseconds or so, then offers its core to others for a few milliseconds, then
+// sleeps.
+constexpr int kSpins = 8192;
 constexpr int kSpinsAndYields = kSpins + 8192;
 
 // Tasks keep their working space on the stack, and a thread's default is small on macOS and musl.
@@ -85,14 +86,16 @@ void ThreadPool::run(int count, const void* body, Call call) {
 // The loop cannot end while we hold one of its tasks, so `call_` and `body_` are safe to read only after a claim.
 void ThreadPool::work(size_t self) {
   int finished = 0;
-  for (size_t i = 0; i < workers_.size(); i++) {
-    std::atomic<uint64_t>& tasks = workers_[(self + i) % workers_.size()].tasks;
+  const size_t threads = workers_.size();
+  for (size_t i = 0; i < threads; i++) {
+    std::atomic<uint64_t>& tasks = workers_[(self + i) % threads].tasks;
     for (uint64_t seen = tasks.load(std::memory_order_relaxed); uint32_t(seen) < seen >> 32;) {
-      // Helpers take from the far end, out of the owner's way.
-      const uint64_t rest = i == 0 ? seen + 1 : seen - (uint64_t(1) << 32);
+      // The owner takes one task from the front. A helper takes its share from the back, and also works forwards.
+      const uint64_t next = uint32_t(seen), end = seen >> 32, count = i == 0 ? 1 : (end - next + threads - 1) / threads;
+      const uint64_t first = i == 0 ? next : end - count, rest = i == 0 ? seen + 1 : first << 32 | next;
       if (!tasks.compare_exchange_weak(seen, rest, std::memory_order_acquire, std::memory_order_relaxed)) continue;
-      call_(body_, i == 0 ? uint32_t(seen) : rest >> 32);
-      finished++;
+      for (uint64_t task = first; task < first + count; task++) call_(body_, task);
+      finished += count;
       seen = rest;
     }
   }

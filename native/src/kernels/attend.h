@@ -9,13 +9,15 @@ namespace {
 
 constexpr int kWide = 4;  // vectors of results that each query keeps in registers
 
-// out[q][at + n] = the sum over k < depth of factors[q][k] * halves[k][at + n], for Vectors * kLanes values of n.
+// out[q][at + n] = the sum over k < depth of factors[q][k] * halves[k][n], for Vectors * kLanes values of n.
 template <int Queries, int Vectors>
 INLINE void combine(const float* const* factors, const Half* halves, int stride, int depth, int at, float* const* out) {
   Floats sums[Queries][Vectors] = {};
   for (int k = 0; k < depth; k++) {
     UNROLL for (int v = 0; v < Vectors; v++) {
-      const Floats cached = load_halves(halves + k * stride + at + v * kLanes);
+      const Half* from = halves + k * stride + v * kLanes;
+      if (v * kLanes % 32 == 0) prefetch<kFirstLevel>(from, kPage);
+      const Floats cached = load_halves(from);
       UNROLL for (int q = 0; q < Queries; q++) sums[q][v] = fma(splat(factors[q][k]), cached, sums[q][v]);
     }
   }
@@ -55,12 +57,15 @@ void attend_together(const float* const* queries, const int* visible, int count,
   }
 
   int at = 0;
-  for (; at < length; at += kWide * kLanes)
-    combine<Queries, kWide>(queries, span.keys, kSpan, span.head_dim, at, scores);
+  for (; at < length; at += kWide * kLanes) {
+    const Half* keys = span.keys + at / kKeyRun * kKeyRun * span.head_dim + at % kKeyRun;
+    combine<Queries, kWide>(queries, keys, kKeyRun, span.head_dim, at, scores);
+  }
   for (int q = 0; q < Queries; q++) weigh(scores[q], visible[q], (length + kLanes - 1) / kLanes * kLanes, out[q]);
   for (at = 0; at + kWide * kLanes <= span.head_dim; at += kWide * kLanes)
-    combine<Queries, kWide>(scores, span.values, span.head_dim, length, at, sums);
-  for (; at < span.head_dim; at += kLanes) combine<Queries, 1>(scores, span.values, span.head_dim, length, at, sums);
+    combine<Queries, kWide>(scores, span.values + at, span.head_dim, length, at, sums);
+  for (; at < span.head_dim; at += kLanes)
+    combine<Queries, 1>(scores, span.values + at, span.head_dim, length, at, sums);
 }
 
 void attend(const float* const* queries, const int* visible, int query_count, const KvSpan& span, Attended* out) {

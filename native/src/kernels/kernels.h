@@ -16,6 +16,7 @@ using Half = uint16_t;  // IEEE binary16
 
 constexpr int kTileRows = 32;  // rows of weights that one call multiplies
 constexpr int kSpan = 128;     // cached positions that one call attends to
+constexpr int kKeyRun = 64;    // positions whose keys lie side by side
 constexpr int kMaxHeadDim = 256;
 
 // 32 activations, for quantized weights: each is scale * quants[i].
@@ -47,7 +48,7 @@ struct alignas(64) Attended {
 
 // One span of one KV head.
 struct KvSpan {
-  Half* keys;    // [head_dim][kSpan]
+  Half* keys;    // [kSpan / kKeyRun][head_dim][kKeyRun]
   Half* values;  // [kSpan][head_dim]
   int head_dim;
 };

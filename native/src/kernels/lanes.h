@@ -35,6 +35,15 @@ INLINE Floats splat(float value) { return value - Floats{}; }
 INLINE Ints splat(int32_t value) { return value - Ints{}; }
 INLINE Floats to_floats(Ints values) { return __builtin_convertvector(values, Floats); }
 
+constexpr size_t kPage = 4096;
+enum Cache { kSecondLevel = 2, kFirstLevel = 3 };
+
+// The address need not exist.
+template <Cache Level>
+INLINE void prefetch(const void* base, size_t bytes_ahead) {
+  __builtin_prefetch(reinterpret_cast<const void*>(uintptr_t(base) + bytes_ahead), 0, Level);
+}
+
 template <class T>
 INLINE T larger(T a, T b) {
   return a > b ? a : b;

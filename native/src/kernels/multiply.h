@@ -52,11 +52,15 @@ struct Product {
   }
 
   // Reading many short rows side by side defeats the hardware's prefetcher. So while we cross these rows, we ask for
-  // those that follow, in the order in which they lie in memory.
+  // those that follow, in the order in which they lie: first a page's address, then its bytes, then to have them near.
   template <int Rows>
   static INLINE void prefetch_following(const uint8_t* rows, size_t row_bytes, size_t offset) {
-    const uintptr_t ahead = uintptr_t(rows) + Rows * (row_bytes + offset);
-    UNROLL for (int at = 0; at < Rows * kBlockBytes; at += 64) __builtin_prefetch((const void*)(ahead + at), 0, 2);
+    const size_t ahead = Rows * (row_bytes + offset);
+    prefetch<kSecondLevel>(rows, ahead + 8 * kPage - (uintptr_t(rows) + ahead) % kPage);
+    UNROLL for (int at = 0; at < Rows * kBlockBytes; at += 64) {
+      prefetch<kFirstLevel>(rows, ahead + at);
+      prefetch<kSecondLevel>(rows, ahead + at + 2 * kPage);
+    }
   }
 
   static INLINE Floats one_column(const uint8_t* rows, size_t row_bytes, const auto* inputs, int stride) {

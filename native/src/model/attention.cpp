@@ -88,7 +88,8 @@ void Attention::remember(int layer, Rows rows) {
       Half key[kMaxHeadDim];
       place_head(head, weights.key_norm, scratch_.rotations[row], 1);
       compute_.kernels.to_halves(head, head_dim, key);
-      for (int d = 0; d < head_dim; d++) span.keys[d * kSpan + offset] = key[d];
+      Half* keys = span.keys + offset / kKeyRun * kKeyRun * head_dim + offset % kKeyRun;
+      for (int d = 0; d < head_dim; d++) keys[d * kKeyRun] = key[d];
       compute_.kernels.to_halves(head + model_.kv_width(), head_dim, span.values + offset * head_dim);
     }
   });
