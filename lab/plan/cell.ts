@@ -1,6 +1,9 @@
 import type { Invocation } from '../format/generated/config.ts';
 import type { Settings } from '../format/generated/settings.ts';
+import { requireHonoured } from '../runtimes/honoured.ts';
+import { describeExtraBody } from '../runtimes/http/extra-body.ts';
 import type { Workload } from '../workloads/load.ts';
+import { sampledWorkload } from '../workloads/sample.ts';
 import type { Cell } from './plan.ts';
 import { resolveSampling, type SamplingProfiles } from './sampling.ts';
 import { withoutSecrets } from './secrets.ts';
@@ -10,17 +13,19 @@ const DEFAULTS = { concurrency: 1, warmups: 1, repetitions: 6, cooldownSeconds: 
 const DEFAULT_TIMEOUT_SECONDS = 1800;
 
 function publishedInvocation(settings: Settings): Invocation {
-  const { command, env = {}, publish = [] } = withoutSecrets(settings);
+  const { command, env = {}, extra_body, publish = [] } = withoutSecrets(settings);
   return {
     ...(command && publish.includes('command') && { command }),
+    ...(extra_body && publish.includes('extra_body') && { extra_body }),
     env: Object.fromEntries(Object.entries(env).filter(([name]) => publish.includes(name))),
   };
 }
 
 /** Resolves every default, so that the plan says all that will be sent. */
 export function resolveCell(id: string, settings: Settings, workload: Workload, profiles?: SamplingProfiles): Cell {
-  const { definition, digest, bundled, tasks } = workload;
+  requireHonoured(settings);
   const { profile, sampling } = resolveSampling(settings, profiles);
+  const { definition, digest, bundled, tasks } = sampledWorkload(workload, settings.limit, sampling.seed);
   const longestOutput = tasks.reduce((most, task) => Math.max(most, task.maxOutputTokens), 0);
   return {
     id,
@@ -29,8 +34,8 @@ export function resolveCell(id: string, settings: Settings, workload: Workload, 
       concurrency: settings.concurrency ?? DEFAULTS.concurrency,
       context: settings.context ?? null,
       max_output_tokens: settings.max_output_tokens ?? longestOutput,
-      warmups: settings.warmups ?? DEFAULTS.warmups,
-      repetitions: settings.repetitions ?? DEFAULTS.repetitions,
+      warmups: settings.warmups ?? definition.warmups ?? DEFAULTS.warmups,
+      repetitions: settings.repetitions ?? definition.repetitions ?? DEFAULTS.repetitions,
       timeout_s: settings.timeout ?? DEFAULT_TIMEOUT_SECONDS,
       cooldown_s: settings.cooldown ?? DEFAULTS.cooldownSeconds,
       think: settings.think === undefined ? null : settings.think === 'on',
@@ -38,6 +43,7 @@ export function resolveCell(id: string, settings: Settings, workload: Workload, 
       sampling,
       labels: settings.labels ?? {},
       ...(settings.depth !== undefined && { depth: settings.depth }),
+      ...(settings.extra_body && { extra_body: describeExtraBody(settings.extra_body) }),
       ...(settings.publish && { invocation: publishedInvocation(settings) }),
     },
     workload: { digest, bundled, definition },

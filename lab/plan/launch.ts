@@ -17,6 +17,7 @@ const PER_REQUEST = new Set<string>([
   'presence_penalty',
   'frequency_penalty',
   'depth',
+  'limit',
   'publish',
   'timeout',
   'cooldown',
