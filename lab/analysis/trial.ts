@@ -55,9 +55,12 @@ export function formatDecodeRate(request: Request): number | null {
   return request.decode_ms === null ? streamRate(request) : perSecond(request.completion_tokens, request.decode_ms);
 }
 
+/** The few tokens that are left of a cached prompt time a decode step, not a prefill. */
+const LEAST_UNCACHED_TOKENS = 16;
+
 /** Where the runtime does not count cached tokens, only a prompt that it has never seen is known to be uncached. */
 export function uncachedTokens({ prompt_tokens: all, prompt_cached_tokens: cached, cold }: Request): number | null {
   if (all === null || (cached === null && !cold)) return null;
   const uncached = all - (cached ?? 0);
-  return uncached > 0 ? uncached : null;
+  return uncached >= (cached ? LEAST_UNCACHED_TOKENS : 1) ? uncached : null;
 }

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
+import { defineExperiment } from './definitions/experiment.ts';
 import { defineEngine, defineHost, defineModel } from './definitions/machine.ts';
 import { defineRun, defineWorkloads } from './definitions/measure.ts';
 import { defineSharing } from './definitions/share.ts';
@@ -13,7 +14,15 @@ export function createProgram(): Command {
     .enablePositionalOptions()
     .exitOverride()
     .configureOutput({ outputError: () => {} });
-  for (const define of [defineRun, defineSharing, defineWorkloads, defineModel, defineEngine, defineHost])
+  for (const define of [
+    defineRun,
+    defineExperiment,
+    defineSharing,
+    defineWorkloads,
+    defineModel,
+    defineEngine,
+    defineHost,
+  ])
     define(program);
   return program;
 }

@@ -19,9 +19,11 @@ function formatDuration(seconds: number): string {
 /** Follows one count across steps, and starts afresh when the count is of something else. */
 function timeLeftEstimator(now: () => number): (progress: Progress) => number | undefined {
   let origin: { total: number; done: number; at: number } | undefined;
+  let lastDone = 0;
   return ({ done, total }) => {
     if (done === undefined || total === undefined) return undefined;
-    if (origin?.total !== total || done < origin.done) origin = { total, done, at: now() };
+    if (origin?.total !== total || done < lastDone) origin = { total, done, at: now() };
+    lastDone = done;
     return done > origin.done ? (((total - done) / (done - origin.done)) * (now() - origin.at)) / 1000 : undefined;
   };
 }

@@ -1,3 +1,4 @@
+import { hostname, userInfo } from 'node:os';
 import { sha256 } from '../files/sha256.ts';
 
 /** Words, a version or a hub name: nothing in which a path, an address or a sentence of a runtime could hide. */
@@ -6,6 +7,34 @@ const PATH_OR_ADDRESS =
   /\/.*\/|\s\/|:\/|\.\.|\.(gguf|safetensors|bin)\b|^[^/]*[.:][^/]*\/|\d+(\.\d+){3}|^(home|users|tmp|mnt|var|opt|data|models)\//i;
 const HUB_PREFIX = /^(hf|huggingface)\.co\//;
 const SHORTEST_PRIVATE_WORD = 3;
+
+/** Names that systems and images give out, which say nothing about anyone and are common in other names. */
+const COMMON_NAMES = new Set([
+  'root',
+  'user',
+  'admin',
+  'ubuntu',
+  'debian',
+  'localhost',
+  'runner',
+  'node',
+  'test',
+  'ollama',
+  'llama',
+]);
+
+/** The names of this user and this host. */
+export function privateWords(): string[] {
+  const words = [hostname(), hostname().split('.')[0], process.env.USER, process.env.USERNAME];
+  try {
+    words.push(userInfo().username);
+  } catch {
+    // A container's user may have no entry in /etc/passwd.
+  }
+  return [...new Set(words)]
+    .filter((word) => word !== undefined)
+    .filter((word) => word && !COMMON_NAMES.has(word.toLowerCase()));
+}
 
 /** Decides which of the names that users and runtimes choose may be published. */
 export interface NameFilter {

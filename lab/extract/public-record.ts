@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { readText } from '../files/text.ts';
+import { cacheOf } from '../format/cache.ts';
 import { LabError } from '../format/errors.ts';
 import type { PublicRecord } from '../format/generated/detail.ts';
 import type { EndRecord, IdentityRecord, OutcomeRecord, StartRecord } from '../format/generated/journal.ts';
@@ -38,7 +39,7 @@ async function observationsOf({ plan, records }: RunFiles): Promise<Observations
     else if (record.type === 'end') seen.end = record;
     else if (record.type === 'resume') seen.resumptions++;
     else if (record.type === 'outcome') outcomesBySlot.get(record.slot)?.outcomes.push(withoutTranscripts(record));
-    else {
+    else if (record.type === 'trial') {
       const found = outcomesBySlot.get(record.slot);
       if (!found) continue;
       const { number, pair, seed, phase, index } = found.slot;
@@ -89,7 +90,7 @@ export async function publicRecordOf(run: SealedRun): Promise<PublicRecord> {
       id: publicId(definition.id),
       version: publicId(definition.version),
       definition_sha256: digest,
-      cache: definition.cache ?? 'cold',
+      cache: cacheOf(cell),
       bundled,
       definition: definition.publish ? definition : null,
     },

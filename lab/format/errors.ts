@@ -9,6 +9,7 @@ const EXIT_BY_CODE = {
   bad_usage: EXIT.usage,
   unreadable_input: EXIT.usage,
   bad_workload: EXIT.usage,
+  bad_experiment: EXIT.usage,
   bad_model: EXIT.usage,
   unsupported_model: EXIT.usage,
   model_not_found: EXIT.usage,

@@ -1,7 +1,8 @@
 import { canonicalDigest } from '../files/json.ts';
-import type { Slot, StoredCell, StoredPlan } from '../format/generated/plan.ts';
+import type { Slot, StoredCell, StoredExperiment, StoredPlan } from '../format/generated/plan.ts';
 import { VERSIONS } from '../format/versions.ts';
 import type { Task } from '../workloads/task.ts';
+import { launchOf } from './launch.ts';
 import { withoutSecrets } from './secrets.ts';
 
 /** One combination of settings and workload, which ends as one sealed run. */
@@ -14,20 +15,27 @@ export interface Plan {
   seed: number;
   cells: Cell[];
   slots: Slot[];
+  experiment?: StoredExperiment;
 }
 
-export function storedPlan({ seed, cells, slots }: Plan): StoredPlan {
+export function storedPlan({ seed, cells, slots, experiment }: Plan): StoredPlan {
   return {
     schema: 'aiglab.plan/1',
     versions: VERSIONS,
     seed,
     cells: cells.map(({ tasks, ...cell }) => ({ ...cell, settings: withoutSecrets(cell.settings) })),
     slots,
+    ...(experiment && { experiment }),
   };
 }
 
 export function planDigest(plan: StoredPlan): string {
   return canonicalDigest(plan);
+}
+
+/** Cells with one key share a process, and its cache. Variants never do, nor depths, so that each meets an empty one. */
+export function processKey(cell: StoredCell): string {
+  return canonicalDigest([launchOf(cell), cell.variant ?? null, cell.settings.depth ?? null]);
 }
 
 export function numbered(slots: readonly Omit<Slot, 'number'>[]): Slot[] {

@@ -1,14 +1,16 @@
-import { canonicalDigest } from '../files/json.ts';
+import type { Slot } from '../format/generated/plan.ts';
 import type { Observed } from '../format/progress.ts';
 import type { System } from '../host/system.ts';
 import { launchOf } from '../plan/launch.ts';
-import type { Cell } from '../plan/plan.ts';
+import { type Cell, processKey } from '../plan/plan.ts';
 import type { OpenRuntime, Runtime } from '../runtimes/runtime.ts';
+import { prepareTasks } from './prepare.ts';
 
 const LOG_LIMIT_CHARACTERS = 8 * 2 ** 20;
 
 export interface BenchOptions extends Observed {
   system: System;
+  nonce: string;
   openRuntime: OpenRuntime;
 }
 
@@ -16,18 +18,26 @@ export interface BenchOptions extends Observed {
 export class Bench {
   readonly #options: BenchOptions;
   #current: { key: string; runtime: Runtime } | undefined;
+  readonly #prepared = new Set<Cell>();
   #log = '';
 
   constructor(options: BenchOptions) {
     this.#options = options;
   }
 
-  async use(cell: Cell): Promise<Runtime> {
-    const launch = launchOf(cell);
-    const key = canonicalDigest(launch);
+  /** The cell's runtime, with its tasks prepared and admitted. */
+  async use(cell: Cell, slot: Slot): Promise<Runtime> {
+    const runtime = await this.#open(cell);
+    if (!this.#prepared.has(cell)) await prepareTasks(cell, slot, runtime, this.#options.nonce);
+    this.#prepared.add(cell);
+    return runtime;
+  }
+
+  async #open(cell: Cell): Promise<Runtime> {
+    const key = processKey(cell);
     if (this.#current?.key === key) return this.#current.runtime;
     await this.clear();
-    const { openRuntime, ...options } = this.#options;
+    const { openRuntime, nonce, ...options } = this.#options;
     const onLog = (text: string): void => {
       if (this.#log.length < LOG_LIMIT_CHARACTERS) this.#log += text;
     };
@@ -35,7 +45,7 @@ export class Bench {
       ...options,
       settings: cell.settings,
       config: cell.config,
-      context: launch.context,
+      context: launchOf(cell).context,
       onLog,
     });
     this.#current = { key, runtime };

@@ -1,5 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
+import { LabError } from '../format/errors.ts';
 import type { Slot } from '../format/generated/plan.ts';
+import type { Outcome } from '../format/generated/trial.ts';
 import type { Cell, Plan } from '../plan/plan.ts';
 import type { Runtime } from '../runtimes/runtime.ts';
 import type { History } from './history.ts';
@@ -13,13 +15,33 @@ export interface Execution {
   station: Station;
   journal: Journal;
   history: History;
-  keepLog(cell: Cell, text: string): Promise<void>;
+  /** Stores what the bench's runtimes have written, as this cell's. */
+  keepLog(cell: Cell): Promise<void>;
 }
 
-function stepOf(slot: Slot, { plan }: Execution): string {
-  const own = plan.slots.filter(({ cell, phase }) => cell === slot.cell && phase === slot.phase);
-  const step = `${slot.phase === 'warmup' ? 'Warm-up' : 'Repetition'} ${own.indexOf(slot) + 1} of ${own.length}`;
-  return plan.cells.length === 1 ? step : `${slot.cell}: ${step.toLowerCase()}`;
+interface Work {
+  slot: Slot;
+  cell: Cell;
+  earlier: Outcome[];
+  step: string;
+  tasks: number;
+}
+
+function pendingWork({ plan, history }: Execution): Work[] {
+  const pending = plan.cells.flatMap((cell) => {
+    const own = plan.slots.filter((slot) => slot.cell === cell.id);
+    const warmups = own.filter(({ phase }) => phase === 'warmup').length;
+    return own.map((slot): Work => {
+      const step =
+        slot.phase === 'warmup'
+          ? `Warm-up ${warmups + slot.index + 1} of ${warmups}`
+          : `Repetition ${slot.index + 1} of ${own.length - warmups}`;
+      const earlier = history.begun.get(slot.number) ?? [];
+      const tasks = cell.tasks.length * cell.config.concurrency - earlier.length;
+      return { slot, cell, earlier, tasks, step: plan.experiment ? `${cell.id}: ${step.toLowerCase()}` : step };
+    });
+  });
+  return pending.filter(({ slot }) => !history.finished.has(slot.number)).sort((a, b) => a.slot.number - b.slot.number);
 }
 
 /** A cell's first repetition settles what it measures, and every later one must measure the same. */
@@ -34,49 +56,79 @@ function noteIdentity({ history, journal }: Execution, cell: Cell, runtime: Runt
   if (settled) history.identities.set(cell.id, identity);
 }
 
+/** In an experiment, a cell that cannot run is recorded, and the others go on. */
+async function runtimeFor({ cell, slot }: Work, { plan, station, journal }: Execution): Promise<Runtime | undefined> {
+  try {
+    return await station.bench.use(cell, slot);
+  } catch (error) {
+    station.signal?.throwIfAborted();
+    if (!plan.experiment || !(error instanceof LabError)) throw error;
+    const detail = `${error.message} ${error.remedy}`;
+    journal.append({ type: 'refusal', cell: cell.id, at: new Date().toISOString(), code: error.code, detail });
+    return undefined;
+  }
+}
+
+/** Runs one slot, and returns whether its cell can go on. */
+async function runSlot(work: Work, execution: Execution, report: () => void): Promise<boolean> {
+  const { slot, cell, earlier } = work;
+  const { journal, station } = execution;
+  const { bench, host, system, nonce, signal } = station;
+  const runtime = await runtimeFor(work, execution);
+  if (!runtime) return false;
+  noteIdentity(execution, cell, runtime, false);
+  report();
+  if (slot.number > 0) await setTimeout(cell.config.cooldown_s * 1000, undefined, { signal });
+  const fatal = await runTrial({
+    cell,
+    slot,
+    runtime,
+    nonce,
+    journal,
+    host,
+    system,
+    signal,
+    earlier,
+    onTaskDone: report,
+  });
+  if (!fatal) {
+    noteIdentity(execution, cell, runtime, true);
+    return true;
+  }
+  journal.append({
+    type: 'end',
+    cell: cell.id,
+    at: new Date().toISOString(),
+    ending: 'runtime_lost',
+    detail: fatal.message,
+  });
+  await bench.clear();
+  return false;
+}
+
 /** Runs the slots that the history lacks, in order, and appends what it sees. It computes no statistics. */
 export async function executePlan(execution: Execution): Promise<void> {
   const { plan, station, journal, history, keepLog } = execution;
-  const { bench, host, system, nonce, signal, onProgress } = station;
-  const cells = new Map(plan.cells.map((cell) => [cell.id, cell]));
-  const pending = plan.slots
-    .filter(({ number }) => !history.finished.has(number))
-    .map((slot) => ({ slot, cell: cells.get(slot.cell) as Cell, earlier: history.begun.get(slot.number) ?? [] }));
-  const sizeOf = ({ cell, earlier }: (typeof pending)[number]): number =>
-    cell.tasks.length * cell.config.concurrency - earlier.length;
-  const total = pending.reduce((sum, work) => sum + sizeOf(work), 0);
-  const lost = new Set<Cell>();
-  let done = 0;
+  const pending = pendingWork(execution);
+  const lastWork = new Map(pending.map((work) => [work.cell, work]));
+  const total = pending.reduce((sum, { tasks }) => sum + tasks, 0);
+  const complete = ({ id }: Cell): void =>
+    journal.append({ type: 'end', cell: id, at: new Date().toISOString(), ending: 'completed', detail: null });
+  // A crash may have come between a cell's last repetition and the record of its end.
+  for (const cell of plan.cells) {
+    if (!lastWork.has(cell) && history.identities.has(cell.id) && !history.completed.has(cell.id)) complete(cell);
+  }
 
-  for (const [position, work] of pending.entries()) {
-    const { slot, cell, earlier } = work;
-    const doneAfterwards = done + sizeOf(work);
-    if (!lost.has(cell)) {
-      const runtime = await bench.use(cell);
-      noteIdentity(execution, cell, runtime, false);
-
-      const step = stepOf(slot, execution);
-      const report = (): void => onProgress?.({ step, done, total, unit: 'requests' });
-      const onTaskDone = (): void => {
-        done++;
-        report();
-      };
-      report();
-      if (position > 0) await setTimeout(cell.config.cooldown_s * 1000, undefined, { signal });
-      const fatal = await runTrial({ cell, slot, runtime, nonce, journal, host, system, signal, earlier, onTaskDone });
-      await keepLog(cell, bench.takeLog());
-
-      if (!fatal) noteIdentity(execution, cell, runtime, true);
-
-      const at = new Date().toISOString();
-      if (fatal) {
-        lost.add(cell);
-        journal.append({ type: 'end', cell: cell.id, at, ending: 'runtime_lost', detail: fatal.message });
-        await bench.clear();
-      } else if (pending.findLast((other) => other.cell === cell) === work) {
-        journal.append({ type: 'end', cell: cell.id, at, ending: 'completed', detail: null });
-      }
-    }
-    done = doneAfterwards;
+  const stopped = new Set<Cell>();
+  let before = 0;
+  for (const work of pending) {
+    const { cell, step } = work;
+    let done = before;
+    before += work.tasks;
+    if (stopped.has(cell)) continue;
+    const report = (): void => station.onProgress?.({ step, done: done++, total, unit: 'requests' });
+    if (!(await runSlot(work, execution, report))) stopped.add(cell);
+    else if (lastWork.get(cell) === work) complete(cell);
+    await keepLog(cell);
   }
 }

@@ -10,12 +10,13 @@ export interface History {
   begun: Map<number, Outcome[]>;
   /** Slots that closed without all their tasks, because the runtime was lost. */
   broken: Set<number>;
+  completed: Set<string>;
   /** By cell: what its repetitions measure. */
   identities: Map<string, Identity>;
 }
 
 export function emptyHistory(): History {
-  return { finished: new Set(), begun: new Map(), broken: new Set(), identities: new Map() };
+  return { finished: new Set(), begun: new Map(), broken: new Set(), completed: new Set(), identities: new Map() };
 }
 
 export async function historyOf(records: AsyncIterable<JournalRecord>): Promise<History> {
@@ -27,6 +28,8 @@ export async function historyOf(records: AsyncIterable<JournalRecord>): Promise<
       const outcomes = history.begun.get(record.slot) ?? [];
       outcomes.push(record.outcome);
       history.begun.set(record.slot, outcomes);
+    } else if (record.type === 'end' && record.ending === 'completed') {
+      history.completed.add(record.cell);
     } else if (record.type === 'trial') {
       history.begun.delete(record.slot);
       (record.whole ? history.finished : history.broken).add(record.slot);
@@ -52,6 +55,7 @@ export function discardUnusable(history: History, slots: readonly Slot[]): numbe
     for (let at = lastWarmup; before[at]?.phase === 'warmup'; at--) again.add(before[at] as Slot);
   }
 
+  for (const { cell } of again) history.completed.delete(cell);
   const recorded = [history.finished, history.begun, history.broken];
   const discarded = [...again]
     .map(({ number }) => number)

@@ -1,4 +1,5 @@
 import { sha256 } from '../files/sha256.ts';
+import { cacheOf } from '../format/cache.ts';
 import type { Slot } from '../format/generated/plan.ts';
 import type { Cell } from '../plan/plan.ts';
 import type { GenerateRequest, Runtime } from '../runtimes/runtime.ts';
@@ -32,8 +33,8 @@ function openingOf({ cell, slot, runtime, task, lane, nonce }: Occasion): string
 
 /** In a cold workload, a task's first request meets an empty cache, and its later turns build on that one. */
 export function requestFor(attempt: Occasion, question: Question, turn: number): GenerateRequest {
-  const { settings, config, workload } = attempt.cell;
-  const isCold = workload.definition.cache !== 'warm';
+  const { settings, config } = attempt.cell;
+  const isCold = cacheOf(attempt.cell) === 'cold';
   const hasCache = attempt.runtime.promptCache !== 'none';
   // A sized prompt has its opening on every runtime, so that the same filler brings it to the same length.
   const opening = isCold && (hasCache || question.promptTokens !== undefined) ? openingOf(attempt) : '';

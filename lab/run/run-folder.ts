@@ -1,58 +1,32 @@
 import { randomBytes } from 'node:crypto';
 import { appendFile, mkdir, writeFile } from 'node:fs/promises';
-import { hostname, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { slug } from '../extract/hardware.ts';
-import { nameFilter } from '../extract/public-names.ts';
+import { nameFilter, privateWords } from '../extract/public-names.ts';
 import { workloadNames } from '../extract/public-record.ts';
 import { createAtomically } from '../files/atomic.ts';
 import { formatJson } from '../files/json.ts';
 import { prepareRunsFolder } from '../files/output-folders.ts';
+import { sha256 } from '../files/sha256.ts';
 import { explainWriteError } from '../format/errors.ts';
 import type { HostSnapshot } from '../format/generated/host.ts';
 import type { Identity } from '../format/generated/identity.ts';
-import type { StartRecord } from '../format/generated/journal.ts';
+import type { JournalRecord, StartRecord } from '../format/generated/journal.ts';
 import type { StoredCell, StoredPlan } from '../format/generated/plan.ts';
 import { RUN_FILES } from '../format/versions.ts';
+import { sealFolder } from '../seal/seal.ts';
 
 export const LOG_FILE = 'runtime.log';
 
-/** Names that systems and images give out, which say nothing about anyone and are common in other names. */
-const COMMON_NAMES = new Set([
-  'root',
-  'user',
-  'admin',
-  'ubuntu',
-  'debian',
-  'localhost',
-  'runner',
-  'node',
-  'test',
-  'ollama',
-  'llama',
-]);
-
-function privateWords(): string[] {
-  const words = [hostname(), hostname().split('.')[0], process.env.USER, process.env.USERNAME];
-  try {
-    words.push(userInfo().username);
-  } catch {
-    // A container's user may have no entry in /etc/passwd.
-  }
-  return [...new Set(words)]
-    .filter((word) => word !== undefined)
-    .filter((word) => word && !COMMON_NAMES.has(word.toLowerCase()));
-}
-
 /** Sorts by time and says what was measured, from public names alone. */
-export function newRunId(at: string, parts: readonly (string | null)[]): string {
+function runIdOf(at: string, parts: readonly (string | null)[], salt: string): string {
   const time = at.replace(/[-:]|\.\d+/g, '');
   const words = parts.map((part) =>
     slug(part ?? '')
       .slice(0, 32)
       .replace(/-$/, ''),
   );
-  return [time, ...words.filter(Boolean), randomBytes(4).toString('hex')].join('-');
+  return [time, ...words.filter(Boolean), sha256(salt).slice(0, 8)].join('-');
 }
 
 export function startRecord(
@@ -65,7 +39,7 @@ export function startRecord(
   const names = nameFilter(private_words, salt);
   const workload = workloadNames(cell.workload, names)(cell.workload.definition.id);
   const parts = [names.text(model.name) ?? names.text(model.ref), names.text(model.quantization), runtime.id, workload];
-  return { type: 'start', at, run_id: newRunId(at, parts), private_words };
+  return { type: 'start', at, run_id: runIdOf(at, parts, salt), private_words };
 }
 
 /** The seal's digest is published, and a digest of guessable data would give the data away. */
@@ -77,26 +51,30 @@ export interface RunContents {
   plan: StoredPlan;
   host: HostSnapshot;
   salt: string;
-  start: StartRecord;
+  records: JournalRecord[];
+  /** For a run that is over already: its log, with which it is sealed at once. */
+  sealWithLog?: string;
 }
 
-/** Makes `<out>/runs/<name>/`, whole or not at all, with a journal that holds the start record. */
+/** Makes `<out>/runs/<name>/`, whole or not at all. */
 export async function createRunFolder(
   out: string,
   name: string,
-  { plan, host, salt, start }: RunContents,
+  { plan, host, salt, records, sealWithLog }: RunContents,
 ): Promise<string> {
   const folder = join(await prepareRunsFolder(out), name);
   const files = {
     [RUN_FILES.plan]: formatJson(plan),
     [RUN_FILES.host]: formatJson(host),
     [RUN_FILES.salt]: salt,
-    [RUN_FILES.journal]: `${JSON.stringify(start)}\n`,
+    [RUN_FILES.journal]: records.map((record) => `${JSON.stringify(record)}\n`).join(''),
+    ...(sealWithLog !== undefined && { [LOG_FILE]: sealWithLog }),
   };
   await createAtomically(folder, async (temporary) => {
     await mkdir(temporary, { mode: 0o700 });
     for (const [file, text] of Object.entries(files))
       await writeFile(join(temporary, file), text, { mode: 0o600, flush: true });
+    if (sealWithLog !== undefined) await sealFolder(temporary);
   });
   return folder;
 }

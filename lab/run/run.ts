@@ -10,7 +10,6 @@ import type { RunFiles } from '../seal/sealed-run.ts';
 import { executePlan } from './execute.ts';
 import { discardUnusable, emptyHistory, type History, historyOf } from './history.ts';
 import { type Journal, openJournal } from './journal.ts';
-import { prepareTasks } from './prepare.ts';
 import { findRunToResume } from './resume.ts';
 import { appendLog, createRunFolder, LOG_FILE, newSalt, startRecord } from './run-folder.ts';
 import { requireSameHost, requireSameRuntime } from './sameness.ts';
@@ -51,9 +50,8 @@ export async function runWorkload(
     const previous = options.resume ? await findRunToResume(out, storedPlan(plan)) : undefined;
     if (previous) requireSameHost(previous.host, station.host);
     const history = previous ? await historyOf(previous.records()) : emptyHistory();
-    const runtime = await station.bench.use(cell);
+    const runtime = await station.bench.use(cell, plan.slots[0] as Slot);
     requireSameRuntime(history.identities.get(cell.id) ?? runtime.identity, runtime.identity);
-    await prepareTasks(cell, plan.slots[0] as Slot, runtime, station.nonce);
     signal?.throwIfAborted();
 
     const salt = newSalt();
@@ -62,10 +60,10 @@ export async function runWorkload(
       plan: storedPlan(plan),
       host: station.host,
       salt,
-      start,
+      records: [start],
     });
     const journal = openJournal(join(folder, RUN_FILES.journal));
-    const keepLog = (_: unknown, text: string): Promise<void> => appendLog(join(folder, LOG_FILE), text);
+    const keepLog = (): Promise<void> => appendLog(join(folder, LOG_FILE), station.bench.takeLog());
     try {
       if (previous) await carryOver(previous, history, journal);
       await executePlan({ plan, station, journal, history, keepLog });
@@ -76,7 +74,7 @@ export async function runWorkload(
       journal.close();
     }
     await station.bench.clear();
-    await keepLog(cell, station.bench.takeLog());
+    await keepLog();
     await sealFolder(folder);
     return folder;
   });

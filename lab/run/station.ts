@@ -33,10 +33,11 @@ export async function withStation<T>(options: MeasureOptions, measure: (station:
   const { signal, onProgress, system = realSystem } = options;
   const lock = await acquireHostLock({ signal, onProgress });
   const awake = keepAwake(system);
-  const bench = new Bench({ signal, onProgress, system, openRuntime: options.openRuntime ?? openRuntime });
+  const nonce = randomBytes(16).toString('hex');
+  const bench = new Bench({ nonce, signal, onProgress, system, openRuntime: options.openRuntime ?? openRuntime });
   try {
     const host = await captureHost(system);
-    return await measure({ host, system, bench, nonce: randomBytes(16).toString('hex'), signal, onProgress });
+    return await measure({ host, system, bench, nonce, signal, onProgress });
   } finally {
     await bench.clear();
     await awake.release();

@@ -18,7 +18,7 @@ export interface Answers {
 
 export interface Verification extends Answers {
   path: string;
-  kind: 'run' | 'extract';
+  kind: 'run' | 'extract' | 'experiment';
   /** No answer failed. */
   ok: boolean;
   /** Under another harness's methodology, confidence is only what the file claims. */

@@ -4,12 +4,12 @@ import { join } from 'node:path';
 import { STORED_JSON_LIMIT_MIB } from '../files/stored.ts';
 import { readText, unreadable } from '../files/text.ts';
 import { LabError } from '../format/errors.ts';
-import { EXTRACT_FILES } from '../format/versions.ts';
+import { EXPERIMENT_FILE, EXTRACT_FILES } from '../format/versions.ts';
 import { isRunFolder, isSealed } from '../seal/sealed-run.ts';
 
 export interface Found {
   path: string;
-  kind: 'run' | 'extract-folder' | 'extract-file';
+  kind: 'run' | 'experiment' | 'extract-folder' | 'extract-file';
 }
 
 const MAX_DEPTH = 6;
@@ -25,6 +25,7 @@ async function mayBeExtract(path: string): Promise<boolean> {
 async function search(folder: string, depth: number): Promise<Found[]> {
   if (isRunFolder(folder)) return [{ path: folder, kind: 'run' }];
   const holds = (name: string): boolean => existsSync(join(folder, name));
+  if (holds(EXPERIMENT_FILE)) return [{ path: folder, kind: 'experiment' }];
   if (holds(EXTRACT_FILES.detail) || (holds(EXTRACT_FILES.extract) && isSealed(folder))) {
     return [{ path: folder, kind: 'extract-folder' }];
   }

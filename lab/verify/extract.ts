@@ -27,7 +27,7 @@ interface Document<T> {
 }
 
 /** In a sealed folder, a file that cannot be parsed is a failed answer. Alone, it is input that cannot be read. */
-async function readDocument<T>(path: string, validator: Validator, isInBundle: boolean): Promise<Document<T>> {
+export async function readDocument<T>(path: string, validator: Validator, isInBundle: boolean): Promise<Document<T>> {
   try {
     const bytes = await readBytes(path, STORED_JSON_LIMIT_MIB);
     const value = parseJson(decodeText(bytes, path), path);

@@ -20,6 +20,7 @@ export interface VerifyReport {
 
 async function verifyOne({ path, kind }: Found, { source }: VerifyOptions): Promise<Verification> {
   if (kind === 'run') return (await import('./run.ts')).verifyRun(path);
+  if (kind === 'experiment') return (await import('./experiment.ts')).verifyExperiment(path, source);
   return kind === 'extract-file' ? verifyExtractFile(path, source) : verifyExtractFolder(path, source);
 }
 

@@ -1,6 +1,6 @@
 import type { Settings } from '../../format/generated/settings.ts';
 import { runWorkload } from '../../run/run.ts';
-import { exitCodeOf, statusOf } from '../../run/status.ts';
+import { exitCodeOf, statusOf } from '../../analysis/status.ts';
 import { openSealedRun } from '../../seal/sealed-run.ts';
 import type { CommandContext, CommandResult } from '../command.ts';
 import { commandLine } from '../command-line.ts';
@@ -33,6 +33,12 @@ async function requestErrors(runFolder: string): Promise<string[]> {
   return [...errors].slice(0, MOST_ERRORS_SHOWN);
 }
 
+/** What follows `--` is another program's. */
+function withResume(words: string[]): string[] {
+  const end = words.includes('--') ? words.indexOf('--') : words.length;
+  return [...words.slice(0, end).filter((word) => word !== '--resume'), '--resume', ...words.slice(end)];
+}
+
 export async function runCommand(workload: string, flags: RunFlags, context: CommandContext): Promise<CommandResult> {
   const result = await runWorkload(workload, settingsOf(flags), { ...context, out: flags.out, resume: flags.resume });
   const { extract, detail, runFolder, folder } = result;
@@ -41,7 +47,7 @@ export async function runCommand(workload: string, flags: RunFlags, context: Com
   const next =
     detail.record.ending === 'completed'
       ? commandLine('verify', folder)
-      : commandLine(...process.argv.slice(2).filter((word) => word !== '--resume'), '--resume');
+      : commandLine(...withResume(process.argv.slice(2)));
   return {
     exitCode: exitCodeOf(status),
     json: {

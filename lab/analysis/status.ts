@@ -1,7 +1,7 @@
-import { failedRequestsOf } from '../analysis/trial.ts';
 import { CHECK_NAMES } from '../format/checks.ts';
 import { EXIT, type ExitCode } from '../format/errors.ts';
 import type { Detail } from '../format/generated/detail.ts';
+import { failedRequestsOf } from './trial.ts';
 
 export type RunStatus = 'completed' | 'interrupted' | 'runtime_lost' | 'wrong_thing_measured' | 'requests_failed';
 

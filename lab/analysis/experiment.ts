@@ -1,0 +1,128 @@
+import type { Detail, Summaries } from '../format/generated/detail.ts';
+import type { Axes, CellFigures, Design, Experiment } from '../format/generated/experiment.ts';
+import type { Request } from '../format/generated/trial.ts';
+import { medianOf, quotient } from '../stats/describe.ts';
+import { compareAccuracy, compareArms } from './arms.ts';
+import { failedRequestsOf, measuredOf, requestsOf, successfulRequestsOf } from './trial.ts';
+
+/** A cell of an experiment, with its public record if it was completed. */
+export interface CellRecord {
+  variant: string;
+  axes: Axes;
+  detail: Detail | undefined;
+}
+
+/** A template's preamble may be cached even for a prompt that is new. */
+const COLD_CACHED_SHARE = 0.5;
+
+export function axesLabel(axes: Axes): string {
+  return Object.entries(axes)
+    .map(([axis, value]) => `${axis}=${value}`)
+    .join(' ');
+}
+
+export function cellLabel({ variant, axes }: Pick<CellRecord, 'variant' | 'axes'>): string {
+  return `${variant} ${axesLabel(axes)}`.trim();
+}
+
+function isCold(
+  { cold, prompt_cached_tokens: cached, prompt_tokens: all }: Request,
+  isFirstOfItsProcess: boolean,
+): boolean {
+  const share = quotient(cached, all);
+  return share === null ? cold || isFirstOfItsProcess : share <= COLD_CACHED_SHARE;
+}
+
+function mediansOf(summaries: Summaries): Record<string, number> {
+  const medians = Object.entries(summaries).flatMap(([id, summary]) =>
+    summary.status === 'measured' && summary.included.median !== null ? [[id, summary.included.median]] : [],
+  );
+  return Object.fromEntries(medians);
+}
+
+/** Cells that differ only in sampling share a prompt, which the first of them pays for. */
+function promptSharers(cell: CellRecord, cells: readonly CellRecord[]): Detail[] {
+  const perRequest = /^(sampling|temperature|top_k|top_p|min_p|\w+_penalty|seed|max_output_tokens)$/;
+  const key = ({ variant, axes }: CellRecord): string =>
+    cellLabel({
+      variant,
+      axes: Object.fromEntries(
+        Object.entries(axes)
+          .filter(([axis]) => !perRequest.test(axis))
+          .sort(),
+      ),
+    });
+  return cells.flatMap((other) => (key(other) === key(cell) ? (other.detail ?? []) : []));
+}
+
+function firstTokenTimes(detail: Detail, sharers: Detail[]): Pick<CellFigures, 'cold_ttft_ms' | 'warm_ttft_ms'> {
+  const excluded = new Set(detail.analysis.exclusions.map(({ repetition }) => repetition));
+  const requests = measuredOf(detail.record.trials)
+    .filter(({ index }) => !excluded.has(index))
+    .flatMap(successfulRequestsOf);
+  const [firstTrial] = sharers.flatMap(({ record }) => record.trials.slice(0, 1)).sort((a, b) => a.slot - b.slot);
+  const [first] = firstTrial ? requestsOf(firstTrial) : [];
+  const paidOnce = first && first.failure === null && isCold(first, true) ? first.ttft_ms : null;
+  const timeOf = (wanted: boolean): number | null =>
+    medianOf(
+      requests
+        .filter((request) => request !== first && isCold(request, false) === wanted)
+        .map(({ ttft_ms }) => ttft_ms),
+    );
+  return { cold_ttft_ms: timeOf(true) ?? paidOnce, warm_ttft_ms: timeOf(false) };
+}
+
+export function figuresOfCell(
+  cell: CellRecord,
+  cells: readonly CellRecord[],
+  hardware: string | null,
+): CellFigures | null {
+  if (!cell.detail) return null;
+  const { record, analysis } = cell.detail;
+  const measured = measuredOf(record.trials);
+  const whole = mediansOf(analysis.metrics);
+  const ofRunAlone = Object.fromEntries(Object.entries(whole).filter(([id]) => !analysis.cases[0]?.metrics[id]));
+  const cases = analysis.cases.map((own) => ({
+    case: own.case,
+    medians: { ...mediansOf(own.metrics), ...ofRunAlone },
+  }));
+  return {
+    hardware,
+    confidence: analysis.confidence.level,
+    requests: measured.flatMap(requestsOf).length,
+    requests_failed: measured.flatMap(failedRequestsOf).length,
+    ...firstTokenTimes(cell.detail, promptSharers(cell, cells)),
+    cases: cases.length > 0 ? cases : [{ case: null, medians: whole }],
+  };
+}
+
+/** Each variant's cell beside the baseline's at the same point of the matrix. */
+export function withBaselines<T extends Pick<CellRecord, 'variant' | 'axes'>>(
+  cells: readonly T[],
+  { baseline }: Design,
+): [T, T][] {
+  const point = ({ axes }: T): string => JSON.stringify(Object.entries(axes).sort());
+  const baselines = new Map(cells.filter(({ variant }) => variant === baseline).map((cell) => [point(cell), cell]));
+  return cells.flatMap((cell): [T, T][] => {
+    const base = baselines.get(point(cell));
+    return base && base !== cell ? [[base, cell]] : [];
+  });
+}
+
+/** Only interleaved trials of two completed cells earn a verdict. */
+export function compareCells(
+  cells: readonly CellRecord[],
+  design: Design,
+): Pick<Experiment, 'comparisons' | 'descriptions' | 'accuracy'> {
+  const results: ReturnType<typeof compareCells> = { comparisons: [], descriptions: [], accuracy: [] };
+  for (const [base, { variant, axes, detail }] of withBaselines(cells, design)) {
+    if (!base.detail || !detail) continue;
+    const about = <T>(result: T): T & Pick<CellRecord, 'variant' | 'axes'> => ({ variant, axes, ...result });
+    const { comparisons, descriptions } = compareArms([base.detail, detail], design);
+    const accuracy = compareAccuracy([base.detail, detail]);
+    results.comparisons.push(...comparisons.map(about));
+    results.descriptions.push(...descriptions.map(about));
+    if (accuracy) results.accuracy.push(about(accuracy));
+  }
+  return results;
+}

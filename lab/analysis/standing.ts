@@ -1,0 +1,26 @@
+import type { Detail } from '../format/generated/detail.ts';
+import type { ExperimentCell } from '../format/generated/experiment.ts';
+import { statusOf } from './status.ts';
+import { measuredOf, successfulRequestsOf } from './trial.ts';
+
+export type Standing = Pick<ExperimentCell, 'status' | 'reason'>;
+
+export const SKIPPED: Standing = { status: 'skipped', reason: 'the experiment file skips it' };
+export const STOPPED: Standing = { status: 'stopped', reason: 'the experiment was stopped before it finished' };
+
+/** A refusal's own words stay private, so the public reason follows from its code. */
+export function refusedAs(code: string): Standing {
+  if (code === 'prompt_too_long') return { status: 'out_of_context', reason: 'a prompt does not fit the context' };
+  if (code === 'unsupported_model')
+    return { status: 'unsupported', reason: 'the runtime does not support this model or task' };
+  return { status: 'failed', reason: `the runtime could not be made ready (${code})` };
+}
+
+export function standingOf(detail: Detail): Standing {
+  const status = statusOf(detail);
+  if (status === 'interrupted') return STOPPED;
+  if (status === 'runtime_lost') return { status: 'failed', reason: 'the runtime was lost' };
+  if (status === 'wrong_thing_measured') return { status: 'failed', reason: 'an identity check failed' };
+  const hasResult = measuredOf(detail.record.trials).some((trial) => successfulRequestsOf(trial).length > 0);
+  return hasResult ? { status: 'completed', reason: null } : { status: 'failed', reason: 'every request failed' };
+}

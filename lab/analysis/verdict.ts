@@ -1,0 +1,75 @@
+import type { Comparison, Verdict } from '../format/generated/experiment.ts';
+import { type Crossover, fitCrossover, type Pair, ratioInterval } from '../stats/crossover.ts';
+import { medianOf } from '../stats/describe.ts';
+import { fitDrift } from '../stats/drift.ts';
+
+export const LEAST_PAIRS = 4;
+export const DEFAULT_MARGIN = 0.03;
+const MOST_PAIRS = 1000;
+
+/** Each side of a pair, with its place in the order of running. */
+export interface TimedPair {
+  baseline: { order: number; value: number };
+  variant: { order: number; value: number };
+}
+
+export interface Standard {
+  direction: 'higher' | 'lower' | null;
+  margin: number;
+  level: number;
+}
+
+export type Judged = Omit<Comparison, 'variant' | 'axes' | 'case' | 'metric' | 'unit'>;
+
+/** Bonferroni: at this level, `family` intervals all hold together 95% of the time. */
+export function levelFor(family: number): number {
+  return 1 - 0.05 / Math.max(1, family);
+}
+
+function verdictOf([low, high]: [number, number], { direction, margin }: Standard): Verdict {
+  if (low >= 1 - margin && high <= 1 + margin) return 'equivalent';
+  if (direction === null || (low <= 1 && high >= 1)) return 'inconclusive';
+  return low > 1 === (direction === 'higher') ? 'better' : 'worse';
+}
+
+/** If the effect and the noise stayed as they were seen. */
+function morePairsNeeded(fit: Crossover, pairs: number, standard: Standard): number | null {
+  for (let half = Math.floor(pairs / 2) + 1; 2 * half <= MOST_PAIRS; half++) {
+    const interval = ratioInterval({ ...fit, groups: [half, half] }, standard.level);
+    if (interval && verdictOf(interval, standard) !== 'inconclusive') return 2 * half - pairs;
+  }
+  return null;
+}
+
+/** The crossover analysis of interleaved pairs, with its verdict. A pair with a value of 0 has no ratio, and is left out. */
+export function judgePairs(given: readonly TimedPair[], standard: Standard): Judged {
+  const timed = given.filter(({ baseline, variant }) => baseline.value > 0 && variant.value > 0);
+  const pairs = timed.map(({ baseline, variant }): Pair => {
+    return { baseline: baseline.value, variant: variant.value, baselineFirst: baseline.order < variant.order };
+  });
+  const fit = fitCrossover(pairs);
+  const ratio = fit && Math.exp(fit.effect);
+  const interval = fit && ratioInterval(fit, standard.level);
+  const verdict = interval && pairs.length >= LEAST_PAIRS ? verdictOf(interval, standard) : 'insufficient';
+  const shortfall =
+    pairs.length < LEAST_PAIRS
+      ? `a verdict needs ${LEAST_PAIRS} whole pairs with a value`
+      : 'the pairs all ran in one order';
+  // With the effect taken out, both arms show the same machine.
+  const levelled = timed.flatMap(({ baseline, variant }) => [
+    baseline,
+    { order: variant.order, value: variant.value / (ratio ?? 1) },
+  ]);
+  return {
+    pairs: pairs.length,
+    baseline_median: medianOf(given.map(({ baseline }) => baseline.value)),
+    variant_median: medianOf(given.map(({ variant }) => variant.value)),
+    ratio,
+    interval,
+    level: standard.level,
+    verdict,
+    reason: verdict === 'insufficient' ? shortfall : null,
+    more_pairs: fit && verdict === 'inconclusive' ? morePairsNeeded(fit, pairs.length, standard) : null,
+    drift: fit && fitDrift(levelled),
+  };
+}

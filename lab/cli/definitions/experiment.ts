@@ -1,0 +1,34 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { Shard } from '../../format/generated/experiment.ts';
+import { addCommand } from '../flags.ts';
+import { invoke } from '../invoke.ts';
+
+function parseShard(text: string): Shard {
+  const [index = 0, count = 0] = /^(\d{1,6})\/(\d{1,6})$/.exec(text)?.slice(1).map(Number) ?? [];
+  if (index < 1 || index > count) throw new InvalidArgumentError('Write it as I/N, with I from 1 to N.');
+  return { index, count };
+}
+
+export function defineExperiment(program: Command): void {
+  addCommand(
+    program,
+    'experiment <file>',
+    'run an A/B or a sweep from a YAML file',
+    'experiment docs/examples/threads.yaml',
+  )
+    .option('--dry-run', 'show the cells, their order and the tokens to process, and run nothing')
+    .option('--resume', 'go on from the last finished trial')
+    .option('--shard <i/n>', 'run only the i-th of n shares of the cells, counted from 1', parseShard)
+    .option('--gate', 'exit 1 for a worse verdict, differing outputs or a cell that did not complete')
+    .addOption(
+      new Option('--format <format>', 'how to print the results')
+        .choices(['table', 'markdown', 'csv'])
+        .default('table'),
+    )
+    .option('--out <dir>', 'where runs/ and extracts/ go', '.')
+    .action((file, options) =>
+      invoke(options, async (context) =>
+        (await import('../commands/experiment.ts')).experimentCommand(file, options, context),
+      ),
+    );
+}

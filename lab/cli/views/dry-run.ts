@@ -1,0 +1,62 @@
+import { count } from '../../analysis/phrases.ts';
+import type { ExperimentPlan } from '../../plan/experiment/plan.ts';
+import { tokensToProcess } from '../../plan/experiment/tokens.ts';
+import type { CommandResult } from '../command.ts';
+import { printable, table } from '../terminal.ts';
+import { labelled } from './values.ts';
+
+export function dryRun(plan: ExperimentPlan): CommandResult {
+  const { id, design } = plan.experiment;
+  const tokens = tokensToProcess(plan);
+  const cells = plan.cells.map((cell, at) => {
+    const slots = plan.slots.filter((slot) => slot.cell === cell.id);
+    const warmups = slots.filter(({ phase }) => phase === 'warmup').length;
+    const { variant, axes } = cell;
+    return {
+      number: at + 1,
+      id: cell.id,
+      variant,
+      axes,
+      skipped: slots.length === 0,
+      warmups,
+      repetitions: slots.length - warmups,
+      ...tokens[at],
+    };
+  });
+  const numberOf = new Map(cells.map((cell) => [cell.id, cell.number]));
+  const order = plan.slots.map(({ cell, phase }) =>
+    phase === 'warmup' ? `(${numberOf.get(cell)})` : numberOf.get(cell),
+  );
+  const total = (key: 'prompt_tokens' | 'output_tokens'): number => tokens.reduce((sum, own) => sum + own[key], 0);
+  const figure = (value = 0): string => value.toLocaleString('en-US');
+  const rows = cells.map((cell) => [
+    String(cell.number),
+    cell.skipped ? `${cell.id} (skipped)` : cell.id,
+    ...[cell.warmups, cell.repetitions, cell.prompt_tokens, cell.output_tokens].map(figure),
+  ]);
+  return {
+    json: {
+      id,
+      design,
+      cells,
+      order: plan.slots,
+      prompt_tokens: total('prompt_tokens'),
+      output_tokens: total('output_tokens'),
+    },
+    text: [
+      printable(
+        `${id}: ${design.baseline === null ? 'a sweep' : `an A/B by ${design.metric}`} of ${count(cells.length, 'cell')}. Nothing was run.`,
+      ),
+      '',
+      table([['', 'cell', 'warm-ups', 'repetitions', 'prompt tokens', 'output tokens'], ...rows], {
+        indent: '  ',
+        rightAligned: [0, 2, 3, 4, 5],
+      }),
+      '',
+      ...labelled('Order', [`${order.join(' ')}, with warm-ups in brackets`]),
+      ...labelled('Tokens', [
+        `about ${figure(total('prompt_tokens'))} of prompts to prefill (text at four characters a token), and at most ${figure(total('output_tokens'))} to generate`,
+      ]),
+    ].join('\n'),
+  };
+}

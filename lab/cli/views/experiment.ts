@@ -1,0 +1,96 @@
+import { cellLabel } from '../../analysis/experiment.ts';
+import { METRICS } from '../../analysis/metrics.ts';
+import { count } from '../../analysis/phrases.ts';
+import type { ExperimentResult } from '../../experiment/publish.ts';
+import { csvTable, markdownTable } from '../../report/tables.ts';
+import { printable, styled, table } from '../terminal.ts';
+import { cellRows, pivotRows, sweepData, verdictData } from './sweep.ts';
+import { labelled } from './values.ts';
+import { descriptionRows, verdictNotes, verdictRows } from './verdicts.ts';
+
+export type Format = 'table' | 'markdown' | 'csv';
+
+interface Page {
+  title: string;
+  tables: [caption: string, rows: string[][]][];
+  lists: [label: string, items: string[]][];
+}
+
+/** A warning that every cell has is said once. */
+function warningsOf({ warnings }: ExperimentResult): string[] {
+  const cells = Object.keys(warnings);
+  return [...new Set(Object.values(warnings).flat())].map((warning) => {
+    const having = cells.filter((cell) => warnings[cell]?.includes(warning));
+    return having.length === cells.length
+      ? warning
+      : `${having.length > 2 ? count(having.length, 'cell') : having.join(', ')}: ${warning}`;
+  });
+}
+
+function pageOf(result: ExperimentResult): Page {
+  const { experiment } = result;
+  const { id, design, cells, resumptions } = experiment;
+  const builtIn = Object.values(METRICS).find((metric) => metric.id === design.metric);
+  const completed = cells.filter(({ figures }) => figures);
+  const hardware = [...new Set(completed.map(({ figures }) => figures?.hardware ?? 'unknown hardware'))];
+  const shard = design.shard ? `, shard ${design.shard.index} of ${design.shard.count}` : '';
+  const hasDrafts = completed.some(({ figures }) =>
+    figures?.cases.some(({ medians }) => 'tokens_per_round' in medians),
+  );
+  const pivotCaption = `Median ${design.metric}${hasDrafts ? ' (tokens per round)' : ''}`;
+  const isSweep = design.baseline === null;
+  const unjudged = isSweep && new Set(cells.map(({ variant }) => variant)).size > 1;
+  const notes = [
+    ...(experiment.comparisons.length > 0 ? verdictNotes(experiment) : []),
+    ...(unjudged
+      ? ['The variants ran one after another, so they are described and not judged. Give pairs for a verdict.']
+      : []),
+    ...(resumptions > 0 ? [`The experiment was resumed ${count(resumptions, 'time')}.`] : []),
+  ];
+  const tables: Page['tables'] = isSweep
+    ? [
+        [pivotCaption, pivotRows(experiment, builtIn?.unit ?? '')],
+        ['Cells', cellRows(experiment)],
+      ]
+    : [
+        ['Verdicts', verdictRows(experiment)],
+        ['Other metrics, which only describe', descriptionRows(experiment, (metric) => metric in METRICS)],
+      ];
+  const lists: Page['lists'] = [
+    ['Notes', notes],
+    [
+      'Not passed',
+      cells
+        .filter(({ figures }) => !figures)
+        .map((cell) => `${cellLabel(cell)}: ${cell.status.replaceAll('_', ' ')}, as ${cell.reason}.`),
+    ],
+    ['Warnings', warningsOf(result)],
+  ];
+  return {
+    title: `${id}${shard}: ${completed.length} of ${count(cells.length, 'cell')} completed${hardware.length > 0 ? ` on ${hardware.join(', ')}` : ''}`,
+    tables: tables.filter(([, rows]) => rows.length > 1),
+    lists: lists.filter(([, items]) => items.length > 0),
+  };
+}
+
+/** Only public facts, so that Markdown and CSV can be posted as they are. */
+export function experimentView(result: ExperimentResult, format: Format): string {
+  const { experiment } = result;
+  if (format === 'csv')
+    return csvTable(experiment.design.baseline === null ? sweepData(experiment) : verdictData(experiment));
+  const { title, tables, lists } = pageOf(result);
+  if (format === 'markdown') {
+    return [
+      `## ${title}`,
+      ...tables.map(([caption, rows]) => `${caption}:\n\n${markdownTable(rows)}`),
+      ...lists.map(([label, items]) => `${label}:\n\n${items.map((item) => `- ${item}`).join('\n')}`),
+    ].join('\n\n');
+  }
+  return [
+    styled('bold', printable(title)),
+    ...tables.map(([caption, rows]) => `${caption}\n${table(rows, { indent: '  ' })}`),
+    lists.flatMap(([label, items]) => labelled(label, items)).join('\n'),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}

@@ -1,0 +1,61 @@
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { sha256 } from '../files/sha256.ts';
+import type { JournalRecord } from '../format/generated/journal.ts';
+import type { StoredCell } from '../format/generated/plan.ts';
+import { RUN_FILES } from '../format/versions.ts';
+import { createRunFolder, startRecord } from '../run/run-folder.ts';
+import type { RunFiles } from '../seal/sealed-run.ts';
+
+export function logPath({ folder, plan }: RunFiles, cell: StoredCell): string {
+  return join(folder, `cell-${plan.cells.findIndex(({ id }) => id === cell.id) + 1}.log`);
+}
+
+/** The interleaved journal, by cell. A resumption belongs to the cells that it falls in the middle of. */
+export async function recordsByCell({ plan, records }: RunFiles): Promise<Map<string, JournalRecord[]>> {
+  const cellOfSlot = new Map(plan.slots.map(({ number, cell }) => [number, cell]));
+  const byCell = new Map(plan.cells.map(({ id }) => [id, [] as JournalRecord[]]));
+  const resumptions = new Map<string, JournalRecord[]>();
+  for await (const record of records()) {
+    if (record.type === 'resume') {
+      for (const [id, own] of byCell) {
+        if (own.length > 0) resumptions.set(id, [...(resumptions.get(id) ?? []), { ...record, discarded: [] }]);
+      }
+    } else if (record.type !== 'start') {
+      const id = 'slot' in record ? (cellOfSlot.get(record.slot) ?? '') : record.cell;
+      byCell.get(id)?.push(...(resumptions.get(id) ?? []), record);
+      resumptions.delete(id);
+    }
+  }
+  return byCell;
+}
+
+/** Seals one cell as a run of its own. The same records give the same run, so doing it again does nothing. */
+export async function sealCell(
+  experiment: RunFiles,
+  cell: StoredCell,
+  records: JournalRecord[],
+  out: string,
+): Promise<string | undefined> {
+  const identity = records.findLast((record) => record.type === 'identity')?.identity;
+  const startedAt = records.find((record) => record.type === 'outcome')?.outcome.requests[0]?.started_at;
+  if (!identity || !startedAt) return undefined;
+
+  const secret = await readFile(join(experiment.folder, RUN_FILES.salt), 'utf8');
+  const salt = `${records.reduce((digest, record) => sha256(digest + JSON.stringify(record)), sha256(secret + cell.id))}\n`;
+  const start = startRecord(cell, identity, salt, startedAt);
+  const folder = join(out, 'runs', start.run_id);
+  if (existsSync(folder)) return folder;
+
+  const { experiment: _, ...whole } = experiment.plan;
+  const plan = { ...whole, cells: [cell], slots: whole.slots.filter((slot) => slot.cell === cell.id) };
+  const log = await readFile(logPath(experiment, cell), 'utf8').catch(() => '');
+  return createRunFolder(out, start.run_id, {
+    plan,
+    host: experiment.host,
+    salt,
+    records: [start, ...records],
+    sealWithLog: log,
+  });
+}

@@ -1,0 +1,96 @@
+import { join } from 'node:path';
+import { withBaselines } from '../analysis/experiment.ts';
+import { LabError } from '../format/errors.ts';
+import type { Shard } from '../format/generated/experiment.ts';
+import { RUN_FILES } from '../format/versions.ts';
+import { type ExperimentPlan, planExperiment } from '../plan/experiment/plan.ts';
+import { type Cell, storedPlan } from '../plan/plan.ts';
+import { executePlan } from '../run/execute.ts';
+import { discardUnusable, emptyHistory, type History, historyOf } from '../run/history.ts';
+import { openJournal } from '../run/journal.ts';
+import { appendLog } from '../run/run-folder.ts';
+import { requireSameRuntime } from '../run/sameness.ts';
+import { type MeasureOptions, type Station, withStation } from '../run/station.ts';
+import { logPath } from './cell-runs.ts';
+import { findJournal, folderName, mendTornEnd, startJournal } from './open-journal.ts';
+import { type ExperimentResult, publishExperiment } from './publish.ts';
+
+export interface ExperimentOptions extends MeasureOptions {
+  shard?: Shard;
+}
+
+/** Faults of one cell, which are results. Any other fault that shows before the start is one of the file's. */
+const CELL_FAULTS = new Set(['prompt_too_long', 'unsupported_model', 'out_of_memory']);
+
+/**
+ * Opens every cell's runtime once before anything is measured, so that a mistyped path does not show at midnight,
+ * downloads and builds are over, and a resumed experiment meets the binaries and models that it left.
+ */
+async function preflight(
+  { cells, slots, experiment }: ExperimentPlan,
+  history: History,
+  { bench, signal }: Station,
+): Promise<void> {
+  const faults: LabError[] = [];
+  const baselines = new Map(withBaselines(cells, experiment.design).map(([base, cell]) => [cell, base]));
+  let ready = 0;
+  for (const cell of cells) {
+    const slot = slots.find((candidate) => candidate.cell === cell.id);
+    if (!slot) continue;
+    // Both arms of a pair get the same prompts, even where their tokenizers would size them differently.
+    const base = baselines.get(cell);
+    if (base && base.config.depth === cell.config.depth) cell.tasks = base.tasks;
+    try {
+      const { identity } = await bench.use(cell, slot);
+      requireSameRuntime(history.identities.get(cell.id) ?? identity, identity);
+      ready++;
+    } catch (error) {
+      signal?.throwIfAborted();
+      if (!(error instanceof LabError)) throw error;
+      const fault = new LabError(error.code, `${cell.id}: ${error.message}`, error.remedy, { cause: error });
+      if (!CELL_FAULTS.has(error.code)) throw fault;
+      faults.push(fault);
+    }
+  }
+  await bench.clear();
+  if (ready === 0 && faults[0]) throw faults[0];
+}
+
+/**
+ * Runs an A/B or a sweep, seals every cell, and publishes their extracts with a summary. Once measuring has begun,
+ * an aborted signal does not throw: the cells that did not finish are listed as stopped.
+ */
+export async function runExperiment(file: string, options: ExperimentOptions = {}): Promise<ExperimentResult> {
+  const { out = '.', signal } = options;
+  const plan = await planExperiment(file, options.shard);
+  const name = folderName(plan.experiment);
+
+  return withStation(options, async (station) => {
+    const previous = options.resume ? await findJournal(out, name, storedPlan(plan), station) : undefined;
+    const history = previous ? await historyOf(previous.records()) : emptyHistory();
+    await preflight(plan, history, station);
+    station.bench.takeLog();
+
+    const files = previous ?? (await startJournal(out, name, storedPlan(plan), station));
+    const path = join(files.folder, RUN_FILES.journal);
+    await mendTornEnd(path);
+    const journal = openJournal(path);
+    try {
+      if (previous && plan.slots.some(({ number }) => !history.finished.has(number))) {
+        journal.append({
+          type: 'resume',
+          at: new Date().toISOString(),
+          discarded: discardUnusable(history, plan.slots),
+        });
+      }
+      const keepLog = (cell: Cell): Promise<void> => appendLog(logPath(files, cell), station.bench.takeLog());
+      await executePlan({ plan, station, journal, history, keepLog });
+    } catch (error) {
+      if (!signal?.aborted) throw error;
+    } finally {
+      journal.close();
+    }
+    await station.bench.clear();
+    return publishExperiment(plan, files, out);
+  });
+}

@@ -1,0 +1,74 @@
+import { existsSync } from 'node:fs';
+import { open, rename, stat, truncate } from 'node:fs/promises';
+import { join } from 'node:path';
+import { privateWords } from '../extract/public-names.ts';
+import { explainWriteError, LabError } from '../format/errors.ts';
+import type { StoredExperiment, StoredPlan } from '../format/generated/plan.ts';
+import { RUN_FILES } from '../format/versions.ts';
+import { planDigest } from '../plan/plan.ts';
+import { createRunFolder, newSalt } from '../run/run-folder.ts';
+import { requireSameHost } from '../run/sameness.ts';
+import type { Station } from '../run/station.ts';
+import { type RunFiles, readRunFiles } from '../seal/sealed-run.ts';
+
+/** The name of an experiment's folders. Shards get one each, so that they can share a disk. */
+export function folderName({ id, design: { shard } }: StoredExperiment): string {
+  return shard ? `${id}-shard-${shard.index}-of-${shard.count}` : id;
+}
+
+/** A new start never overwrites a night's work: the earlier folders get the time of their last record as a suffix. */
+async function setAside(out: string, name: string, { onProgress }: Station): Promise<void> {
+  const journal = join(out, 'runs', name, RUN_FILES.journal);
+  const taken = ['extracts', 'runs'].map((parent) => join(out, parent, name)).filter((folder) => existsSync(folder));
+  if (taken.length === 0) return;
+  const time = existsSync(journal) ? (await stat(journal)).mtime : new Date();
+  const suffix = time.toISOString().replace(/[-:.]/g, '');
+  for (const folder of taken)
+    await rename(folder, `${folder}-${suffix}`).catch((error) => Promise.reject(explainWriteError(error, folder)));
+  onProgress?.({ step: `Keeping the earlier ${name} as ${name}-${suffix}` });
+}
+
+export async function startJournal(out: string, name: string, plan: StoredPlan, station: Station): Promise<RunFiles> {
+  await setAside(out, name, station);
+  const start = { type: 'start' as const, at: new Date().toISOString(), run_id: name, private_words: privateWords() };
+  return readRunFiles(
+    await createRunFolder(out, name, { plan, host: station.host, salt: newSalt(), records: [start] }),
+  );
+}
+
+/** The journal that `--resume` continues, if there is one. */
+export async function findJournal(
+  out: string,
+  name: string,
+  plan: StoredPlan,
+  { host }: Station,
+): Promise<RunFiles | undefined> {
+  const folder = join(out, 'runs', name);
+  if (!existsSync(folder)) return undefined;
+  const previous = await readRunFiles(folder);
+  if (planDigest(previous.plan) !== planDigest(plan)) {
+    throw new LabError(
+      'changed_midway',
+      `The plan changed since ${folder} was started: the experiment file, its workload or its place is not the same.`,
+      'Put it back, or start again without --resume.',
+    );
+  }
+  requireSameHost(previous.host, host);
+  return previous;
+}
+
+/** Drops what a crash left of a last line, which was never a record, so that the next one starts on its own line. */
+export async function mendTornEnd(path: string): Promise<void> {
+  const file = await open(path, 'r');
+  const tail = Buffer.alloc(1 << 16);
+  let end = (await file.stat()).size;
+  while (end > 0) {
+    const from = Math.max(0, end - tail.length);
+    await file.read(tail, 0, end - from, from);
+    const lineEnd = tail.subarray(0, end - from).lastIndexOf('\n');
+    end = from + lineEnd + 1;
+    if (lineEnd >= 0) break;
+  }
+  await file.close();
+  await truncate(path, end);
+}

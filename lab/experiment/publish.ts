@@ -1,0 +1,151 @@
+import { writeFile } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { flippedTasks } from '../analysis/arms.ts';
+import { type CellRecord, cellLabel, compareCells, figuresOfCell, withBaselines } from '../analysis/experiment.ts';
+import { refusedAs, SKIPPED, STOPPED, type Standing, standingOf } from '../analysis/standing.ts';
+import { nameFilter, privateWords } from '../extract/public-names.ts';
+import { workloadNames } from '../extract/public-record.ts';
+import { extractRun, type Published, writeSealedFolder } from '../extract/publish.ts';
+import { formatJson } from '../files/json.ts';
+import { prepareExtractsFolder } from '../files/output-folders.ts';
+import type { Experiment, OutputComparison } from '../format/generated/experiment.ts';
+import validateExperiment from '../format/generated/experiment.validate.js';
+import type { JournalRecord } from '../format/generated/journal.ts';
+import { describeViolation, violationsOf } from '../format/validate.ts';
+import { EXPERIMENT_FILE } from '../format/versions.ts';
+import type { ExperimentPlan } from '../plan/experiment/plan.ts';
+import type { RunFiles } from '../seal/sealed-run.ts';
+import { recordsByCell, sealCell } from './cell-runs.ts';
+import { compareOutputs, type Output, outputsOf, textFactsOf } from './texts.ts';
+
+export interface ExperimentResult {
+  experiment: Experiment;
+  runFolder: string;
+  folder: string;
+  /** Private: by cell, the runtime's own words for what went wrong. */
+  errors: Record<string, string>;
+  /** Private: by cell, the tasks that it got right or wrong unlike the baseline. */
+  flipped: Record<string, { gained: string[]; lost: string[] }>;
+  /** By cell, the warnings of its extract. */
+  warnings: Record<string, string[]>;
+}
+
+interface FinishedCell extends CellRecord {
+  source: ExperimentPlan['cells'][number];
+  standing: Standing;
+  published: Published | undefined;
+  outputs: Output[];
+  error: string | undefined;
+}
+
+function errorIn(records: readonly JournalRecord[]): string | undefined {
+  const last = records.at(-1);
+  const firstFailure = records
+    .flatMap((record) => (record.type === 'outcome' ? record.transcripts : []))
+    .find(({ error }) => error);
+  return (last && 'detail' in last ? last.detail : null) ?? firstFailure?.error ?? undefined;
+}
+
+async function finishCell(
+  files: RunFiles,
+  source: FinishedCell['source'],
+  records: JournalRecord[],
+  out: string,
+): Promise<FinishedCell> {
+  const slots = files.plan.slots.filter(({ cell }) => cell === source.id);
+  const last = records.at(-1);
+  const stored = files.plan.cells.find(({ id }) => id === source.id);
+  const runFolder = stored && last?.type === 'end' ? await sealCell(files, stored, records, out) : undefined;
+  const published = runFolder === undefined ? undefined : await extractRun(runFolder, out);
+  const unfinished = slots.length === 0 ? SKIPPED : last?.type === 'refusal' ? refusedAs(last.code) : STOPPED;
+  const standing = published ? standingOf(published.detail) : unfinished;
+  const detail = standing.status === 'completed' ? published?.detail : undefined;
+  const outputs = detail ? outputsOf(records, slots) : [];
+  return {
+    variant: source.variant,
+    axes: source.axes,
+    source,
+    standing,
+    published,
+    detail,
+    outputs,
+    error: errorIn(records),
+  };
+}
+
+function outputComparisons(pairs: [FinishedCell, FinishedCell][]): OutputComparison[] {
+  const isGreedy = ({ detail }: FinishedCell): boolean => detail?.record.config.sampling.temperature === 0;
+  return pairs
+    .filter((arms) => arms.every(isGreedy))
+    .map(([base, { variant, axes, outputs, source }]) => {
+      const { first_difference: first, ...counts } = compareOutputs(base.outputs, outputs);
+      const publicId = workloadNames(source.workload, nameFilter(privateWords(), ''));
+      return { variant, axes, ...counts, first_difference: first && { ...first, task_id: publicId(first.task_id) } };
+    });
+}
+
+/** Seals and extracts every cell that has ended, and writes the public summary that names those extracts. */
+export async function publishExperiment(plan: ExperimentPlan, files: RunFiles, out: string): Promise<ExperimentResult> {
+  const { id, design } = plan.experiment;
+  const records = await recordsByCell(files);
+  const cells: FinishedCell[] = [];
+  for (const cell of plan.cells) cells.push(await finishCell(files, cell, records.get(cell.id) ?? [], out));
+  const pairs = withBaselines(cells, design);
+  const times: string[] = [];
+  for await (const record of files.records())
+    if (record.type === 'start' || record.type === 'resume') times.push(record.at);
+
+  const experiment: Experiment = {
+    schema: 'aiglab.experiment/1',
+    id,
+    started_at: times[0] ?? files.host.captured_at,
+    resumptions: times.length - 1,
+    design,
+    cells: cells.map((cell) => ({
+      variant: cell.variant,
+      axes: cell.axes,
+      ...cell.standing,
+      run: cell.published
+        ? {
+            run_id: cell.published.extract.run_id,
+            extract_digest: cell.published.detail.extract_digest,
+            seal_digest: cell.published.sealDigest,
+          }
+        : null,
+      texts: cell.detail ? textFactsOf(cell.outputs) : null,
+      figures: figuresOfCell(cell, cells, cell.published?.extract.hardware.lab_key ?? null),
+    })),
+    ...compareCells(cells, design),
+    outputs: outputComparisons(pairs),
+  };
+  const [violation] = violationsOf(validateExperiment, experiment);
+  if (violation) throw new Error(`The summary of ${id} was not published: ${describeViolation(violation)}`);
+  const folder = join(await prepareExtractsFolder(out), basename(files.folder));
+  await writeSealedFolder(folder, { [EXPERIMENT_FILE]: experiment });
+
+  const byCell = <T>(
+    list: FinishedCell[],
+    valueFor: (cell: FinishedCell, at: number) => T | undefined,
+  ): Record<string, T> =>
+    Object.fromEntries(
+      list.map((cell, at) => [cellLabel(cell), valueFor(cell, at)]).filter(([, value]) => value !== undefined),
+    );
+  const flipped = byCell(
+    pairs.map(([, cell]) => cell),
+    ({ detail }, at) => {
+      const base = pairs[at]?.[0].detail;
+      const { gained = [], lost = [] } = base && detail ? flippedTasks([base, detail]) : {};
+      return gained.length + lost.length > 0 ? { gained, lost } : undefined;
+    },
+  );
+  if (Object.keys(flipped).length > 0)
+    await writeFile(join(files.folder, 'flipped.json'), formatJson(flipped), { mode: 0o600 });
+  return {
+    experiment,
+    runFolder: files.folder,
+    folder,
+    flipped,
+    errors: byCell(cells, ({ error }) => error),
+    warnings: byCell(cells, ({ published }) => published?.extract.warnings),
+  };
+}

@@ -1,0 +1,75 @@
+import type { OutputComparison, TextFacts } from '../format/generated/experiment.ts';
+import type { JournalRecord } from '../format/generated/journal.ts';
+import type { Slot } from '../format/generated/plan.ts';
+
+/** What one successful request generated. It is private: only counts and positions are published. */
+export interface Output {
+  slot: Slot;
+  taskId: string;
+  /** The same in both arms of a pair, if they were asked the same. */
+  question: string;
+  text: string;
+  ids: number[];
+}
+
+export function outputsOf(records: readonly JournalRecord[], slots: readonly Slot[]): Output[] {
+  const slotOf = new Map(slots.map((slot) => [slot.number, slot]));
+  return records.flatMap((record) => {
+    const slot = record.type === 'outcome' ? slotOf.get(record.slot) : undefined;
+    if (record.type !== 'outcome' || !slot) return [];
+    const { task_id: taskId, lane } = record.outcome;
+    return record.transcripts.flatMap(({ error, prompt_sha256, reasoning, text, token_ids: ids }, turn) => {
+      const isKnown = error === null && (ids.length > 0 || reasoning + text !== '');
+      return isKnown
+        ? { slot, taskId, question: `${taskId} ${lane} ${turn} ${prompt_sha256}`, text: reasoning + text, ids }
+        : [];
+    });
+  });
+}
+
+/** Ids where there are any, since a command's text may hold its timings. */
+const contentOf = ({ ids, text }: Output): string => (ids.length > 0 ? ids.join(' ') : text);
+
+export function textFactsOf(outputs: readonly Output[]): TextFacts {
+  const measured = outputs.filter(({ slot }) => slot.phase === 'measured');
+  const firstAnswers = new Map<string, string>();
+  const repeats = outputs.flatMap((output) => {
+    const key = `${output.question} ${output.slot.seed}`;
+    const first = firstAnswers.get(key);
+    if (first === undefined) firstAnswers.set(key, contentOf(output));
+    return first === undefined ? [] : first === contentOf(output);
+  });
+  return {
+    distinct: measured.length === 0 ? null : new Set(measured.map(contentOf)).size,
+    seed_reproduces: repeats.length === 0 ? null : !repeats.includes(false),
+  };
+}
+
+function firstDifference(a: Output, b: Output): { position: number; unit: 'token' | 'character' } | undefined {
+  const hasIds = a.ids.length > 0 && b.ids.length > 0;
+  const [left, right] = hasIds ? [a.ids, b.ids] : [[...a.text], [...b.text]];
+  const differs = left.findIndex((item, at) => item !== right[at]);
+  const position = differs >= 0 ? differs : left.length < right.length ? left.length : undefined;
+  return position === undefined ? undefined : { position, unit: hasIds ? 'token' : 'character' };
+}
+
+/** Compares, pair by pair, what two arms said to the very same prompts. With none in common, it is not known. */
+export function compareOutputs(
+  baseline: readonly Output[],
+  variant: readonly Output[],
+): Omit<OutputComparison, 'variant' | 'axes'> {
+  const keyOf = ({ slot, question }: Output): string => `${slot.pair} ${question}`;
+  const partners = new Map(variant.map((output) => [keyOf(output), output]));
+  const compared = baseline.flatMap((output) => {
+    const partner = output.slot.pair === null ? undefined : partners.get(keyOf(output));
+    const isComparable =
+      partner && ((output.ids.length > 0 && partner.ids.length > 0) || (output.text !== '' && partner.text !== ''));
+    return isComparable ? { output, difference: firstDifference(output, partner) } : [];
+  });
+  const { output, difference } = compared.find((found) => found.difference) ?? {};
+  return {
+    compared: compared.length,
+    identical: compared.length === 0 ? null : !difference,
+    first_difference: output && difference ? { pair: output.slot.index, task_id: output.taskId, ...difference } : null,
+  };
+}

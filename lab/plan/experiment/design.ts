@@ -1,0 +1,68 @@
+import { METRICS, metricsWith } from '../../analysis/metrics.ts';
+import { DEFAULT_MARGIN } from '../../analysis/verdict.ts';
+import type { YamlFile } from '../../files/yaml.ts';
+import type { Design, Shard } from '../../format/generated/experiment.ts';
+import type { ExperimentDefinition } from '../../format/generated/experiment-definition.ts';
+import { suggest } from '../../format/nearest.ts';
+import { metricReader } from '../../runtimes/command/declared-metrics.ts';
+import type { Cell } from '../plan.ts';
+
+const DEFAULT_PAIRS = 6;
+
+/** The number of pairs, or 0 for a sweep. Several variants are an A/B, unless the file asks for plain repetitions. */
+export function pairsOf({ value, errorAt }: YamlFile<ExperimentDefinition>): number {
+  const { variants = {}, matrix = {}, pairs, metric } = value;
+  const own = Object.keys(variants).find((name) => variants[name]?.repetitions !== undefined);
+  const repetitionsAt = value.repetitions
+    ? ['repetitions']
+    : own
+      ? ['variants', own, 'repetitions']
+      : matrix.repetitions && ['matrix', 'repetitions'];
+  if (Object.keys(variants).length < 2) {
+    if (pairs) throw errorAt(['pairs'], 'needs two or more variants', 'Add a variant, or give repetitions instead.');
+    return 0;
+  }
+  if (pairs && repetitionsAt && value.repetitions !== 1) {
+    throw errorAt(
+      repetitionsAt,
+      'stands beside pairs',
+      'In an A/B, each arm has one repetition in each pair. Keep one of the two.',
+    );
+  }
+  return pairs ?? (repetitionsAt ? 0 : metric === METRICS.success_rate.id ? 1 : DEFAULT_PAIRS);
+}
+
+function caseCount({ tasks }: Cell): number {
+  return tasks.every((task) => task.case === null) ? 1 : new Set(tasks.map((task) => task.case ?? task.id)).size;
+}
+
+/** `cells` are those of the whole experiment, so that every shard corrects for the same number of verdicts. */
+export function designOf(
+  { value, errorAt }: YamlFile<ExperimentDefinition>,
+  cells: Cell[],
+  baseline: string | null,
+  shard: Shard | null,
+): Design {
+  const id = value.metric ?? METRICS.decode_tokens_per_s.id;
+  const metrics = metricsWith(cells.flatMap(({ settings }) => metricReader(settings).metrics));
+  const metric = metrics.find((candidate) => candidate.id === id);
+  if (!metric)
+    throw errorAt(['metric'], `cannot be "${id}"`, suggest(id, [...new Set(metrics.map((known) => known.id))]));
+  if (baseline !== null && metric.direction === null) {
+    throw errorAt(
+      ['metric'],
+      'has no better or worse, so it cannot decide',
+      'Name another, or give your own metric a direction.',
+    );
+  }
+  const candidates = baseline === null ? [] : cells.filter(({ variant }) => variant !== baseline);
+  const isByCase = metric.byCase && metric !== METRICS.success_rate;
+  const family = candidates.reduce((sum, cell) => sum + (isByCase ? caseCount(cell) : 1), 0);
+  return {
+    baseline,
+    metric: id,
+    margin: value.margin === undefined ? DEFAULT_MARGIN : value.margin / 100,
+    family,
+    shard,
+  };
+}

@@ -1,0 +1,54 @@
+import { dirname, resolve } from 'node:path';
+import { nameFilter, privateWords } from '../../extract/public-names.ts';
+import { readYaml } from '../../files/yaml.ts';
+import type { Shard } from '../../format/generated/experiment.ts';
+import type { ExperimentDefinition } from '../../format/generated/experiment-definition.ts';
+import validateDefinition from '../../format/generated/experiment-definition.validate.js';
+import type { StoredExperiment } from '../../format/generated/plan.ts';
+import { seededRandom } from '../../stats/random.ts';
+import { type Cell, numbered, type Plan, processKey } from '../plan.ts';
+import { cellsByPoint, type ExperimentCell } from './cells.ts';
+import { designOf, pairsOf } from './design.ts';
+import { interleavedOrder, sweepOrder } from './order.ts';
+
+/** A skipped cell is among the cells, and has no slot. */
+export interface ExperimentPlan extends Plan {
+  cells: (Cell & Required<Pick<Cell, 'variant' | 'axes'>>)[];
+  experiment: StoredExperiment;
+}
+
+/** In a sweep, the cells that share a deep prompt stay together. Without one, each cell stands alone. */
+function sweepGroups(rows: ExperimentCell[][]): ExperimentCell[][] {
+  const groups = new Map<string, ExperimentCell[]>();
+  for (const cell of (rows[0] ?? []).flatMap((_, variant) => rows.flatMap((row) => row[variant] ?? []))) {
+    const key = cell.settings.depth ? processKey(cell) : cell.id;
+    groups.set(key, [...(groups.get(key) ?? []), cell]);
+  }
+  return [...groups.values()];
+}
+
+/** Reads an experiment file into the plan of one shard. The order within a point is the same in any sharding. */
+export async function planExperiment(file: string, shard: Shard | null = null): Promise<ExperimentPlan> {
+  const source = await readYaml<ExperimentDefinition>(file, validateDefinition, 'bad_experiment');
+  const names = nameFilter(privateWords(), '');
+  const pairs = pairsOf(source);
+  const rows = await cellsByPoint(source, dirname(resolve(file)), pairs, names);
+  const toRun = (cells: ExperimentCell[]): ExperimentCell[] => cells.filter(({ isSkipped }) => !isSkipped);
+  const design = designOf(source, toRun(rows.flat()), pairs > 0 ? (rows[0]?.[0]?.variant ?? null) : null, shard);
+
+  const seed = rows[0]?.[0]?.config.sampling.seed ?? 0;
+  const random = seededRandom(seed);
+  const mostPairs = Math.max(...rows.flat().map(({ config }) => config.repetitions));
+  const groups = (pairs > 0 ? rows : sweepGroups(rows))
+    .map((cells, at) => ({
+      cells,
+      slots: pairs > 0 ? interleavedOrder(toRun(cells), random, at * mostPairs) : sweepOrder(toRun(cells)),
+    }))
+    .filter((_, at) => shard === null || at % shard.count === shard.index - 1);
+  return {
+    seed,
+    cells: groups.flatMap(({ cells }) => cells.map(({ isSkipped, ...cell }) => cell)),
+    slots: numbered(groups.flatMap(({ slots }) => slots)),
+    experiment: { id: names.id(source.value.id), design },
+  };
+}

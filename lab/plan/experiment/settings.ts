@@ -1,0 +1,56 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { ExperimentDefinition } from '../../format/generated/experiment-definition.ts';
+import type { Settings } from '../../format/generated/settings.ts';
+import { isPlainlyPath } from '../../models/hub/reference.ts';
+
+const MERGED_KEYS = ['env', 'labels', 'metrics'] as const;
+
+export function sharedSettings(definition: ExperimentDefinition): Settings {
+  const {
+    id,
+    description,
+    workload,
+    variants,
+    matrix,
+    pairs,
+    metric,
+    margin,
+    profiles,
+    cache,
+    repetitions_at_depth,
+    skip,
+    ...settings
+  } = definition;
+  return settings;
+}
+
+/** Later layers replace earlier ones, but add to their variables, labels and metrics. */
+export function layered(layers: readonly Settings[]): Settings {
+  const settings: Settings = Object.assign({}, ...layers);
+  for (const key of MERGED_KEYS)
+    if (settings[key]) settings[key] = Object.assign({}, ...layers.map((layer) => layer[key]));
+  return settings;
+}
+
+/** Paths in an experiment are relative to its file, and a command runs in that file's folder. */
+export function anchored(settings: Settings, folder: string): Settings {
+  const { model, artifact, artifacts, server_host, command, cwd } = settings;
+  const isPath = model !== undefined && (isPlainlyPath(model) || existsSync(resolve(folder, model)));
+  return {
+    ...settings,
+    ...(isPath && { model: resolve(folder, model) }),
+    ...(artifact !== undefined && { artifact: resolve(folder, artifact) }),
+    ...(artifacts && { artifacts: artifacts.map((path) => resolve(folder, path)) }),
+    ...(server_host !== undefined && { server_host: resolve(folder, server_host) }),
+    ...(command && { cwd: resolve(folder, cwd ?? '.') }),
+  };
+}
+
+export function repetitionsAtDepth(
+  { repetitions_at_depth: table = {} }: ExperimentDefinition,
+  depth = 0,
+): number | undefined {
+  // Keys that are whole numbers come in rising order.
+  return Object.entries(table).findLast(([from]) => Number(from) <= depth)?.[1];
+}
