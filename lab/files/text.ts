@@ -52,7 +52,13 @@ export function decodeText(bytes: Buffer, path: string): string {
     throw new LabError('unreadable_input', `${place}: this is not ${encoding.toUpperCase()} text.`, remedy, { cause });
   }
   if (text.includes('\0')) throw new LabError('unreadable_input', `${path} is not UTF-8 or UTF-16 text.`, remedy);
-  return text.replace(/^\uFEFF+/, '').replace(/\r+\n|\r/g, '\n');
+  // Converting line ends twice leaves CR CR LF.
+  return text.replace(/^\uFEFF+/, '').replace(/\r{1,2}\n|\r/g, '\n');
+}
+
+/** An escape such as `\ud83d` can name half of a character, which no encoding can store or send. */
+export function hasHalfCharacter(text: string): boolean {
+  return /\p{Surrogate}/u.test(text);
 }
 
 export async function readText(path: string, limitMib: number): Promise<string> {

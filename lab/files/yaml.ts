@@ -2,8 +2,10 @@ import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, pa
 import { type ErrorCode, LabError, messageOf } from '../format/errors.ts';
 import { describeViolation, type Path, type Validator, violationsOf } from '../format/validate.ts';
 import { readText } from './text.ts';
+import { requireBounded, requireFewTokens, requireStorable, requireUnambiguous, TOO_DEEP } from './yaml-limits.ts';
 
 const LIMIT_MIB = 16;
+const MOST_ALIASES = 1000;
 
 export interface YamlFile<T> {
   value: T;
@@ -39,11 +41,27 @@ function keepNumberLikeNames(document: Document): void {
   });
 }
 
+const SYNTAX_REMEDY = 'Mend the YAML there. Indent with spaces, and quote text that holds ": " or starts with a sign.';
+const PLAINER_MESSAGES: Record<string, string> = {
+  MULTIPLE_DOCS: 'a second document begins here, and a file holds one',
+  RESOURCE_EXHAUSTION: TOO_DEEP,
+};
+/** The core schema, whatever version the file declares, so that `no` and dates are text and every value is JSON. */
+const OPTIONS = {
+  schema: 'core',
+  resolveKnownTags: false,
+  stringKeys: true,
+  merge: true,
+  prettyErrors: false,
+} as const;
+
 /** Reads a YAML file that `validator` accepts. Where text is wanted, `1.10` and `true` stay as they were written. */
 export async function readYaml<T>(file: string, validator: Validator, code: ErrorCode): Promise<YamlFile<T>> {
   const lineCounter = new LineCounter();
   const text = await readText(file, LIMIT_MIB);
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, stringKeys: true, merge: true });
+  requireFewTokens(text, file, code);
+  // The library's own search for repeated keys takes quadratic time.
+  const document = parseDocument(text, { ...OPTIONS, lineCounter, uniqueKeys: false });
   const errorAtOffset = (offset: number, problem: string, remedy: string): LabError => {
     const { line, col } = lineCounter.linePos(offset);
     return new LabError(code, `${file}:${line}:${col}: ${problem.replace(/\.$/, '')}.`, remedy);
@@ -52,23 +70,26 @@ export async function readYaml<T>(file: string, validator: Validator, code: Erro
     errorAtOffset(locate(document, path).offset, describeViolation({ path, problem }), remedy);
   const toValue = (): unknown => {
     try {
-      keepNumberLikeNames(document);
-      return document.toJS({ maxAliasCount: 1000 });
+      return document.toJS({ maxAliasCount: MOST_ALIASES });
     } catch (error) {
-      throw errorAtOffset(0, messageOf(error), 'Check its anchors and aliases, and how deep it nests.');
+      throw errorAtOffset(0, messageOf(error), 'Check its anchors and aliases.');
     }
   };
 
   const [syntaxError] = [...document.errors, ...document.warnings];
   if (syntaxError) {
-    const remedy = 'Mend the YAML there. Indent with spaces, and quote text that holds ": " or starts with a sign.';
-    throw errorAtOffset(syntaxError.pos[0], syntaxError.message, remedy);
+    throw errorAtOffset(syntaxError.pos[0], PLAINER_MESSAGES[syntaxError.code] ?? syntaxError.message, SYNTAX_REMEDY);
   }
-  for (const { path, wantsText } of violationsOf(validator, toValue())) {
-    const { node } = locate(document, path);
-    if (wantsText && isScalar(node) && node.source) node.value = node.source;
+  requireUnambiguous(document, errorAtOffset);
+  keepNumberLikeNames(document);
+  const asTyped = toValue();
+  requireBounded(asTyped, errorAt);
+  for (const { path, wantsText } of violationsOf(validator, asTyped)) {
+    const node = wantsText && locate(document, path).node;
+    if (isScalar(node) && node.source) node.value = node.source;
   }
   const value = toValue();
+  requireStorable(value, errorAt);
   const [violation] = violationsOf(validator, value);
   if (violation) throw errorAt(violation.path, violation.problem, violation.hint ?? 'Mend that line.');
   return { value: value as T, errorAt };

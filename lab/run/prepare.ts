@@ -1,3 +1,4 @@
+import { cacheOf } from '../format/cache.ts';
 import { LabError } from '../format/errors.ts';
 import type { Slot } from '../format/generated/plan.ts';
 import type { Cell } from '../plan/plan.ts';
@@ -7,8 +8,11 @@ import { requestFor } from './prompts.ts';
 import { fitDepth, fitTask, type Setup } from './sizing.ts';
 
 const fittedLists = new WeakSet<Task[]>();
-/** Fitting a deep prompt takes seconds, and the cells of a sweep that share a runtime ask for the same one. */
-const fittedByRuntime = new WeakMap<Runtime, Map<string, Task[]>>();
+/**
+ * The cells of a plan share their tasks, and those on one model share the fit: a deep one takes seconds, and a
+ * runtime that cannot count tokens must be sent the same text as the one that it is compared with.
+ */
+const fitsByFirstTask = new WeakMap<Task, Map<string, Task[]>>();
 
 async function naming<T>(task: Task, work: () => T | Promise<T>): Promise<T> {
   try {
@@ -21,21 +25,23 @@ async function naming<T>(task: Task, work: () => T | Promise<T>): Promise<T> {
 
 async function fittedTasks(setup: Setup): Promise<Task[]> {
   const { cell, runtime } = setup;
-  if (fittedLists.has(cell.tasks)) return cell.tasks;
-  const known = fittedByRuntime.get(runtime) ?? new Map<string, Task[]>();
-  const key = JSON.stringify([cell.workload.digest, cell.config.depth, cell.config.think]);
+  const [first] = cell.tasks;
+  if (!first || fittedLists.has(cell.tasks)) return cell.tasks;
+  const known = fitsByFirstTask.get(first) ?? new Map<string, Task[]>();
+  const model = runtime.identity.model.digest ?? cell.id;
+  const key = JSON.stringify([model, cell.workload.digest, cacheOf(cell), cell.config.depth, cell.config.think]);
   const tasks = known.get(key) ?? [];
   if (tasks.length > 0) return tasks;
   const depth = await fitDepth(setup);
   for (const task of cell.tasks) tasks.push(await naming(task, () => fitTask(setup, task, depth)));
-  fittedByRuntime.set(runtime, known.set(key, tasks));
+  fitsByFirstTask.set(first, known.set(key, tasks));
   fittedLists.add(tasks);
   return tasks;
 }
 
 /**
  * Before anything is measured, fits the cell's prompts to their sizes and its depth, and refuses a task that is known
- * not to work. `cell.tasks` is fitted once: a later call, or a cell that is handed these tasks, keeps the prompts.
+ * not to work. `cell.tasks` is fitted once: a later call keeps the prompts.
  */
 export async function prepareTasks(cell: Cell, slot: Slot, runtime: Runtime, nonce: string): Promise<void> {
   const setup = { cell, slot, runtime, nonce };

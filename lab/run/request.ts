@@ -101,6 +101,7 @@ export async function timeRequest(
       prompt_sha256: sha256(JSON.stringify(sent.tokenIds ?? sent.messages)),
       text: done?.output?.text ?? textOf(chunks, 'content'),
       reasoning: textOf(chunks, 'reasoning'),
+      ...(done?.toolCalls?.length && { tool_calls: done.toolCalls }),
       token_ids: done?.output?.ids ?? chunks.flatMap(({ ids }) => ids ?? []),
       chunk_ms: arrivals.map((at) => elapsedMs(started, at)),
       error: failure?.message ?? null,

@@ -61,7 +61,7 @@ export async function fitTask(setup: Setup, task: Task, depth: Depth): Promise<T
   const { runtime } = setup;
   const target = size.tokens + depth.tokens;
   const stating = (sized: Task, promptTokens: number): Task =>
-    withEachQuestion(sized, (question) => ({ ...question, promptTokens }));
+    withEachQuestion(sized, (question) => (question.promptTokens ? { ...question, promptTokens } : question));
   const count = counterOf(setup);
   const filled = (characters: number): Task => depth.apply(size.withFiller(characters));
   const characters = count && (await fitCharacters(target, (length) => count(filled(length))));

@@ -1,6 +1,7 @@
 import type { OutcomeRecord } from '../format/generated/journal.ts';
 import { RequestFailure } from '../runtimes/runtime.ts';
-import type { Judgement, Question, Reply } from '../workloads/task.ts';
+import type { Objection } from '../workloads/checkers/checker.ts';
+import type { Question, Reply, Step } from '../workloads/task.ts';
 import { type Attempt, requestFor } from './prompts.ts';
 import { elapsedMs, type TimedRequest, timeRequest } from './request.ts';
 
@@ -18,14 +19,22 @@ export async function performTask(attempt: Attempt, trialStart: number, signal: 
     const turn = await timeRequest(runtime, request, { timeoutSeconds: cell.config.timeout_s, signal });
     turns.push(turn);
     if (turn.failure) throw turn.failure;
-    return { text: turn.transcript.text, wasCut: turn.request.done_reason === 'length' };
+    const { text, tool_calls: toolCalls = [] } = turn.transcript;
+    return { text, toolCalls, wasCut: turn.request.done_reason === 'length' };
+  }
+  const stepsMs: Record<Step, number[]> = { check: [], tool: [], search: [] };
+  function timed<T>(step: Step, work: () => T): T {
+    const began = performance.now();
+    const result = work();
+    stepsMs[step].push(elapsedMs(began));
+    return result;
   }
 
   const started = performance.now();
-  let judgement: Judgement | undefined;
+  let objection: Objection | undefined;
   let failure: RequestFailure | undefined;
   try {
-    judgement = await task.perform({ ask });
+    objection = await task.perform({ ask, timed });
   } catch (error) {
     if (!(error instanceof RequestFailure)) throw error;
     failure = error;
@@ -36,14 +45,17 @@ export async function performTask(attempt: Attempt, trialStart: number, signal: 
     lane,
     started_s: elapsedMs(trialStart, started) / 1000,
     wall_ms: elapsedMs(started),
-    check_ms: elapsedMs(0, judgement?.checkMs ?? 0),
+    check_ms: elapsedMs(
+      0,
+      stepsMs.check.reduce((total, ms) => total + ms, 0),
+    ),
     checked: task.checked,
-    failure_category: failure?.category ?? judgement?.objection?.category ?? null,
-    tool_ms: [],
-    search_ms: [],
+    failure_category: failure?.category ?? objection?.category ?? null,
+    tool_ms: stepsMs.tool,
+    search_ms: stepsMs.search,
     requests: turns.map(({ request }) => request),
   };
-  const objection = judgement?.objection?.explanation ?? null;
+  const explanation = objection?.explanation ?? null;
   const transcripts = turns.map(({ transcript }) => transcript);
-  return { record: { type: 'outcome', slot: slot.number, outcome, objection, transcripts }, failure };
+  return { record: { type: 'outcome', slot: slot.number, outcome, objection: explanation, transcripts }, failure };
 }

@@ -7,7 +7,7 @@ const CONTEXT_STEP = 256;
 
 /** The context for a runtime that the lab starts, where the user names none. Undefined leaves it to the runtime. */
 export function suitableContext(
-  { context, tasks }: WorkloadDefinition,
+  { context, tasks = [] }: WorkloadDefinition,
   { depth = 0, max_output_tokens: output }: Config,
 ): number | undefined {
   const longest = tasks.reduce((most, task) => Math.max(most, task.prompt_tokens ?? task.tokens?.length ?? 0), 0);

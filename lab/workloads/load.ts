@@ -1,48 +1,78 @@
 import { resolve } from 'node:path';
 import { canonicalDigest } from '../files/json.ts';
+import { readText } from '../files/text.ts';
 import { readYaml } from '../files/yaml.ts';
 import { LabError } from '../format/errors.ts';
 import type { WorkloadDefinition } from '../format/generated/workload.ts';
 import validateWorkload from '../format/generated/workload.validate.js';
 import { suggest } from '../format/nearest.ts';
 import { bundledWorkloads } from './bundled.ts';
-import { promptTask } from './prompt-task.ts';
-import { withFilesInlined } from './referenced-files.ts';
+import { type Refuse, refuseBelow } from './checkers/checker.ts';
+import { createTask } from './create-task.ts';
+import { FILE_LIMIT_MIB, type InlinedDefinition, withFilesInlined } from './referenced-files.ts';
+import { createSearch } from './search.ts';
+import { withSizes } from './sizes.ts';
 import type { Task } from './task.ts';
+import { createToolbox } from './tools/toolbox.ts';
 
 export interface Workload {
-  definition: WorkloadDefinition;
+  definition: InlinedDefinition;
   digest: string;
   bundled: boolean;
   tasks: Task[];
 }
 
-async function locate(reference: string, folder: string): Promise<{ file: string; bundled: boolean }> {
+const PROMPT_FILE = /\.(jsonl|ndjson|csv|tsv)$/i;
+/** A workload's id is published, and a file's name is not. */
+const OWN_PROMPTS = { id: 'own-prompts', version: '1.0.0' };
+
+async function locate(reference: string, folder: string): Promise<{ file: string; bundled: boolean; sizes?: string }> {
   const all = await bundledWorkloads();
-  const found = all.findLast(({ id, version }) => reference === id || reference === `${id}@${version}`);
-  if (found) return { file: found.file, bundled: true };
-  if (/[/\\]|\.(ya?ml|json|txt)$/i.test(reference)) {
+  const [, name = '', sizes] = /^([^:]*)(?::(.*))?$/s.exec(reference) ?? [];
+  const found = all.findLast(({ id, version }) => name === id || name === `${id}@${version}`);
+  if (found) return { file: found.file, bundled: true, sizes };
+  if (/[/\\]|\.(ya?ml|json|txt)$/i.test(reference) || PROMPT_FILE.test(reference)) {
     return { file: folder === '.' ? reference : resolve(folder, reference), bundled: false };
   }
-  const names = reference.includes('@') ? all.map(({ id, version }) => `${id}@${version}`) : all.map(({ id }) => id);
+  const names = name.includes('@') ? all.map(({ id, version }) => `${id}@${version}`) : all.map(({ id }) => id);
   throw new LabError(
     'bad_workload',
-    `No bundled workload is named "${reference}".`,
-    `${suggest(reference, [...new Set(names)])} For a file of your own, give its path, such as ./${reference}.yaml.`,
+    `No bundled workload is named "${name}".`,
+    `${suggest(name, [...new Set(names)])} For a file of your own, give its path, such as ./${name}.yaml.`,
   );
 }
 
-/** Loads a bundled workload by `id` or `id@version`, or a file, which is looked for from `folder`. */
-export async function loadWorkload(reference: string, folder = '.'): Promise<Workload> {
-  const { file, bundled } = await locate(reference, folder);
-  const yaml = await readYaml<WorkloadDefinition>(file, validateWorkload, 'bad_workload');
-  const definition = await withFilesInlined(file, yaml);
-
-  const tasks = new Map<string, Task>();
-  for (const [index, task] of definition.tasks.entries()) {
-    const at = ['tasks', index];
-    if (tasks.has(task.id)) throw yaml.errorAt([...at, 'id'], `repeats "${task.id}"`, 'Give each task its own id.');
-    tasks.set(task.id, await promptTask(task, definition, (path, ...rest) => yaml.errorAt([...at, ...path], ...rest)));
+async function readDefinition(file: string): Promise<{ definition: InlinedDefinition; refuse: Refuse }> {
+  if (PROMPT_FILE.test(file)) {
+    const { datasetWorkload } = await import('./dataset/dataset.ts');
+    return {
+      definition: datasetWorkload(await readText(file, FILE_LIMIT_MIB), file, {}, OWN_PROMPTS),
+      refuse: (_, problem, remedy) => new LabError('bad_workload', `${file}: a row ${problem}.`, remedy),
+    };
   }
-  return { definition, digest: canonicalDigest(definition), bundled, tasks: [...tasks.values()] };
+  const yaml = await readYaml<WorkloadDefinition>(file, validateWorkload, 'bad_workload');
+  return { definition: await withFilesInlined(file, yaml), refuse: yaml.errorAt };
+}
+
+async function tasksOf(workload: InlinedDefinition, refuse: Refuse): Promise<Task[]> {
+  const toolbox = workload.tools && (await createToolbox(workload.tools, refuseBelow(refuse, 'tools')));
+  const surroundings = { workload, toolbox, search: workload.corpus && createSearch(workload.corpus) };
+  const tasks = new Map<string, Task>();
+  for (const [index, task] of workload.tasks.entries()) {
+    const refuseTask = refuseBelow(refuse, 'tasks', index);
+    if (tasks.has(task.id)) throw refuseTask(['id'], `repeats "${task.id}"`, 'Give each task its own id.');
+    tasks.set(task.id, await createTask(task, surroundings, refuseTask));
+  }
+  return [...tasks.values()];
+}
+
+/**
+ * Loads a bundled workload by `id` or `id@version`, with `:SIZE,...` for other prompt sizes, or else a workload file
+ * or a file of prompts, which is looked for from `folder`.
+ */
+export async function loadWorkload(reference: string, folder = '.'): Promise<Workload> {
+  const { file, bundled, sizes } = await locate(reference, folder);
+  const { definition: written, refuse } = await readDefinition(file);
+  const definition = sizes === undefined ? written : withSizes(written, sizes);
+  return { definition, digest: canonicalDigest(definition), bundled, tasks: await tasksOf(definition, refuse) };
 }

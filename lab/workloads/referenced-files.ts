@@ -3,34 +3,42 @@ import { parseJson } from '../files/json.ts';
 import { readText } from '../files/text.ts';
 import type { YamlFile } from '../files/yaml.ts';
 import { LabError } from '../format/errors.ts';
-import type { TaskDefinition, WorkloadDefinition } from '../format/generated/workload.ts';
+import type { DocumentDefinition, TaskDefinition, WorkloadDefinition } from '../format/generated/workload.ts';
 import type { Path } from '../format/validate.ts';
 import { parseTokenIds } from './token-ids.ts';
 
-const LIMIT_MIB = 64;
+export const FILE_LIMIT_MIB = 64;
+
+/** A workload that names no file, and so has all its tasks. */
+export type InlinedDefinition = WorkloadDefinition & { tasks: TaskDefinition[] };
 
 /**
  * Puts the content of every file that a workload names in the place of its name. The result is what the digest
  * covers and what a run seals, so neither depends on where the files are or how they were saved.
  */
-export async function withFilesInlined(file: string, yaml: YamlFile<WorkloadDefinition>): Promise<WorkloadDefinition> {
+export async function withFilesInlined(file: string, yaml: YamlFile<WorkloadDefinition>): Promise<InlinedDefinition> {
   async function read<T>(at: Path, name: string, parse: (text: string, path: string) => T): Promise<T> {
     const path = resolve(dirname(file), name);
     try {
-      return parse(await readText(path, LIMIT_MIB), path);
+      return parse(await readText(path, FILE_LIMIT_MIB), path);
     } catch (error) {
       if (!(error instanceof LabError)) throw error;
       throw yaml.errorAt(at, `names a file that cannot be used. ${error.message}`, error.remedy);
     }
   }
 
+  async function readProse(at: Path, name: string): Promise<string> {
+    // Editors add and drop the final line end unasked.
+    const text = await read(at, name, (whole) => whole.replace(/(?<!\n)\n+$/, ''));
+    if (text.trim() === '') throw yaml.errorAt(at, 'names an empty file', 'Write the text in it.');
+    return text;
+  }
+
   async function inline({ prompt_file, tokens_file, ...task }: TaskDefinition, at: Path): Promise<TaskDefinition> {
     if (prompt_file !== undefined) {
       const where = [...at, 'prompt_file'];
       if (task.prompt !== undefined) throw yaml.errorAt(where, 'stands beside a prompt', 'Keep one of the two.');
-      // Editors add and drop the final line end unasked.
-      task.prompt = await read(where, prompt_file, (text) => text.replace(/\n+$/, ''));
-      if (task.prompt === '') throw yaml.errorAt(where, 'names an empty file', 'Write the prompt in it.');
+      task.prompt = await readProse(where, prompt_file);
     }
     if (tokens_file !== undefined) {
       const where = [...at, 'tokens_file'];
@@ -50,7 +58,31 @@ export async function withFilesInlined(file: string, yaml: YamlFile<WorkloadDefi
     return task;
   }
 
-  const tasks: TaskDefinition[] = [];
-  for (const [index, task] of yaml.value.tasks.entries()) tasks.push(await inline(task, ['tasks', index]));
-  return { ...yaml.value, tasks };
+  async function inlineDocument(
+    { file: name, ...document }: DocumentDefinition,
+    at: Path,
+  ): Promise<DocumentDefinition> {
+    if ((name === undefined) === (document.text === undefined)) {
+      throw yaml.errorAt(at, 'needs a text or a file', 'Give one of the two.');
+    }
+    return name === undefined ? document : { ...document, text: await readProse([...at, 'file'], name) };
+  }
+
+  const { dataset, tasks: written, ...definition } = yaml.value;
+  if (definition.corpus) definition.corpus = await inTurn(definition.corpus, 'corpus', inlineDocument);
+  if (written && !dataset) return { ...definition, tasks: await inTurn(written, 'tasks', inline) };
+  if (!dataset) throw yaml.errorAt(['tasks'], 'is missing', 'Give a list of tasks, or a dataset.');
+  if (written) throw yaml.errorAt(['dataset'], 'stands beside tasks', 'Keep one of the two.');
+  if (dataset.prompt !== undefined && dataset.template !== undefined) {
+    throw yaml.errorAt(['dataset', 'template'], 'stands beside prompt', 'Keep one of the two.');
+  }
+  const { datasetWorkload } = await import('./dataset/dataset.ts');
+  return read(['dataset', 'file'], dataset.file, (text, path) => datasetWorkload(text, path, dataset, definition));
+}
+
+/** One at a time, as a long list would otherwise open more files than the system allows. */
+async function inTurn<T>(items: T[], key: string, inline: (item: T, at: Path) => Promise<T>): Promise<T[]> {
+  const results: T[] = [];
+  for (const [index, item] of items.entries()) results.push(await inline(item, [key, index]));
+  return results;
 }

@@ -40,17 +40,17 @@ export interface Question {
 export interface Reply {
   text: string;
   wasCut: boolean;
+  toolCalls: ToolCall[];
 }
 
 /** What a task may use while it runs. `ask` throws when a request fails, which ends the task. */
 export interface Conversation {
   ask(question: Question): Promise<Reply>;
+  /** Does a step of the task's own, and records how long it took. */
+  timed<T>(step: Step, work: () => T): T;
 }
 
-export interface Judgement {
-  objection: Objection | undefined;
-  checkMs: number;
-}
+export type Step = 'check' | 'tool' | 'search';
 
 export interface Task {
   id: string;
@@ -64,7 +64,8 @@ export interface Task {
   size?: { tokens: number; withFiller(characters: number): Task };
   /** The first request, so that one that cannot fit is refused before anything is measured. */
   firstQuestion(): Question;
-  perform(conversation: Conversation): Promise<Judgement>;
+  /** Says what was wrong with the model's answers, if anything was. */
+  perform(conversation: Conversation): Promise<Objection | undefined>;
 }
 
 /** The task with `change` made to each of its requests. */

@@ -38,6 +38,13 @@ async function tokensOf(request: GenerateRequest, { codec }: ValueSources): Prom
 
 /** The value of every placeholder that the command uses, for one request. `name` keeps lanes' files apart. */
 export async function invocationOf(request: GenerateRequest, sources: ValueSources, name: string): Promise<Invocation> {
+  if (request.tools) {
+    throw new LabError(
+      'bad_usage',
+      'A command cannot call tools.',
+      'Use a server or the native runtime for this workload.',
+    );
+  }
   const { used, fixed, folder } = sources;
   const { maxOutputTokens, sampling } = request;
   const needsTokens = used.has('tokens_file') || (used.has('prompt_tokens') && request.promptTokens === undefined);

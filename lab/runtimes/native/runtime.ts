@@ -10,6 +10,7 @@ import { checkWeights, identityOfWeights } from '../weights.ts';
 import { ensureEngine } from './engine/build.ts';
 import { startEngine } from './engine/resident.ts';
 import { promptTokens, streamText } from './stream.ts';
+import { requireToolCalling } from './tool-calls.ts';
 
 const ON_THIS_CPU: Identity['placement'] = {
   where: 'local',
@@ -56,6 +57,7 @@ export async function openNative({ settings, config, system, onLog, ...options }
   const serving = await servingProcess(pid, system);
 
   function admit(request: GenerateRequest): void {
+    if (request.tools) requireToolCalling(codec, file.path);
     const foreign = request.tokenIds?.find((id) => id >= (model.vocabularySize ?? Infinity));
     if (foreign !== undefined) {
       const message = `There is no token ${foreign} in this model's vocabulary of ${model.vocabularySize}.`;

@@ -2,9 +2,12 @@ import { LabError } from '../../format/errors.ts';
 import type { ChatCodec } from '../../models/chat.ts';
 import { type GenerateRequest, RequestFailure, type StreamEvent } from '../runtime.ts';
 import type { ResidentEngine } from './engine/resident.ts';
+import { type Chunk, chatMessage, chatTool, toolCallReader } from './tool-calls.ts';
 
-export function promptTokens(codec: ChatCodec, { tokenIds, messages, think }: GenerateRequest): number[] {
-  return tokenIds ?? codec.encodeChat(messages, { think: think ?? undefined });
+export function promptTokens(codec: ChatCodec, { tokenIds, messages, think, tools }: GenerateRequest): number[] {
+  return (
+    tokenIds ?? codec.encodeChat(messages.map(chatMessage), { think: think ?? undefined, tools: tools?.map(chatTool) })
+  );
 }
 
 /** A model that thinks does so between `<think>` and `</think>`, and its template may have opened the tag already. */
@@ -37,12 +40,14 @@ export async function* streamText(
     const stopTokens = fixedLength ? [] : codec.stopTokens;
     const decoder = codec.streamDecoder();
     const kindOf = kindTracker(codec.decode(tokens.slice(-4)));
+    const calls = request.tools && toolCallReader();
     for await (const event of engine.generate({ tokens, maxTokens, stopTokens, reusePrefix, sampling }, signal)) {
       if (event.type === 'tokens') {
         const at = performance.now();
         for (const id of event.ids) {
           const text = decoder.push(id);
-          yield { type: 'chunk', at, kind: kindOf(text), text, ids: [id] };
+          const chunk: Chunk = { type: 'chunk', at, kind: kindOf(text), text, ids: [id] };
+          yield* calls ? calls.push(chunk) : [chunk];
         }
         continue;
       }
@@ -55,7 +60,10 @@ export async function* streamText(
         runtime_total_ms: event.prefillMs + event.decodeMs,
         draft: event.draft,
       };
-      yield { type: 'done', reason: event.reason, usage };
+      const { held = [], toolCalls } = calls?.end() ?? {};
+      yield* held;
+      const reason = event.reason === 'stop' && toolCalls?.length ? 'tool_calls' : event.reason;
+      yield { type: 'done', reason, usage, toolCalls };
     }
   } catch (error) {
     throw asFailure(error);

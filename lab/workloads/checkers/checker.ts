@@ -1,8 +1,9 @@
+import type { WrongAnswer } from '../../format/generated/trial.ts';
 import type { Path } from '../../format/validate.ts';
 
 /** Why an answer is wrong. The category is published, and the explanation is not. */
 export interface Objection {
-  category: 'checker_failure' | 'invalid_json' | 'schema_violation' | 'truncated' | 'checker_error';
+  category: WrongAnswer;
   explanation: string;
 }
 
@@ -14,6 +15,12 @@ export interface Checker {
 
 /** Makes the error for a fault in the workload file, at a path below the part that is being read. */
 export type Refuse = (path: Path, problem: string, remedy: string) => Error;
+
+export function refuseBelow(refuse: Refuse, ...at: Path): Refuse {
+  return (path, problem, remedy) => refuse([...at, ...path], problem, remedy);
+}
+
+export const TRUNCATED: Objection = { category: 'truncated', explanation: 'the token limit cut it off' };
 
 export function objectUnless(holds: boolean, explanation: string): Objection | undefined {
   return holds ? undefined : { category: 'checker_failure', explanation };

@@ -23,6 +23,27 @@ export function containsChecker(expected: string, ignoreCase: boolean): Checker 
   };
 }
 
+/** A letter or digit of a script that puts spaces between its words. */
+const WORD_CHARACTER = /(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Hangul}])[\p{L}\p{N}\p{M}]/u;
+
+/** `no` is not found in `know`. It compiles no pattern, which would take long for each of 10,000 rows. */
+export function phraseChecker(expected: string, ignoreCase: boolean): Checker {
+  const spaced = (text: string): string => comparable(text, ignoreCase).replace(/\s+/g, ' ');
+  const wanted = spaced(expected).trim();
+  const areJoined = (left = '', right = ''): boolean => WORD_CHARACTER.test(left) && WORD_CHARACTER.test(right);
+  function isIn(answer: string): boolean {
+    const text = spaced(answer);
+    for (let at = text.indexOf(wanted); at >= 0; at = text.indexOf(wanted, at + 1)) {
+      if (!areJoined(text[at - 1], wanted[0]) && !areJoined(wanted.at(-1), text[at + wanted.length])) return true;
+    }
+    return false;
+  }
+  return {
+    objectTo: (answer) => objectUnless(isIn(answer), `it lacks the words ${JSON.stringify(expected)}`),
+    isSettledBy: (answer) => isIn(`${answer}x`),
+  };
+}
+
 function compile(source: string, flags: string, refuse: Refuse): RegExp {
   try {
     return new RegExp(source, `${flags}u`);

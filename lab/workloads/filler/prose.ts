@@ -53,3 +53,9 @@ export function prose(name: string, characters: number): string {
   }
   return text.slice(0, characters);
 }
+
+/** Puts a sentence between two of the text's, at the last break before `position` (0 to 1) of its length. */
+export function withSentenceAt(text: string, sentence: string, position: number): string {
+  const end = text.lastIndexOf('.', Math.floor(position * text.length)) + 1;
+  return end === 0 ? `${sentence} ${text}`.trimEnd() : `${text.slice(0, end)} ${sentence}${text.slice(end)}`;
+}

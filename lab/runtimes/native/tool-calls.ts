@@ -1,0 +1,83 @@
+import { LabError } from '../../format/errors.ts';
+import type { ChatCodec, ChatMessage } from '../../models/chat.ts';
+import type { Message, ToolCall, ToolDefinition } from '../../workloads/task.ts';
+import type { StreamEvent } from '../runtime.ts';
+
+export type Chunk = Extract<StreamEvent, { type: 'chunk' }>;
+
+const OPENING = '<tool_call>';
+const CLOSING = '</tool_call>';
+
+/** Chat templates are written for OpenAI's form of tools and messages. */
+export function chatTool(tool: ToolDefinition): unknown {
+  return { type: 'function', function: tool };
+}
+
+export function chatMessage({ role, content, toolCalls, answers }: Message): ChatMessage {
+  const calls = toolCalls?.map(({ id, ...call }) => ({ id, type: 'function', function: call }));
+  return { role, content, ...(calls && { tool_calls: calls }), ...(answers && { tool_call_id: answers.id }) };
+}
+
+/** What cannot be read as a call keeps its text and has no name, for the task to judge. */
+function callOf(block: string, index: number): ToolCall {
+  const id = `call_${index}`;
+  try {
+    const { name, arguments: given = {} } = JSON.parse(block);
+    const text = typeof given === 'string' ? given : JSON.stringify(given);
+    if (typeof name === 'string') return { id, name, arguments: text };
+  } catch {}
+  return { id, name: '', arguments: block.trim() };
+}
+
+export function parseToolCalls(text: string): ToolCall[] {
+  const blocks = text.split(OPENING).slice(1);
+  return blocks.map((block, index) => callOf(block.split(CLOSING)[0] ?? '', index));
+}
+
+function mayBeOpening(text: string): boolean {
+  const start = text.lastIndexOf('<');
+  return start >= 0 && OPENING.startsWith(text.slice(start));
+}
+
+export interface ToolCallReader {
+  /** The chunks whose kind is now known. A tag may span tokens, and those are held back with their times. */
+  push(chunk: Chunk): Chunk[];
+  end(): { held: Chunk[]; toolCalls: ToolCall[] };
+}
+
+/** All of a reply from its first `<tool_call>` on is calls, and what came before is the answer. */
+export function toolCallReader(): ToolCallReader {
+  let held: Chunk[] = [];
+  let callText = '';
+  function push(chunk: Chunk): Chunk[] {
+    if (chunk.kind === 'reasoning') return [...held.splice(0), chunk];
+    held.push(chunk);
+    const text = held.map((waiting) => waiting.text).join('');
+    if (callText === '' && !text.includes(OPENING)) return mayBeOpening(text) ? [] : held.splice(0);
+    callText += text;
+    const released = held.map((waiting): Chunk => ({ ...waiting, kind: 'tool_call' }));
+    held = [];
+    return released;
+  }
+  return { push, end: () => ({ held, toolCalls: parseToolCalls(callText) }) };
+}
+
+/** Has the template write a call, and reads it back: in any other syntax, every right answer would score as wrong. */
+export function requireToolCalling(codec: ChatCodec, model: string): void {
+  const call = { id: 'call00000', name: 'called_probe', arguments: '{"key":"value"}' };
+  const messages: Message[] = [
+    { role: 'user', content: 'Call it.' },
+    { role: 'assistant', content: '', toolCalls: [call] },
+    { role: 'tool', content: 'done', answers: call },
+  ];
+  const tools = [chatTool({ name: 'offered_probe', description: 'A tool.', parameters: { type: 'object' } })];
+  const text = codec.supportsTools ? codec.decode(codec.encodeChat(messages.map(chatMessage), { tools })) : '';
+  const isOffered = text.includes('offered_probe');
+  if (isOffered && parseToolCalls(text).some(({ name }) => name === call.name)) return;
+  const problem = isOffered ? `does not write calls as JSON in ${OPENING} tags` : 'ignores tools';
+  throw new LabError(
+    'unsupported_model',
+    `The chat template of ${model} ${problem}, so the bundled engine cannot run a workload with tools on it.`,
+    "Use a model such as Qwen2.5 or Qwen3, or a server that knows this model's tool calls.",
+  );
+}

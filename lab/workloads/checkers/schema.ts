@@ -1,0 +1,23 @@
+import type { ValidateFunction } from 'ajv';
+import { messageOf } from '../../format/errors.ts';
+import type { Refuse } from './checker.ts';
+
+const compiled = new Map<string, ValidateFunction>();
+
+export async function compileSchema(schema: Record<string, unknown>, refuse: Refuse): Promise<ValidateFunction> {
+  const key = JSON.stringify(schema);
+  const known = compiled.get(key);
+  if (known) return known;
+  const isDraft7 = /draft-0[67]/.test(String(schema.$schema));
+  const Ajv = isDraft7 ? (await import('ajv')).Ajv : (await import('ajv/dist/2020.js')).Ajv2020;
+  // Strict about keywords, as a mistyped one would pass every answer; lenient about style.
+  const ajv = new Ajv({ strictTypes: false, strictTuples: false, verbose: true, logger: false });
+  (await import('ajv-formats')).default.default(ajv);
+  try {
+    const validate = ajv.compile({ ...schema, $schema: undefined, $async: false });
+    compiled.set(key, validate);
+    return validate;
+  } catch (error) {
+    throw refuse([], `is not a usable JSON Schema (${messageOf(error)})`, 'Mend the schema.');
+  }
+}

@@ -1,0 +1,102 @@
+import type { FollowUpDefinition, TaskDefinition, WorkloadDefinition } from '../format/generated/workload.ts';
+import { suggest } from '../format/nearest.ts';
+import { type Refuse, refuseBelow } from './checkers/checker.ts';
+import { createJudge } from './checkers/judge.ts';
+import { holdDialogue, type Turn } from './dialogue.ts';
+import { estimateCharacters, estimateTokens } from './filler/fit.ts';
+import { prose, withSentenceAt } from './filler/prose.ts';
+import type { Search } from './search.ts';
+import type { Message, Question, Task } from './task.ts';
+import type { Toolbox } from './tools/toolbox.ts';
+
+const DEFAULT_OUTPUT_TOKENS = 256;
+const DEFAULT_MAX_TURNS = 6;
+/** What a chat template and a cold opening add to a prompt, where the runtime cannot count them. */
+const ESTIMATED_TEMPLATE_TOKENS = 32;
+const PARTS_OF_TEXT = ['prompt', 'system', 'retrieve', 'needle', 'follow_ups', 'calls'] as const;
+
+/** What the tasks of a workload share. */
+export interface Surroundings {
+  workload: WorkloadDefinition;
+  toolbox: Toolbox | undefined;
+  search: Search | undefined;
+}
+
+function requireCoherent(task: TaskDefinition, { search }: Surroundings, refuse: Refuse): void {
+  const { tokens, prompt, prompt_tokens: length } = task;
+  const text = PARTS_OF_TEXT.find((key) => task[key] !== undefined);
+  if (tokens && text)
+    throw refuse([text], 'stands beside token ids, which are the whole prompt', 'Keep one of the two.');
+  if (tokens && (length ?? 0) > tokens.length) {
+    throw refuse(['prompt_tokens'], `is more than the ${tokens.length} token ids given`, 'Lower it, or leave it out.');
+  }
+  if (prompt === undefined && (task.retrieve || !(tokens || length))) {
+    throw refuse(['prompt'], 'is missing', 'Give the task a prompt, a prompt_file, prompt_tokens or a tokens_file.');
+  }
+  if (task.needle && !length) throw refuse(['needle'], 'has no text to hide in', 'Give the task prompt_tokens.');
+  if (task.retrieve && !search) throw refuse(['retrieve'], 'has nothing to search', 'Give the workload a corpus.');
+}
+
+async function turnOf(
+  turn: Partial<FollowUpDefinition>,
+  limit: number,
+  toolbox: Toolbox | undefined,
+  refuse: Refuse,
+): Promise<Turn> {
+  const { prompt = '', max_output_tokens: maxOutputTokens = limit, check, calls } = turn;
+  if (calls && !toolbox) throw refuse(['calls'], 'has no tools to call', 'Give the workload tools.');
+  for (const [index, { tool }] of calls?.entries() ?? []) {
+    if (toolbox?.has(tool)) continue;
+    throw refuse(['calls', index, 'tool'], `cannot be "${tool}"`, suggest(tool, [...(toolbox?.keys() ?? [])]));
+  }
+  return { prompt, maxOutputTokens, calls, judge: check && (await createJudge(check, refuseBelow(refuse, 'check'))) };
+}
+
+/** The first user message is filler, then retrieved passages, then the prompt, of which a task may have any. */
+export async function createTask(task: TaskDefinition, surroundings: Surroundings, refuse: Refuse): Promise<Task> {
+  requireCoherent(task, surroundings, refuse);
+  const { workload, toolbox, search } = surroundings;
+  const { prompt = '', prompt_tokens: promptTokens, system = workload.system, needle, retrieve } = task;
+  const limit = task.max_output_tokens ?? workload.max_output_tokens ?? DEFAULT_OUTPUT_TOKENS;
+  const turns = [await turnOf(task, limit, toolbox, refuse)];
+  for (const [index, turn] of task.follow_ups?.entries() ?? []) {
+    turns.push(await turnOf(turn, limit, toolbox, refuseBelow(refuse, 'follow_ups', index)));
+  }
+  const limits = { maxOutputTokens: limit, fixedLength: task.fixed_length ?? false };
+  const tokenIds = task.tokens?.slice(0, promptTokens);
+  const tools = toolbox && [...toolbox.values()].map(({ definition }) => definition);
+  const preamble: Message[] = system === undefined ? [] : [{ role: 'system', content: system }];
+  const findPassages = (): string[] => (retrieve && search?.(prompt, retrieve)) || [];
+
+  function withFiller(characters: number): Task {
+    const plain = characters > 0 ? prose(`${workload.seed ?? 0} ${task.id}`, characters) : '';
+    const filler = needle ? withSentenceAt(plain, needle.text, needle.position) : plain;
+    function openingWith(passages: string[]): Question {
+      if (tokenIds) return { ...limits, messages: [], tokenIds, promptTokens: tokenIds.length };
+      const content = [filler, ...passages, prompt].filter(Boolean).join('\n\n');
+      return { ...limits, messages: [...preamble, { role: 'user', content }], promptTokens, tools };
+    }
+    return {
+      id: task.id,
+      case: task.case ?? null,
+      checked: turns.some(({ judge, calls }) => judge || calls),
+      maxOutputTokens: Math.max(...turns.map(({ maxOutputTokens }) => maxOutputTokens)),
+      firstQuestion: () => openingWith(findPassages()),
+      perform(conversation) {
+        const opening = openingWith(retrieve ? conversation.timed('search', findPassages) : []);
+        const maxRequests = workload.max_turns ?? DEFAULT_MAX_TURNS;
+        return holdDialogue({ opening, turns, toolbox, maxRequests }, conversation);
+      },
+    };
+  }
+
+  const bare = withFiller(0);
+  if (tokenIds || promptTokens === undefined) return bare;
+  const written = bare
+    .firstQuestion()
+    .messages.map(({ content }) => content)
+    .join('');
+  const room = estimateCharacters(promptTokens - estimateTokens(written) - ESTIMATED_TEMPLATE_TOKENS);
+  // A message may not be empty.
+  return { ...withFiller(Math.max(room, prompt ? 0 : 1)), size: { tokens: promptTokens, withFiller } };
+}

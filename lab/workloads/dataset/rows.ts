@@ -1,0 +1,57 @@
+import { columnKey, MOST_ROWS, parseTable, type Table, type TableRow } from '../../files/table.ts';
+import { LabError, messageOf } from '../../format/errors.ts';
+
+/** A table whose cells may also be lists or objects, which are no use as a prompt or an answer. */
+export interface Rows extends Omit<Table, 'rows' | 'separator'> {
+  /** Undefined for JSON. */
+  separator: string | undefined;
+  rows: (TableRow & { nested?: Set<string> })[];
+}
+
+export function rowError(path: string, line: number, problem: string, remedy: string): LabError {
+  return new LabError('bad_workload', `${path}:${line}: ${problem}.`, remedy);
+}
+
+function parseLine(text: string, path: string, line: number): Rows['rows'][number] {
+  const remedy = 'A JSONL file has one whole JSON object on each line.';
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch (cause) {
+    throw rowError(path, line, `this is not JSON (${messageOf(cause)})`, remedy);
+  }
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) {
+    throw rowError(path, line, 'this is not a JSON object', remedy);
+  }
+  const row = { line, cells: new Map<string, string>(), nested: new Set<string>() };
+  for (const [name, cell] of Object.entries(value)) {
+    const key = columnKey(name);
+    if (row.cells.has(key)) throw rowError(path, line, `two keys read as "${key}"`, 'Rename or remove one.');
+    const isNested = typeof cell === 'object' && cell !== null;
+    if (isNested) row.nested.add(key);
+    row.cells.set(key, isNested ? '' : String(cell ?? ''));
+  }
+  return row;
+}
+
+function parseJsonLines(text: string, path: string): Rows {
+  const rows: Rows['rows'] = [];
+  const columns = new Set<string>();
+  let line = 0;
+  for (const [written] of text.matchAll(/[^\n]*\n?/g)) {
+    line++;
+    // Files that were joined keep their byte-order marks, which trimming takes off.
+    if (written.trim() === '') continue;
+    const row = parseLine(written.trim(), path, line);
+    for (const key of row.cells.keys()) columns.add(key);
+    if (rows.push(row) > MOST_ROWS) throw rowError(path, line, `a file may have ${MOST_ROWS} rows`, 'Split it.');
+  }
+  return { separator: undefined, columns: [...columns], rows };
+}
+
+/** JSON Lines, or a table whose header has one of the `wanted` columns. */
+export function parseRows(text: string, path: string, wanted: readonly string[]): Rows | undefined {
+  const isJson = /\.(jsonl|ndjson)$/i.test(path) || /^\s*\{\s*"/.test(text);
+  if (isJson) return parseJsonLines(text, path);
+  return parseTable(text, path, (keys) => keys.some((key) => wanted.includes(key)));
+}
