@@ -27,6 +27,7 @@ export function publicIdentity({ runtime, model, placement, metrics, inputs }: I
       batch: runtime.batch,
       draft: runtime.draft && { kind: text(runtime.draft.kind) ?? 'other', window: runtime.draft.window },
       planned_bytes: runtime.planned_bytes,
+      ...(runtime.drops_tools && { drops_tools: true }),
     },
     model: {
       ref: text(model.ref),

@@ -51,6 +51,10 @@ export const CHECK_MEANINGS: Record<CheckCode, CheckMeaning> = {
     'Start the runtime with that context for each slot, or change --context.',
   ),
   prompt_cut: failed('the runtime cut a prompt that did not fit', 'Raise --context, or shorten the prompt.'),
+  context_too_small: failed(
+    'a prompt, or its answer, did not fit the context',
+    'Give the runtime a larger context for each slot, or shorten the prompt.',
+  ),
   wrong_process: failed(
     'the sampled process does not hold the model',
     'Leave --pid out, or give that of the process that holds the weights.',
@@ -66,6 +70,7 @@ export const CHECK_MEANINGS: Record<CheckCode, CheckMeaning> = {
   no_manifest: notApplicable('this runtime has no manifest'),
   process_per_request: notApplicable('each request is a process of its own'),
   weights_unknown: unknown('the weights could not be found on this machine'),
+  weights_not_mapped: unknown('the serving process keeps no weights open, so nothing shows which ones it read'),
   process_unknown: unknown('the serving process could not be found'),
   not_reported: unknown('the runtime does not report it'),
   probe_failed: unknown('the probe for it gave no answer'),

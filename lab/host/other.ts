@@ -85,6 +85,15 @@ export function otherPlatform(system: System): Platform {
     processes: async () => new Map(),
     treeIntervalSeconds: 1,
     cpu: { method: 'none', countsReaped: false, busySeconds: () => null },
+    inquiry: {
+      sockets: async () => [],
+      commandLine: async () => null,
+      environment: async () => null,
+      user: () => null,
+      startedAt: async () => null,
+      heldPaths: async () => null,
+      reach: async (_, path) => path,
+    },
     startTime: async () => unsupported,
     holds: { method: 'none', check: async () => unsupported },
   };

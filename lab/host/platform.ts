@@ -32,6 +32,32 @@ export interface ProcessEntry {
 
 export type ProcessTable = ReadonlyMap<number, ProcessEntry>;
 
+export interface TcpSocket {
+  /** Those that have it open. Empty if they are another user's. */
+  pids: number[];
+  /** Where the system tells whose it is. */
+  user: number | null;
+  /** `*` for every address of the machine. */
+  address: string;
+  port: number;
+  /** Null for a socket that listens. */
+  peerPort: number | null;
+}
+
+/** What identifies a server's process. Whatever may not be read is null. */
+export interface Inquiry {
+  sockets(): Promise<TcpSocket[]>;
+  commandLine(pid: number): Promise<string[] | null>;
+  environment(pid: number): Promise<Map<string, string> | null>;
+  user(pid: number): number | null;
+  /** In milliseconds since 1970, to about a second. */
+  startedAt(pid: number): Promise<number | null>;
+  /** The names of its mapped and open files, in its own view. A name may since have passed to another file. */
+  heldPaths(pid: number): Promise<string[] | null>;
+  /** A path by which the lab reaches the file that the process knows as `path`. */
+  reach(pid: number, path: string): Promise<string | null>;
+}
+
 /** What sampling and identity checks need from an operating system. */
 export interface Platform {
   describe(): Promise<Machine>;
@@ -53,6 +79,7 @@ export interface Platform {
     /** Seconds since boot, summed over all cores. */
     busySeconds(): number | null;
   };
+  inquiry: Inquiry;
   startTime(pid: number): Promise<Reading<string>>;
   holds: { method: string; check(pid: number, file: FileIdentity): Promise<Reading<boolean>> };
 }

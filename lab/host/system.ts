@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, readlinkSync } from 'node:fs';
 import { readdir, readFile, stat } from 'node:fs/promises';
 import os from 'node:os';
 import { systemCodeOf } from '../format/errors.ts';
@@ -35,6 +35,8 @@ export interface System {
   readFile(path: string): Promise<string | null>;
   /** A file of /proc. The kernel answers from memory, for a fraction of the CPU time of an asynchronous read. */
   readProc(path: string): string | null;
+  /** A link of /proc. */
+  readProcLink(path: string): string | null;
   list(folder: string): Promise<string[]>;
   identify(path: string): Promise<FileIdentity | 'missing' | null>;
   inventory<Topic extends keyof Inventory>(topic: Topic): Promise<Inventory[Topic] | null>;
@@ -88,6 +90,13 @@ export const realSystem: System = {
   readProc(path) {
     try {
       return readFileSync(`/proc/${path}`, 'utf8');
+    } catch {
+      return null;
+    }
+  },
+  readProcLink(path) {
+    try {
+      return readlinkSync(`/proc/${path}`);
     } catch {
       return null;
     }

@@ -43,3 +43,8 @@ export function parseFields(text: string | null, separator = ':'): Map<string, s
   }
   return fields;
 }
+
+/** The words of the form `NAME=value`. */
+export function parseVariables(words: readonly string[] | null): Map<string, string> | null {
+  return words && parseFields(words.filter((word) => /^\w+=.*$/.test(word)).join('\n'), '=');
+}

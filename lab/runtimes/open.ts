@@ -4,6 +4,9 @@ import type { OpenOptions, OpenRuntime, Runtime } from './runtime.ts';
 
 const ADAPTERS: Record<RuntimeId, () => Promise<OpenRuntime>> = {
   native: async () => (await import('./native/runtime.ts')).openNative,
+  ollama: async () => (await import('./ollama/runtime.ts')).openOllama,
+  'llama-server': async () => (await import('./llama-server/runtime.ts')).openLlamaServer,
+  openai: async () => (await import('./openai/runtime.ts')).openOpenAi,
   command: async () => (await import('./command/runtime.ts')).openCommand,
 };
 

@@ -21,6 +21,7 @@ export function fakeLinux(
     start: () => async () => {},
     readFile: async (path) => files[path] ?? null,
     readProc: (path) => files[`/proc/${path}`] ?? null,
+    readProcLink: (path) => files[`/proc/${path}`] ?? null,
     list: async (folder) => [...new Set(namesIn(folder))],
     identify: async (path) =>
       path in files || basename(path.replaceAll('\\', '/'), '.exe') in programs ? { device: 1n, inode: 1n } : 'missing',

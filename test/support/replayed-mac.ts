@@ -143,6 +143,7 @@ export function replayedMac(overrides: Answers = {}): System & { commands: strin
     },
     readFile: async (path) => (isLinuxOnly(path) ? null : realSystem.readFile(path)),
     readProc: () => null,
+    readProcLink: () => null,
     list: async (folder) => (isLinuxOnly(folder) ? [] : realSystem.list(folder)),
     identify: realSystem.identify,
     inventory: async () => null,

@@ -71,7 +71,9 @@ export function defineRun(program: Command): void {
       if (command.length > 0 && process.argv.at(-command.length - 1) !== '--')
         self.error(`"${command[0]}" is one argument too many. A command to start goes last, after --.`);
       const flags = { ...options, ...(command.length > 0 && { command }) };
-      return invoke(options, async (context) => (await import('../commands/run.ts')).runCommand(workload, flags, context));
+      return invoke(options, async (context) =>
+        (await import('../commands/run.ts')).runCommand(workload, flags, context),
+      );
     });
 }
 

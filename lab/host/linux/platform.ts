@@ -3,6 +3,7 @@ import type { System } from '../system.ts';
 import { readingOf } from '../values.ts';
 import { gpuGauge } from './gpu.ts';
 import { HELD_METHOD, holds } from './held-files.ts';
+import { linuxInquiry } from './inquiry.ts';
 import { describeLinux } from './machine.ts';
 import { readMemory, swappedOutBytes } from './memory.ts';
 import { readPowerSource } from './power.ts';
@@ -28,6 +29,7 @@ export function linuxPlatform(system: System): Platform {
       countsReaped: true,
       busySeconds: () => parseBusySeconds(system.readProc('stat')),
     },
+    inquiry: linuxInquiry(system),
     async startTime(pid) {
       const stat = parseStat(system.readProc(`${pid}/stat`));
       const ticks = stat?.ended ? null : stat?.startTicks;

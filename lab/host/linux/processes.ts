@@ -5,7 +5,7 @@ import { numberIn, parseFields, totalOf } from '../values.ts';
 import { bytesOf } from './memory.ts';
 
 /** USER_HZ, which is the same on every architecture that Node runs on. */
-const TICKS_PER_SECOND = 100;
+export const TICKS_PER_SECOND = 100;
 const READS_PER_TURN = 32;
 
 interface ProcessStat extends ProcessEntry {

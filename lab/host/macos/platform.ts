@@ -1,15 +1,14 @@
 import { absentGauge, type Gauge, NO_SUCH_PROCESS, type Platform } from '../platform.ts';
 import type { FileIdentity, System } from '../system.ts';
 import { readingOf, totalOf } from '../values.ts';
+import { macInquiry } from './inquiry.ts';
 import { describeMac, PRESSURE_KEY, pressureLevelOf } from './machine.ts';
 import { parseFootprints, parseRss, parseVmStat } from './memory-parsers.ts';
 import { parsePowerSource } from './power.ts';
-import { probe, sysctl } from './probes.ts';
+import { columns, lsof, probe, sysctl } from './probes.ts';
 import { parseOpenFiles, parseProcesses, parseStartTime } from './process-parsers.ts';
 
 const LSOF = 'lsof -p (mapped and open files, by device and inode)';
-
-const columns = (...names: string[]): string[] => names.flatMap((name) => ['-o', `${name}=`]);
 
 function footprintGauge(system: System): Gauge {
   // Older systems refuse --noCategories, which only makes the call cheaper.
@@ -65,6 +64,7 @@ export function macPlatform(system: System): Platform {
       countsReaped: false,
       busySeconds: () => busySeconds(system),
     },
+    inquiry: macInquiry(system),
     async startTime(pid) {
       const report = await probe(system, 'ps', ...columns('stat', 'lstart'), '-p', String(pid));
       return readingOf(parseStartTime(report), 'ps -o lstart= (UTC)', NO_SUCH_PROCESS);
@@ -72,7 +72,7 @@ export function macPlatform(system: System): Platform {
     holds: {
       method: LSOF,
       async check(pid, file) {
-        const files = parseOpenFiles(await probe(system, 'lsof', '-n', '-P', '-w', '-F', 'fDi', '-p', String(pid)));
+        const files = parseOpenFiles(await lsof(system, 'fDi', '-p', String(pid)));
         return readingOf(files.length > 0 ? files.some((held) => isSameFile(held, file)) : null, LSOF, NO_SUCH_PROCESS);
       },
     },

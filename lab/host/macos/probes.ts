@@ -21,3 +21,13 @@ export async function probe(system: System, name: keyof typeof PROGRAMS, ...args
 export async function sysctl(system: System, ...keys: string[]): Promise<Map<string, string>> {
   return parseFields(await probe(system, 'sysctl', ...keys));
 }
+
+/** The flags by which ps prints these columns, with no heading. */
+export function columns(...names: string[]): string[] {
+  return names.flatMap((name) => ['-o', `${name}=`]);
+}
+
+/** One field a line, with no name looked up. */
+export function lsof(system: System, fields: string, ...selection: string[]): Promise<string> {
+  return probe(system, 'lsof', '-n', '-P', '-w', '-F', fields, ...selection);
+}

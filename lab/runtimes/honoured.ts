@@ -1,0 +1,48 @@
+import { LabError } from '../format/errors.ts';
+import type { RuntimeId, Settings } from '../format/generated/settings.ts';
+
+type Key = keyof Settings;
+
+const SERVERS: RuntimeId[] = ['ollama', 'llama-server', 'openai'];
+const PROGRAMS: RuntimeId[] = [...SERVERS, 'command'];
+
+/** The settings that only some runtimes have a use for. */
+const HONOURED_BY: Partial<Record<Key, RuntimeId[]>> = {
+  spec: ['native'],
+  suffix_draft: ['native'],
+  url: SERVERS,
+  pid: SERVERS,
+  container: SERVERS,
+  server_host: SERVERS,
+  extra_body: SERVERS,
+  launch: SERVERS,
+  ready: SERVERS,
+  allow_unload: ['ollama', 'openai'],
+  command: PROGRAMS,
+  env: PROGRAMS,
+  cwd: PROGRAMS,
+  artifact: PROGRAMS,
+  artifacts: ['command'],
+  preset: ['command'],
+  metrics: ['command'],
+};
+
+export function flagOf(key: string): string {
+  return key === 'command' ? 'A command' : `--${key.replaceAll('_', '-')}`;
+}
+
+/** Refuses the first of `keys` that is set, since a setting that had no effect would misdescribe the run. */
+export function refuseSettings(settings: Settings, keys: readonly Key[], why: string, remedy = 'Leave it out.'): void {
+  const key = keys.find((name) => settings[name] !== undefined && settings[name] !== false);
+  if (key) throw new LabError('bad_usage', `${flagOf(key)} has no effect ${why}.`, remedy);
+}
+
+export function requireHonoured(settings: Settings): void {
+  const { runtime } = settings;
+  for (const [key, runtimes] of Object.entries(HONOURED_BY)) {
+    if (runtime === undefined || runtimes.includes(runtime)) continue;
+    const remedy = `Leave it out, or use a runtime that has it: ${runtimes.join(', ')}.`;
+    refuseSettings(settings, [key as Key], `on the ${runtime} runtime`, remedy);
+  }
+  if (settings.pid !== undefined) refuseSettings(settings, ['container'], 'beside --pid');
+}

@@ -1,0 +1,83 @@
+import { LabError, messageOf, systemCodeOf } from '../../format/errors.ts';
+import type { RequestFailureCategory } from '../../format/generated/trial.ts';
+import { RequestFailure } from '../runtime.ts';
+import type { Answer, Client } from './client.ts';
+import { fieldsOf, jsonIn, textOf } from './fields.ts';
+
+const LONGEST_QUOTE = 500;
+const TOO_LONG =
+  /exceed_context_size|context_length_exceeded|(exceed|longer than|greater than|maximum).{0,60}context|context.{0,40}(exceeded|overflow)|prompt is too long/i;
+const NOBODY_THERE = ['ECONNREFUSED', 'EHOSTUNREACH', 'ENETUNREACH', 'ENOTFOUND'];
+
+/** A server's own words, short and without secrets. They are redacted before they are cut, which could split one. */
+export function quote(client: Client, text: string): string {
+  const { error, message, detail } = fieldsOf(jsonIn(text));
+  const words = textOf(fieldsOf(error).message) ?? textOf(error) ?? textOf(message) ?? textOf(detail) ?? text;
+  return client.redact.message(words).replace(/\s+/g, ' ').trim().slice(0, LONGEST_QUOTE);
+}
+
+function categoryOf(status: number, text: string): RequestFailureCategory {
+  if (status === 401 || status === 403) return 'access_denied';
+  if (status === 404) return 'model_not_found';
+  if (status === 429) return 'rate_limited';
+  if (TOO_LONG.test(text)) return 'prompt_too_long';
+  return status >= 500 ? 'server_error' : 'request_refused';
+}
+
+const isRedirect = (status: number): boolean => status >= 300 && status < 400;
+
+export function statusFailure(client: Client, status: number, text: string): RequestFailure {
+  const category = categoryOf(status, text);
+  const words = isRedirect(status) ? 'a redirect, which the lab does not follow' : quote(client, text);
+  const isFatal = category === 'access_denied' || category === 'model_not_found';
+  return new RequestFailure(category, `HTTP ${status}: ${words}`, { isFatal });
+}
+
+/** An error that came after a 200. */
+export function streamFailure(client: Client, text: string): RequestFailure {
+  return new RequestFailure(TOO_LONG.test(text) ? 'prompt_too_long' : 'stream_error', quote(client, text));
+}
+
+function causeOf(client: Client, error: unknown): string {
+  return client.redact.message(messageOf(error).trim() || (systemCodeOf(error) ?? 'no reason given'));
+}
+
+export function connectionFailure(client: Client, error: unknown): RequestFailure {
+  const isGone = NOBODY_THERE.includes(systemCodeOf(error) ?? '');
+  const message = `The connection to ${client.address} failed: ${causeOf(client, error)}.`;
+  return new RequestFailure(isGone ? 'runtime_gone' : 'connection_failed', message, { isFatal: isGone });
+}
+
+export function unreachable(client: Client, error: unknown, remedy: string): LabError {
+  const isCertificate = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY/.test(systemCodeOf(error) ?? '');
+  return new LabError(
+    'network',
+    `Cannot reach ${client.address}: ${causeOf(client, error)}.`,
+    isCertificate ? 'To trust a certificate of your own, name its file in NODE_EXTRA_CA_CERTS.' : remedy,
+  );
+}
+
+/** Throws for an answer after which no request could succeed. */
+export function requireAccess(client: Client, { status, text, headers }: Answer): void {
+  if (categoryOf(status, '') === 'access_denied') {
+    const message = `${client.address} refused access (HTTP ${status}: ${quote(client, text)}).`;
+    throw new LabError('access_denied', message, "Set OPENAI_API_KEY to the server's key.");
+  }
+  if (isRedirect(status)) {
+    const message = `${client.address} redirects to ${quote(client, headers.location ?? 'nowhere')}.`;
+    throw new LabError(
+      'bad_usage',
+      message,
+      'The lab follows no redirect. If you trust that address, give it as --url.',
+    );
+  }
+}
+
+export function listed(models: readonly string[]): string {
+  return models.length === 0 ? 'The server lists no model.' : `The server has: ${models.join(', ')}.`;
+}
+
+export function unknownModel(model: string | undefined, models: readonly string[], remedy = ''): LabError {
+  const message = model === undefined ? 'No model is named.' : `The server has no model named "${model}".`;
+  return new LabError('model_not_found', message, `${listed(models)} Give one with --model. ${remedy}`.trim());
+}

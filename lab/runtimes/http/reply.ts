@@ -1,0 +1,54 @@
+import type { Request } from '../../format/generated/trial.ts';
+import type { ToolCall } from '../../workloads/task.ts';
+import type { GenerateRequest, StreamEvent, Usage } from '../runtime.ts';
+import type { Redactor } from '../secrets.ts';
+import type { Fields } from './fields.ts';
+import type { Framing, OnMessage } from './framing.ts';
+
+export type Chunk = Extract<StreamEvent, { type: 'chunk' }>;
+
+/** A reply, as far as it has come. */
+export interface Reply {
+  chunks: Chunk[];
+  toolCalls: Map<number, ToolCall>;
+  usage: Usage;
+  /** Null until the server says why it stopped. */
+  reason: Request['done_reason'];
+}
+
+/** One protocol: what to send, and how to read what comes back. */
+export interface Wire {
+  path: string;
+  body(request: GenerateRequest): Fields;
+  framing(onMessage: OnMessage): Framing;
+  /** Adds a message that came at the time `at`. */
+  read(message: Fields, at: number, reply: Reply): void;
+}
+
+/** Empty text is no token: servers open and close a stream with it. */
+export function addText(reply: Reply, kind: Chunk['kind'], text: string | null, at: number): void {
+  if (text) reply.chunks.push({ type: 'chunk', at, kind, text });
+}
+
+/** A server that does not parse thinking leaves it in the answer, between tags that may span chunks. */
+export function withThinkingApart(chunks: Chunk[]): Chunk[] {
+  const answer = chunks.map(({ kind, text }) => (kind === 'content' ? text : '')).join('');
+  let left = /^\s*<think>.*?(<\/think>\s*|$)/s.exec(answer)?.[0].length ?? 0;
+  return chunks.flatMap((chunk): Chunk[] => {
+    if (left <= 0 || chunk.kind !== 'content') return [chunk];
+    const [thought, rest] = [chunk.text.slice(0, left), chunk.text.slice(left)];
+    left -= chunk.text.length;
+    return [{ ...chunk, kind: 'reasoning', text: thought }, ...(rest ? [{ ...chunk, text: rest }] : [])];
+  });
+}
+
+/** A secret may span chunks, so a text that holds one moves whole into its first chunk. The times stay. */
+export function withoutSecrets(chunks: Chunk[], redact: Redactor): Chunk[] {
+  for (const kind of new Set(chunks.map((chunk) => chunk.kind))) {
+    const own = chunks.filter((chunk) => chunk.kind === kind);
+    const text = own.map((chunk) => chunk.text).join('');
+    const clean = redact.data(text);
+    if (clean !== text) for (const [at, chunk] of own.entries()) chunk.text = at === 0 ? clean : '';
+  }
+  return chunks;
+}

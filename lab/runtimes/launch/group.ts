@@ -1,0 +1,87 @@
+import { setTimeout } from 'node:timers/promises';
+import { lines } from '../http/framing.ts';
+
+const GRACE_MS = 5000;
+const DRAIN_MS = 500;
+
+/** Waits for its input to close, which the kernel sees to however the lab ends, and then ends the group. */
+const WATCHDOG = 'read _; kill -TERM "-$1" && sleep 1; kill -KILL "-$1"; [ -z "$2" ] || rm -rf -- "$2"';
+
+export interface Program {
+  executable: string;
+  args: string[];
+  env: Record<string, string>;
+  cwd: string;
+  scratch: string | undefined;
+}
+
+export interface Group {
+  /** How its first process ended, once it has. */
+  ending(): string | undefined;
+  stop(): Promise<void>;
+}
+
+/** Runs a program in a process group of its own, none of which outlives the lab, even one that is killed. */
+export async function startGroup(
+  { executable, args, env, cwd, scratch = '' }: Program,
+  onLine: (line: string) => void,
+): Promise<Group> {
+  const { execa } = await import('execa');
+  const hasGroups = process.platform !== 'win32';
+  const child = execa(executable, args, {
+    env,
+    cwd,
+    stdin: 'ignore',
+    detached: hasGroups,
+    buffer: false,
+    reject: false,
+  });
+  const { pid } = child;
+  const watchdog =
+    hasGroups && pid !== undefined
+      ? execa('/bin/sh', ['-c', WATCHDOG, 'aiglab-watchdog', String(pid), scratch], {
+          stdio: ['pipe', 'ignore', 'ignore'],
+          detached: true,
+          reject: false,
+        })
+      : undefined;
+  for (const stream of [child.stdout, child.stderr]) {
+    const framing = lines(onLine);
+    stream?.setEncoding('utf8').on('data', framing.push).on('end', framing.end);
+  }
+
+  function signal(name: NodeJS.Signals): void {
+    try {
+      if (pid !== undefined) process.kill(hasGroups ? -pid : pid, name);
+    } catch {
+      // All of it has ended already.
+    }
+  }
+  const exited = new Promise((resolve) => child.once('exit', resolve).once('error', resolve));
+  const within = (milliseconds: number, event: Promise<unknown>): Promise<unknown> =>
+    Promise.race([event, setTimeout(milliseconds, undefined, { ref: false })]);
+  let ending: string | undefined;
+  // A server that dies leaves its children behind, as Ollama does its runner.
+  const swept = Promise.race([exited, child]).then(async () => {
+    signal('SIGKILL');
+    watchdog?.kill('SIGKILL');
+    await within(DRAIN_MS, child);
+    for (const stream of [child.stdout, child.stderr]) stream?.destroy();
+    const { exitCode, signalCode } = child;
+    ending = signalCode
+      ? `was ended by ${signalCode}`
+      : (exitCode ?? -1) < 0
+        ? 'could not be started'
+        : `exited with ${exitCode}`;
+  });
+
+  return {
+    ending: () => ending,
+    async stop() {
+      if (ending === undefined) signal('SIGTERM');
+      await within(GRACE_MS, swept);
+      if (ending === undefined) signal('SIGKILL');
+      await Promise.all([swept, watchdog]);
+    },
+  };
+}

@@ -1,0 +1,54 @@
+import type { CheckCode, Request } from '../../format/generated/trial.ts';
+import type { Client } from '../http/client.ts';
+import { countOf, type Fields, fieldsOf, jsonIn, listOf } from '../http/fields.ts';
+
+/** The server numbers every request, every question about its slots and every step from one counter. */
+const IDS = { perRequest: 8, promptTokensPerStep: 32, perSecond: 2, ofOurProbes: 8 };
+
+const taskOf = (slot: Fields): number => countOf(slot.id_task) ?? -1;
+
+/** Tells other clients from the lab by llama-server's slots, without asking anything while a repetition is timed. */
+export function clientWatcher(
+  client: Client,
+  path: string,
+): (seeds: ReadonlySet<number>) => Promise<(requests: readonly Request[]) => Promise<CheckCode>> {
+  const slots = async (): Promise<Fields[]> => listOf(jsonIn((await client.probe(path))?.text ?? ''));
+  /** The newest task at the end of the last repetition, and how many ids that repetition's last requests could take after it. */
+  let mark: { task: number; at: number; spare: number } | undefined;
+  let mayBeOurs = false;
+
+  return async (seeds) => {
+    const before = await slots();
+    const wasBusy = !mayBeOurs && before.some((slot) => slot.is_processing);
+    return async (requests) => {
+      const after = await slots();
+      const previous = mark;
+      const costs = requests.map(({ prompt_tokens: prompt, completion_tokens: output }) =>
+        prompt === null || output === null ? Infinity : IDS.perRequest + output + prompt / IDS.promptTokensPerStep,
+      );
+      mark = {
+        task: Math.max(...after.map(taskOf)),
+        at: performance.now(),
+        spare: costs.reduce((most, cost) => Math.max(most, cost), 0),
+      };
+      // A request that we gave up on may still be running.
+      mayBeOurs = requests.some(
+        ({ failure }) => failure === 'timeout' || failure === 'stalled' || failure === 'oversized_stream',
+      );
+      if (before.length === 0 || after.length === 0) return 'not_reported';
+
+      const newest = Math.max(...before.map(taskOf));
+      const isStrange = (slot: Fields): boolean => {
+        const seed = countOf(fieldsOf(slot.params).seed);
+        return taskOf(slot) > newest && seed !== null && seeds.size > 0 && !seeds.has(seed);
+      };
+      const idle = previous
+        ? previous.spare + IDS.ofOurProbes + ((mark.at - previous.at) / 1000) * IDS.perSecond
+        : Infinity;
+      const isOverspent =
+        previous?.task === newest && mark.task - newest > costs.reduce((sum, cost) => sum + cost, idle);
+      const isBusy = !mayBeOurs && after.some((slot) => slot.is_processing);
+      return wasBusy || isBusy || isOverspent || after.some(isStrange) ? 'other_client' : 'passed';
+    };
+  };
+}

@@ -1,0 +1,50 @@
+import { LabError } from '../../format/errors.ts';
+import { sizeOf } from '../http/fields.ts';
+import { addressToServe, type Launched, launchServer, portOf, programPath } from '../launch/process.ts';
+import type { OpenOptions } from '../runtime.ts';
+import { ggufOf } from '../server/artifact.ts';
+import { type FlagName, flagValue } from './flags.ts';
+
+const DEFAULT_CONTEXT = 4096;
+
+/** The user's command, or `llama-server`, with the model, the address, and a slot of the right size for each lane. */
+export async function launchLlamaServer(options: OpenOptions): Promise<Launched> {
+  const { settings, config } = options;
+  const { command = ['llama-server'], env = {}, threads } = settings;
+  const environment = new Map(Object.entries(env));
+  const given = (name: FlagName): string | undefined => flagValue({ commandLine: command, environment }, name);
+  const clashes = {
+    model: '--model',
+    host: '--url',
+    port: '--url',
+    context: '--context',
+    ...(threads && { threads: '--threads' }),
+  };
+  for (const [name, flag] of Object.entries(clashes)) {
+    if (given(name as FlagName) === undefined) continue;
+    throw new LabError(
+      'bad_usage',
+      `The lab gives llama-server its ${name}.`,
+      `Take that out of the command, and use ${flag}.`,
+    );
+  }
+  const [program = '', ...own] = command;
+  const executable = await programPath(program, options);
+  const weights = await ggufOf(settings, options);
+  const root = await addressToServe(settings.url);
+  const slots = sizeOf(given('slots')) ?? config.concurrency;
+  const context = options.context ?? Math.min(DEFAULT_CONTEXT, weights.info?.contextLength ?? DEFAULT_CONTEXT);
+  const flags = {
+    '--host': root.hostname.replace(/^\[|\]$/g, ''),
+    '--port': portOf(root),
+    '--model': weights.file.path,
+    '--ctx-size': context * slots,
+    '--parallel': slots,
+    ...(threads && { '--threads': threads }),
+  };
+  const args = [...own, ...Object.entries(flags).flat().map(String)];
+  return launchServer(
+    { executable, args, env: { LLAMA_OFFLINE: '1', ...env }, root, ready: '/health', weights },
+    options,
+  );
+}

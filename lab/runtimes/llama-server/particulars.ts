@@ -1,0 +1,59 @@
+import { sizeOf } from '../http/fields.ts';
+import { deviceOfShare } from '../server/placement.ts';
+import { type Particulars, type Traces, wordIn } from '../server/subject.ts';
+import { type FlagName, flagValue } from './flags.ts';
+
+const SWITCH = new Map([
+  ...['on', 'enabled', 'true', '1', ''].map((word): [string, boolean] => [word, true]),
+  ...['off', 'disabled', 'false', '0'].map((word): [string, boolean] => [word, false]),
+]);
+const GPU = '(CUDA|ROCm|Vulkan|Metal|MTL|SYCL|MUSA|CANN|OpenCL)\\d*';
+
+export function switchIn(word: string | undefined): boolean | null {
+  return word === undefined ? null : (SWITCH.get(word.toLowerCase()) ?? null);
+}
+
+/** Where llama.cpp's log says that the model went. The first model that it loads is the main one. */
+export function placementInLog(log: string): Particulars {
+  const [, offloaded, layers] = /offloaded (\d+)\/(\d+) layers to GPU/.exec(log) ?? [];
+  const used = [...log.matchAll(new RegExp(`using device ${GPU} \\((.+?)\\)(?: \\(| - )`, 'g'))];
+  const listed = [...log.matchAll(new RegExp(` - ${GPU} *: (.+?) \\(\\d+ MiB`, 'g'))];
+  const gpus = [...new Map((used.length > 0 ? used : listed).map((match) => [match[0], match])).values()];
+  // A build without a GPU back end still says that it offloaded what it was asked to.
+  if (gpus.length === 0)
+    return /device_info:|model buffer size/.test(log) && !new RegExp(`${GPU}\\w* +model buffer`).test(log)
+      ? { ...deviceOfShare(0), backend: 'CPU' }
+      : {};
+  const share = layers ? Number(offloaded) / Number(layers) : null;
+  const backend = share === 0 ? 'CPU' : gpus[0]?.[1]?.replace('MTL', 'Metal');
+  return {
+    ...deviceOfShare(share),
+    backend,
+    gpus: used.length > 0 || gpus.length === 1 ? gpus.map(([, , name = '']) => name) : [],
+  };
+}
+
+/** How a llama-server was set up, from its flags and variables, and from its log where the lab has that. */
+export function llamaParticulars(traces: Traces): Particulars {
+  const flag = (name: FlagName): string | undefined => flagValue(traces, name);
+  const logged = (pattern: RegExp): string | undefined => pattern.exec(traces.log)?.[1];
+  const isAllSeen = traces.environment !== null && traces.commandLine.length > 0;
+  const types = (['keyType', 'valueType'] as const).map((name) => wordIn(flag(name)) ?? (isAllSeen ? 'f16' : null));
+  const draftKind = flag('draftKind')?.replaceAll(',', '+') ?? (flag('draftModel') ? 'draft model' : 'none');
+  const isOffGpu = flag('gpuLayers') === '0' || flag('device') === 'none';
+  const placement = isOffGpu ? { ...deviceOfShare(0), backend: 'CPU' } : placementInLog(traces.log);
+  const layers = sizeOf(flag('gpuLayers'));
+  // Some layers, or the experts of all of them, were told to stay on the CPU.
+  const mayBeSplit = flag('cpuExperts') !== undefined || (layers !== null && layers < 99 && !placement.gpu_share);
+  return {
+    slots: sizeOf(flag('slots')),
+    threads: sizeOf(logged(/n_threads = (\d+)/) ?? flag('threads')),
+    batch: sizeOf(flag('batch') ?? logged(/n_batch += (\d+)/)),
+    kv_type: types.includes(null) ? null : [...new Set(types)].join('+'),
+    flash_attention: switchIn(logged(/Flash Attention was auto, set to (\w+)/) ?? flag('flashAttention')),
+    draft: draftKind === 'none' ? null : { kind: draftKind, window: sizeOf(flag('draftWindow')) },
+    ...placement,
+    ...(mayBeSplit && placement.device === 'gpu' && { device: 'split', gpu_share: null }),
+    mayBeSplit,
+  };
+}

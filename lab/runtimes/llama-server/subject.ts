@@ -1,0 +1,133 @@
+import { LabError } from '../../format/errors.ts';
+import { listCachedModels } from '../../models/cache.ts';
+import type { Answer, Client } from '../http/client.ts';
+import { withExtraBody } from '../http/extra-body.ts';
+import { quote, requireAccess, unknownModel, unreachable } from '../http/failures.ts';
+import { type Fields, fieldsOf, listOf, sizeOf, textOf } from '../http/fields.ts';
+import { entryFor, listModels, MODELS_PATH, namesOf } from '../openai/models.ts';
+import { chatCompletions, promptFields } from '../openai/wire.ts';
+import type { GenerateRequest } from '../runtime.ts';
+import { ggufOf, namedWeights, type Weights } from '../server/artifact.ts';
+import { type Approach, BLIND, type Sight, type Subject, versionIn } from '../server/subject.ts';
+import { clientWatcher } from './clients.ts';
+import { llamaParticulars } from './particulars.ts';
+
+async function propsOf(client: Client, path: string, timeoutMs?: number): Promise<Fields> {
+  const answer = await client
+    .ask(path, { timeoutMs })
+    .catch((error) => Promise.reject(unreachable(client, error, 'Try again.')));
+  requireAccess(client, answer);
+  const { status, json, text } = answer;
+  if (status === 200 && (json.default_generation_settings || json.role)) return json;
+  if (status === 429 || status >= 500) {
+    throw new LabError(
+      'network',
+      `${client.address} is not ready (HTTP ${status}: ${quote(client, text)}).`,
+      'Wait until it has loaded its model.',
+    );
+  }
+  throw new LabError(
+    'bad_usage',
+    `${client.address} does not answer as llama-server does.`,
+    'Check --url, or use --runtime openai.',
+  );
+}
+
+/** llama-server answers to any name, so a name that it does not list must stand for weights that can be compared. */
+async function requestedWeights(approach: Approach, isListed: boolean): Promise<Weights | undefined> {
+  const { settings, launchedOn } = approach;
+  const named = (await namedWeights({ ...settings, ...(launchedOn && { model: undefined }) }, approach)) ?? launchedOn;
+  if (named || isListed) return named;
+  const isPulled = (await listCachedModels()).some(
+    ({ source }) => source && source.repository === settings.model?.split(/[:@]/)[0],
+  );
+  return isPulled ? ggufOf(settings, approach) : undefined;
+}
+
+export async function meetLlamaServer(approach: Approach, greeting: Answer): Promise<Subject> {
+  const { client, settings, config } = approach;
+  const own = await propsOf(client, '/props');
+  const isRouter = own.role === 'router';
+  const entries = listOf(greeting.json.data);
+  const listed = entryFor(settings.model, entries);
+  const requested = await requestedWeights(approach, listed !== undefined);
+  const entry = listed ?? (requested && !isRouter ? entries[0] : undefined);
+  if (!entry && (entries.length > 0 || isRouter))
+    throw unknownModel(settings.model, namesOf(entries), 'The path of its GGUF will do too.');
+  const model = textOf(entry?.id) ?? settings.model ?? '';
+  const about = (path: string): string => (isRouter ? `${path}?${new URLSearchParams({ model })}` : path);
+  // A router loads a model when it is first asked about it.
+  const props = isRouter ? await propsOf(client, about('/props'), config.timeout_s * 1000) : own;
+  if (config.think && textOf(props.chat_template)?.includes('think') === false) {
+    throw new LabError(
+      'unsupported_model',
+      "This model's chat template has no switch for thinking.",
+      'Leave --think out.',
+    );
+  }
+
+  async function look(): Promise<Sight> {
+    const loaded = isRouter
+      ? namesOf(
+          listOf((await client.probe(MODELS_PATH))?.json.data).filter(
+            ({ status }) => fieldsOf(status).value === 'loaded',
+          ),
+        )
+      : [model];
+    const hasOtherModel = loaded.some((name) => name !== model);
+    if (!loaded.includes(model)) return { ...BLIND, isResident: false, hasOtherModel };
+    const now = (await client.probe(about('/props')))?.json;
+    if (!now) return BLIND;
+    return {
+      ...BLIND,
+      isResident: now.is_sleeping !== true,
+      context: sizeOf(fieldsOf(now.default_generation_settings).n_ctx),
+      path: textOf(now.model_path),
+      hasOtherModel,
+      instance: textOf(now.media_marker),
+    };
+  }
+
+  async function countTokens(request: GenerateRequest): Promise<number> {
+    const body = withExtraBody(promptFields(model, request), settings.extra_body);
+    const content = textOf((await client.probe('/apply-template', { body }))?.json.prompt);
+    const answer =
+      content &&
+      (await client.probe('/tokenize', { body: { model, content, add_special: true, parse_special: true } }));
+    if (answer && Array.isArray(answer.json.tokens)) return answer.json.tokens.length;
+    throw new LabError(
+      'network',
+      `${client.address} would not count a prompt's tokens.`,
+      'It must answer at /apply-template and /tokenize.',
+    );
+  }
+
+  const seeds = new Set<number>();
+  const watchClients = clientWatcher(client, about('/slots'));
+  const runtime: Subject['runtime'] = {
+    name: 'llama-server',
+    version: versionIn(props.build_info ?? own.build_info),
+    slots: sizeOf(props.total_slots),
+  };
+  return {
+    wire: chatCompletions(model, ({ reusePrefix, sampling }) => {
+      seeds.add(sampling.seed);
+      return { cache_prompt: reusePrefix };
+    }),
+    promptCache: 'switchable',
+    ping: '/health',
+    program: /^llama-server/,
+    runtime,
+    model: { ref: /\.gguf$/i.test(model) ? null : model || null },
+    requested,
+    weightBytes: sizeOf(fieldsOf(entry?.meta).size),
+    models: () => listModels(client),
+    look,
+    particulars: llamaParticulars,
+    watchClients: () => watchClients(seeds),
+    admit({ tools }) {
+      if (tools?.length && fieldsOf(props.chat_template_caps).supports_tools === false) runtime.drops_tools = true;
+    },
+    counter: () => countTokens,
+  };
+}

@@ -1,0 +1,46 @@
+import { LabError } from '../../format/errors.ts';
+import type { Client } from '../http/client.ts';
+import { quote, requireAccess, unreachable } from '../http/failures.ts';
+import { type Fields, listOf, textOf } from '../http/fields.ts';
+
+/** The name under which a launched Ollama knows its one model. */
+export const LAUNCHED_MODEL = 'aiglab:latest';
+
+export function nameOf(entry: Fields): string {
+  return textOf(entry.name) ?? textOf(entry.model) ?? '';
+}
+
+export function isNamed(entry: Fields, model: string): boolean {
+  const whole = (name: string): string => (/:[^/]*$/.test(name) ? name : `${name}:latest`).toLowerCase();
+  return whole(nameOf(entry)) === whole(model);
+}
+
+/** The installed models (`tags`) or the loaded ones (`ps`); null if the server does not answer. */
+export async function modelsIn(client: Client, list: 'tags' | 'ps'): Promise<Fields[] | null> {
+  const answer = await client.probe(`/api/${list}`);
+  return answer && listOf(answer.json.models);
+}
+
+/** Asks for something without which nothing can be measured. `doing` completes "Ollama could not". */
+export async function demand(
+  client: Client,
+  path: string,
+  body: Fields,
+  doing: string,
+  timeoutMs: number,
+): Promise<void> {
+  const remedy = "See Ollama's log for the cause.";
+  const answer = await client
+    .ask(path, { body, timeoutMs })
+    .catch((error) => Promise.reject(unreachable(client, error, remedy)));
+  requireAccess(client, answer);
+  if (answer.status === 200) return;
+  const code = answer.status === 400 ? 'unsupported_model' : 'runtime_gone';
+  throw new LabError(code, `Ollama could not ${doing} (HTTP ${answer.status}: ${quote(client, answer.text)}).`, remedy);
+}
+
+/** The weights, which `/api/show` names by their digest in the first FROM line of the Modelfile. */
+export function blobIn(shown: Fields): { path: string; digest: string } | null {
+  const [, path, hex] = /^FROM (.*sha256[-:]([\da-f]{64}))\s*$/m.exec(textOf(shown.modelfile) ?? '') ?? [];
+  return path && hex ? { path, digest: `sha256:${hex}` } : null;
+}

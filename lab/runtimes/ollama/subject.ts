@@ -1,0 +1,170 @@
+import { setTimeout } from 'node:timers/promises';
+import { LabError } from '../../format/errors.ts';
+import type { CheckCode, Request } from '../../format/generated/trial.ts';
+import type { Answer } from '../http/client.ts';
+import { withExtraBody } from '../http/extra-body.ts';
+import { requireAccess, unknownModel } from '../http/failures.ts';
+import { amountOf, type Fields, fieldsOf, sizeOf, textOf } from '../http/fields.ts';
+import { chatCompletions } from '../openai/wire.ts';
+import type { GenerateRequest } from '../runtime.ts';
+import { namedWeights } from '../server/artifact.ts';
+import { type Approach, BLIND, type Sight, type Subject, versionIn, wordIn } from '../server/subject.ts';
+import { blobIn, demand, isNamed, LAUNCHED_MODEL, modelsIn, nameOf } from './models.ts';
+import { ollamaParticulars } from './particulars.ts';
+import { ollamaChat } from './wire.ts';
+
+const LEAST_LOAD_SECONDS = 600;
+const UNLOAD = { polls: 100, everyMs: 100 };
+/** More than Ollama spends on a template and its tokens, which it does not time. */
+const QUEUE_MS = { least: 300, perPromptToken: 0.05 };
+
+async function unloadOthers({ client, signal, onProgress }: Approach, model: string): Promise<void> {
+  const others = async (): Promise<Fields[]> =>
+    ((await modelsIn(client, 'ps')) ?? []).filter((entry) => !isNamed(entry, model));
+  for (const name of (await others()).map(nameOf)) {
+    onProgress?.({ step: `Unloading ${name}` });
+    await client.probe('/api/generate', { body: { model: name, keep_alive: 0, stream: false } });
+  }
+  for (let poll = 0; poll < UNLOAD.polls && (await others()).length > 0; poll++)
+    await setTimeout(UNLOAD.everyMs, undefined, { signal });
+}
+
+/** Ollama has no list of its clients. But with one lane, time that it cannot account for was spent behind another's request. */
+function clientsShownBy(requests: readonly Request[], lanes: number): CheckCode {
+  const timed = requests.filter(
+    (request) => request.runtime_total_ms !== null && request.first_chunk_kind !== 'tool_call',
+  );
+  if (lanes > 1 || timed.length === 0) return 'not_reported';
+  const hasQueued = ({
+    runtime_total_ms: total,
+    load_ms: load,
+    prompt_eval_ms: prefill,
+    decode_ms: decode,
+    ...own
+  }: Request): boolean => {
+    // Sampling and sending are not timed either, so the first token bounds the wait as well.
+    const untilFirst = Math.min(own.ttft_ms ?? Infinity, (total ?? 0) - (decode ?? 0));
+    return (
+      untilFirst - (load ?? 0) - (prefill ?? 0) > QUEUE_MS.least + QUEUE_MS.perPromptToken * (own.prompt_tokens ?? 0)
+    );
+  };
+  return timed.some(hasQueued) ? 'other_client' : 'passed';
+}
+
+/** The `compatible` protocol is Ollama's /v1, which takes no options and so runs at the server's own context. */
+export async function meetOllama(
+  approach: Approach,
+  greeting: Answer,
+  protocol: 'own' | 'compatible',
+): Promise<Subject> {
+  const { client, settings, config, launchedOn, onProgress } = approach;
+  const tags = await modelsIn(client, 'tags');
+  if (!tags) {
+    requireAccess(client, await client.ask('/api/tags').catch(() => greeting));
+    const code = greeting.status === 429 || greeting.status >= 500 ? 'network' : 'bad_usage';
+    throw new LabError(
+      code,
+      `${client.address} does not answer as Ollama does (HTTP ${greeting.status}).`,
+      'Check --url and --runtime.',
+    );
+  }
+  const wanted = launchedOn ? LAUNCHED_MODEL : settings.model;
+  const entry = wanted === undefined ? undefined : tags.find((tag) => isNamed(tag, wanted));
+  if (!entry)
+    throw unknownModel(wanted, tags.map(nameOf), 'Get another with `ollama pull`, or measure a GGUF with --launch.');
+  const model = nameOf(entry);
+  const shown = (await client.probe('/api/show', { body: { model } }))?.json ?? {};
+  const lacks = (capability: string): boolean =>
+    Array.isArray(shown.capabilities) && !shown.capabilities.includes(capability);
+  if (config.think && lacks('thinking'))
+    throw new LabError('unsupported_model', 'Ollama says that this model cannot think.', 'Leave --think out.');
+
+  const options = protocol === 'own' ? { num_ctx: approach.context, num_thread: settings.threads } : {};
+  // Left to itself, Ollama cuts a prompt that does not fit, and does not say so.
+  const loading = protocol === 'own' ? { model, options, truncate: false, shift: false } : { model };
+  const withExtras = (body: Fields): Fields => (protocol === 'own' ? withExtraBody(body, settings.extra_body) : body);
+  const timeoutMs = Math.max(config.timeout_s, LEAST_LOAD_SECONDS) * 1000;
+  const isRelayed = textOf(entry.remote_host ?? shown.remote_host) !== null;
+  if (settings.allow_unload) await unloadOthers(approach, model);
+  onProgress?.({ step: 'Loading the model' });
+  if (!isRelayed)
+    await demand(client, '/api/generate', withExtras({ ...loading, stream: false }), 'load the model', timeoutMs);
+
+  const blob = blobIn(shown);
+  async function look(): Promise<Sight> {
+    const [installed, loaded] = [await modelsIn(client, 'tags'), isRelayed ? null : await modelsIn(client, 'ps')];
+    const manifest = installed && (textOf(installed.find((tag) => isNamed(tag, model))?.digest) ?? 'removed');
+    // Two names for one manifest share a runner, which is listed under the first.
+    const own = loaded?.find(
+      (tag) => isNamed(tag, model) || (tag.digest !== undefined && tag.digest === entry?.digest),
+    );
+    const [size, onGpu] = [sizeOf(own?.size), amountOf(own?.size_vram)];
+    return {
+      ...BLIND,
+      isResident: loaded && own !== undefined,
+      context: sizeOf(own?.context_length),
+      path: blob?.path ?? null,
+      manifest,
+      hasOtherModel: loaded?.some((tag) => tag !== own) ?? null,
+      gpuShare: size === null || onGpu === null ? null : Math.min(1, onGpu / size),
+    };
+  }
+
+  const chat = ollamaChat(loading);
+  async function promptOf(request: GenerateRequest): Promise<string> {
+    const body = withExtras({
+      ...chat.body({ ...request, maxOutputTokens: 1 }),
+      stream: false,
+      _debug_render_only: true,
+    });
+    const rendered = textOf(
+      fieldsOf((await client.probe('/api/chat', { body, timeoutMs }))?.json._debug_info).rendered_template,
+    );
+    if (rendered !== null) return rendered;
+    throw new LabError(
+      'unsupported_model',
+      'Ollama would not show the prompt that it makes.',
+      'Update it, or use a workload that is not sized in tokens.',
+    );
+  }
+
+  const version = versionIn(greeting.json.version);
+  const canRender = protocol === 'own' && !/^0\.(\d|1[01])\./.test(version ?? '0.0.');
+  const details = fieldsOf(shown.details ?? entry.details);
+  return {
+    wire:
+      protocol === 'own'
+        ? chat
+        : chatCompletions(model, ({ think }) =>
+            think === null ? {} : { reasoning_effort: think ? 'medium' : 'none' },
+          ),
+    promptCache: 'always',
+    ping: '/api/version',
+    program: /^ollama/,
+    isRelayed,
+    runtime: { name: 'Ollama', version, threads: options.num_thread },
+    model: {
+      ref: launchedOn ? null : model,
+      family: wordIn(details.family),
+      parameter_size: wordIn(details.parameter_size),
+      quantization: wordIn(details.quantization_level),
+      digest: blob?.digest,
+    },
+    requested: (await namedWeights({ artifact: settings.artifact }, approach)) ?? launchedOn,
+    models: async () => ((await modelsIn(client, 'tags')) ?? []).map(nameOf),
+    look,
+    particulars: ollamaParticulars,
+    // Nobody else has the address of a server that the lab started.
+    watchClients: async () => async (requests) =>
+      launchedOn && !settings.url ? 'passed' : clientsShownBy(requests, config.concurrency),
+    admit({ tools }) {
+      if (tools?.length && lacks('tools'))
+        throw new LabError(
+          'unsupported_model',
+          'Ollama says that this model cannot call tools.',
+          'Choose another model or workload.',
+        );
+    },
+    counter: (encode) => (encode && canRender ? async (request) => encode(await promptOf(request)) : undefined),
+  };
+}

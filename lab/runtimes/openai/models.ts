@@ -1,0 +1,32 @@
+import { basename, resolve } from 'node:path';
+import type { Client } from '../http/client.ts';
+import { type Fields, listOf, textOf } from '../http/fields.ts';
+import { isLocalModel } from '../server/artifact.ts';
+
+export const MODELS_PATH = '/v1/models';
+
+export function namesOf(entries: readonly Fields[]): string[] {
+  return entries.flatMap(({ id }) => textOf(id) ?? []);
+}
+
+export async function listModels(client: Client): Promise<string[]> {
+  return namesOf(listOf((await client.probe(MODELS_PATH))?.json.data));
+}
+
+/** The entry that `--model` means: by its name or an alias, by its file, or as the only one if none is named. */
+export function entryFor(model: string | undefined, entries: readonly Fields[]): Fields | undefined {
+  const only = entries.length === 1 ? entries[0] : undefined;
+  if (model === undefined) return only;
+  const stem = (name: string): string => basename(name).replace(/\.gguf$/i, '');
+  const byName = entries.find(({ id, aliases }) => id === model || (Array.isArray(aliases) && aliases.includes(model)));
+  if (byName) return byName;
+  if (!isLocalModel(model))
+    return entries.find(
+      ({ id }) => /\.gguf$/i.test(String(id)) && [basename(String(id)), stem(String(id))].includes(model),
+    );
+  return (
+    entries.find(({ id }) => id === resolve(model)) ??
+    entries.find(({ id }) => stem(String(id)) === stem(model)) ??
+    only
+  );
+}

@@ -1,0 +1,130 @@
+import type { Request } from '../../format/generated/trial.ts';
+import type { Message } from '../../workloads/task.ts';
+import { amountOf, countOf, type Fields, fieldsOf, isFields, listOf, textOf } from '../http/fields.ts';
+import { serverSentEvents } from '../http/framing.ts';
+import { addText, type Reply, type Wire } from '../http/reply.ts';
+import { type GenerateRequest, RequestFailure, type Usage } from '../runtime.ts';
+
+const REASONS = new Map<unknown, Request['done_reason']>([
+  ['stop', 'stop'],
+  ['eos', 'stop'],
+  ['eos_token', 'stop'],
+  ['stop_sequence', 'stop'],
+  ['length', 'length'],
+  ['tool_calls', 'tool_calls'],
+  ['function_call', 'tool_calls'],
+]);
+
+function messageOf({ role, content, toolCalls, answers }: Message): Fields {
+  const calls = toolCalls?.map(({ id, ...call }) => ({ id, type: 'function', function: call }));
+  return { role, content, ...(calls?.length && { tool_calls: calls }), ...(answers && { tool_call_id: answers.id }) };
+}
+
+export function toolsOf({ tools }: GenerateRequest): Fields {
+  return tools?.length ? { tools: tools.map((tool) => ({ type: 'function', function: tool })) } : {};
+}
+
+/** The fields that decide the prompt. */
+export function promptFields(model: string, request: GenerateRequest): Fields {
+  return {
+    model,
+    messages: request.messages.map(messageOf),
+    ...toolsOf(request),
+    ...(request.think !== null && { chat_template_kwargs: { enable_thinking: request.think } }),
+  };
+}
+
+/** Content is text, or a list of parts. */
+function contentOf(content: unknown): string | null {
+  return Array.isArray(content)
+    ? listOf(content)
+        .map(({ text }) => textOf(text) ?? '')
+        .join('')
+    : textOf(content);
+}
+
+/** A call comes whole or in fragments, which an index ties together, or else the absence of a new id. */
+function readToolCall(fragment: Fields, at: number, reply: Reply): void {
+  const { toolCalls } = reply;
+  const id = textOf(fragment.id);
+  const last = [...toolCalls.keys()].at(-1) ?? 0;
+  let index = countOf(fragment.index) ?? last;
+  const { name, arguments: given } = fieldsOf(fragment.function);
+  if (id && textOf(name) && toolCalls.get(index)?.id && toolCalls.get(index)?.id !== id) index = last + 1;
+  const call = toolCalls.get(index) ?? { id: '', name: '', arguments: '' };
+  const text = isFields(given) ? JSON.stringify(given) : (textOf(given) ?? '');
+  toolCalls.set(index, {
+    id: call.id || (id ?? ''),
+    name: call.name || (textOf(name) ?? ''),
+    arguments: call.arguments + text,
+  });
+  addText(reply, 'tool_call', (textOf(name) ?? '') + text, at);
+}
+
+/** llama.cpp's `timings`, whose `prompt_n` leaves out cached tokens. Its rates are not read: builds differ on n or n - 1. */
+function usageOfTimings(timings: Fields): Usage {
+  const [cached, fresh] = [countOf(timings.cache_n), countOf(timings.prompt_n)];
+  const [drafted, accepted] = [countOf(timings.draft_n), countOf(timings.draft_n_accepted)];
+  return {
+    prompt_tokens: fresh === null ? null : fresh + (cached ?? 0),
+    prompt_cached_tokens: cached,
+    completion_tokens: countOf(timings.predicted_n),
+    prompt_eval_ms: amountOf(timings.prompt_ms) || null,
+    decode_ms: amountOf(timings.predicted_ms) || null,
+    ...(drafted !== null && accepted !== null && { draft: { rounds: null, drafted, accepted } }),
+  };
+}
+
+function usageOfCounts(usage: Fields): Usage {
+  const details = fieldsOf(usage.completion_tokens_details);
+  const [accepted, rejected] = [
+    countOf(details.accepted_prediction_tokens),
+    countOf(details.rejected_prediction_tokens),
+  ];
+  const hasDrafts = accepted !== null && rejected !== null && accepted + rejected > 0;
+  return {
+    prompt_tokens: countOf(usage.prompt_tokens),
+    prompt_cached_tokens: countOf(fieldsOf(usage.prompt_tokens_details).cached_tokens ?? usage.prompt_cache_hit_tokens),
+    completion_tokens: countOf(usage.completion_tokens),
+    ...(hasDrafts && { draft: { rounds: null, drafted: accepted + rejected, accepted } }),
+  };
+}
+
+function addUsage(reply: Reply, usage: Usage): void {
+  Object.assign(reply.usage, Object.fromEntries(Object.entries(usage).filter(([, value]) => value !== null)));
+}
+
+function read(message: Fields, at: number, reply: Reply): void {
+  const [choice = {}] = listOf(message.choices);
+  const delta = fieldsOf(choice.delta);
+  addText(reply, 'reasoning', textOf(delta.reasoning_content) ?? textOf(delta.reasoning) ?? textOf(delta.thinking), at);
+  addText(reply, 'content', contentOf(delta.content) ?? textOf(delta.refusal), at);
+  for (const fragment of listOf(delta.tool_calls)) readToolCall(fragment, at, reply);
+  if (isFields(message.timings)) addUsage(reply, usageOfTimings(message.timings));
+  if (isFields(message.usage)) addUsage(reply, usageOfCounts(message.usage));
+
+  const reason = textOf(choice.finish_reason);
+  if (reason === 'error' || reason === 'abort')
+    throw new RequestFailure('stream_error', `The server ended the stream with "${reason}".`);
+  if (reason) reply.reason = REASONS.get(reason) ?? 'other';
+}
+
+/** Chat completions. Where servers differ on a field's name, both names are sent; `dialect` adds what one server needs. */
+export function chatCompletions(model: string, dialect: (request: GenerateRequest) => Fields): Wire {
+  return {
+    path: '/v1/chat/completions',
+    body: (request) => ({
+      ...promptFields(model, request),
+      stream: true,
+      stream_options: { include_usage: true },
+      max_tokens: request.maxOutputTokens,
+      max_completion_tokens: request.maxOutputTokens,
+      ...request.sampling,
+      repetition_penalty: request.sampling.repeat_penalty,
+      ...(request.fixedLength && { ignore_eos: true }),
+      ...dialect(request),
+    }),
+    framing: serverSentEvents,
+    read,
+  };
+}

@@ -1,0 +1,137 @@
+import { stat } from 'node:fs/promises';
+import { worstCheck } from '../../format/checks.ts';
+import type { CheckCode, Checks, Request } from '../../format/generated/trial.ts';
+import { platformOf } from '../../host/platforms.ts';
+import { checkWeights } from '../weights.ts';
+import type { Baseline, Setting } from './identity.ts';
+import type { Observation } from './observe.ts';
+
+/** One repetition, and what was seen around it. */
+export interface Evidence {
+  baseline: Baseline;
+  /** The end of the repetition before, or the opening. */
+  previous: Observation;
+  before: Observation;
+  after: Observation;
+  requests: readonly Request[];
+  /** A request succeeded though its prompt cannot have fitted. */
+  wasPromptCut: boolean;
+  clients: CheckCode;
+}
+
+/** A Mac gives a process's start to the second. */
+const CLOCK_SLACK_MS = 1000;
+
+function verdict(isGood: boolean | null, otherwise: CheckCode): CheckCode {
+  return isGood === null ? 'not_reported' : isGood ? 'passed' : otherwise;
+}
+
+async function artifactHash(
+  { baseline: { served, identity }, after }: Evidence,
+  { subject }: Setting,
+): Promise<CheckCode> {
+  // A container's files can be reached only while its process lives.
+  const isLost = served?.file.path.startsWith('/proc/') && after.location.holder?.path !== served.file.path;
+  const files = [isLost ? undefined : served, subject.requested].flatMap((weights) => weights?.file ?? []);
+  const isCovered = files.some(({ sha256 }) => identity.model.digest === `sha256:${sha256}`);
+  const codes = await Promise.all(files.map(checkWeights));
+  return worstCheck(
+    isCovered || served ? [...codes, ...(isLost ? ['weights_unknown' as const] : [])] : [...codes, 'weights_unknown'],
+  );
+}
+
+function manifestDigest({ baseline, before, after }: Evidence): CheckCode {
+  const [recorded, ...seen] = [baseline, before, after].map(({ sight }) => sight.manifest);
+  if (recorded === undefined) return 'no_manifest';
+  return worstCheck(seen.map((digest) => verdict(recorded && digest ? digest === recorded : null, 'manifest_changed')));
+}
+
+/** A process that read its weights and closed them has this very file only if the file is the older of the two. */
+async function isOlderThan(pid: number, path: string | null, { system }: Setting): Promise<boolean> {
+  const started = await platformOf(system).inquiry.startedAt(pid);
+  const status = path === null ? undefined : await stat(path).catch(() => undefined);
+  return started !== null && status !== undefined && status.ctimeMs < started + CLOCK_SLACK_MS;
+}
+
+async function servingRequested({ baseline, after }: Evidence, setting: Setting): Promise<CheckCode> {
+  const { requested, weightBytes, model } = setting.subject;
+  const { holder, pid } = after.location;
+  const isOtherFile = requested && requested.identity.digest !== baseline.identity.model.digest;
+  const isOtherSize = !baseline.served && weightBytes && requested?.info && weightBytes !== requested.info.weightBytes;
+  const hasMoved =
+    after.sight.path !== null && baseline.sight.path !== null && after.sight.path !== baseline.sight.path;
+  const isSwapped =
+    holder?.path &&
+    baseline.location.holder?.path &&
+    !holder.path.startsWith('/proc/') &&
+    holder.path !== baseline.location.holder.path;
+  if (isOtherFile || isOtherSize || hasMoved || isSwapped || holder?.evidence === 'stale') return 'other_artifact';
+  if (!holder) return pid === null ? 'process_unknown' : 'weights_not_mapped';
+  // A file that is named by its digest is the same whenever it was written.
+  if (model.digest) return 'passed';
+  if (!baseline.served) return 'weights_unknown';
+  return holder.evidence === 'holds' || (await isOlderThan(holder.pid, holder.path, setting))
+    ? 'passed'
+    : 'weights_not_mapped';
+}
+
+function effectiveContext(
+  { baseline, before, after, requests, wasPromptCut }: Evidence,
+  { config }: Setting,
+): CheckCode {
+  const wanted = config.context ?? baseline.sight.context;
+  const contexts = [before, after].flatMap(({ sight }) => sight.context ?? []);
+  const ranOut = ({ done_reason: reason, prompt_tokens: prompt, completion_tokens: output }: Request): boolean =>
+    reason === 'length' &&
+    prompt !== null &&
+    output !== null &&
+    output < config.max_output_tokens &&
+    prompt + output >= Math.min(...contexts) - 1;
+  if (wanted !== null && contexts.some((context) => context !== wanted)) return 'context_differs';
+  if (wasPromptCut) return 'prompt_cut';
+  if (requests.some((request) => request.failure === 'prompt_too_long' || ranOut(request))) return 'context_too_small';
+  return contexts.length > 0 ? 'passed' : 'not_reported';
+}
+
+function samplingTarget({ before: { location }, after }: Evidence): CheckCode {
+  if (location.isMisdirected) return 'wrong_process';
+  if (location.pid === null) return 'process_unknown';
+  if (location.holder) return 'passed';
+  return after.location.holder && location.target.descendants ? 'passed' : 'weights_not_mapped';
+}
+
+async function noReload({ previous, before, after, requests }: Evidence): Promise<CheckCode> {
+  const seen = [previous, before, after];
+  const differ = (values: unknown[]): boolean => new Set(values.filter((value) => value !== null)).size > 1;
+  const wasUnloaded = seen.some(({ sight }, at) => sight.isResident === false && seen[at - 1]?.sight.isResident);
+  const sameness = await Promise.all(
+    [previous, before].map(({ process }) => process?.checkIsSame() ?? ('process_unknown' as const)),
+  );
+  if (sameness.includes('process_gone') && !after.process) return 'process_gone';
+  const hasChanged =
+    differ(seen.map(({ sight }) => sight.instance)) ||
+    differ(seen.map(({ sight }) => sight.context)) ||
+    differ(seen.map(({ location }) => location.holder?.pid ?? null));
+  if (wasUnloaded || hasChanged || sameness.includes('process_gone')) return 'reloaded';
+  if (requests.some(({ failure }) => failure === 'runtime_gone')) return 'process_gone';
+  return worstCheck(sameness);
+}
+
+/** The identity checks of one repetition. */
+export async function checksOf(evidence: Evidence, setting: Setting): Promise<Checks> {
+  const { before, after, clients } = evidence;
+  const others = [before, after].map(({ sight }) =>
+    verdict(sight.hasOtherModel === null ? null : !sight.hasOtherModel, 'other_model'),
+  );
+  const isMapped = before.location.holder?.evidence === 'holds' || null;
+  return {
+    artifact_hash: await artifactHash(evidence, setting),
+    manifest_digest: manifestDigest(evidence),
+    serving_requested_artifact: await servingRequested(evidence, setting),
+    model_resident: verdict(before.sight.isResident ?? isMapped, 'not_resident'),
+    effective_context: effectiveContext(evidence, setting),
+    memory_sampling_target: samplingTarget(evidence),
+    no_reload_during_run: await noReload(evidence),
+    no_contention_during_run: worstCheck([...others, clients]),
+  };
+}

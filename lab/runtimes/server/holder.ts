@@ -1,0 +1,84 @@
+import { realpath } from 'node:fs/promises';
+import { basename, normalize } from 'node:path';
+import { platformOf } from '../../host/platforms.ts';
+import { holdsFile } from '../../host/process.ts';
+import type { System } from '../../host/system.ts';
+import type { ModelFile } from '../../models/resolve.ts';
+
+/** A process that has the weights, and what shows it. */
+export interface Holder {
+  pid: number;
+  /**
+   * `holds`: the file is mapped or open. `stale`: it was, and another has taken its name. `names`: the process was
+   * started on it, which is all that shows of weights that were read into memory or onto a GPU.
+   */
+  evidence: 'holds' | 'stale' | 'names';
+  /** The weights, by a path that the lab can open. */
+  path: string | null;
+}
+
+export interface Wanted {
+  /** The server's own path for the weights, if it states one. */
+  path: string | null;
+  requested: ModelFile | undefined;
+}
+
+/** Programs that pass connections on, though their command lines may name a model. */
+const FORWARDERS =
+  /^(ssh|sshd|autossh|socat|nc|ncat|stunnel|nginx|caddy|haproxy|traefik|envoy|httpd|apache2|kubectl|cloudflared|tailscaled|ngrok|docker|podman|com\.docker|vpnkit|rootless(kit|port)|slirp4netns|pasta|gvproxy|limactl|qemu|OrbStack|systemd|launchd)\b/;
+
+export function programOf(commandLine: readonly string[] | null): string {
+  return basename(commandLine?.[0] ?? '');
+}
+
+export function isForwarder(commandLine: readonly string[] | null): boolean {
+  return FORWARDERS.test(programOf(commandLine));
+}
+
+function isMainGguf(path: string): boolean {
+  return /\.gguf$/i.test(path) && !/mmproj|-(?!00001)\d{5}-of-\d{5}\./i.test(basename(path));
+}
+
+function mentions(commandLine: readonly string[], path: string): boolean {
+  // Joined, since a Mac gives a path that holds a space in pieces.
+  const line = `${commandLine.join(' ')} `;
+  return [' ', '=', '/'].some((before) => line.includes(`${before}${basename(path)} `));
+}
+
+async function holderAt(pid: number, { path: stated, requested }: Wanted, system: System): Promise<Holder | null> {
+  const { inquiry } = platformOf(system);
+  const [commandLine, held] = [(await inquiry.commandLine(pid)) ?? [], (await inquiry.heldPaths(pid)) ?? []];
+  const holds = async (file: string): Promise<boolean> => (await holdsFile(pid, file, system)).value === true;
+  if (isForwarder(commandLine)) return null;
+  if (stated === null && requested) {
+    const heldNames = new Set(held.map((name) => basename(name)));
+    for (const file of requested.files) {
+      const isLikely = requested.files.length === 1 || heldNames.has(basename(await realpath(file).catch(() => file)));
+      if (isLikely && (await holds(file))) return { pid, evidence: 'holds', path: requested.path };
+    }
+  }
+  const ggufs = held.filter(isMainGguf);
+  const named = requested && commandLine.includes(requested.path) ? requested.path : undefined;
+  const own = stated ?? (ggufs.length === 1 ? ggufs[0] : named);
+  if (own === undefined) return null;
+
+  const path = await inquiry.reach(pid, own);
+  if (path !== null && (await holds(path))) return { pid, evidence: 'holds', path };
+  const isNamed = mentions(commandLine, own);
+  const tail = `/${normalize(own).replace(/^(\.\.\/|\/)+/, '')}`;
+  const hadIt = held.some((name) => name.endsWith(tail));
+  const hasAnother = isNamed && ggufs.some((name) => !mentions(commandLine, name));
+  if (hadIt || hasAnother) return { pid, evidence: 'stale', path };
+  return isNamed ? { pid, evidence: 'names', path } : null;
+}
+
+/** `pids` lists parents before their children, and a child that names the weights is nearer to them than its wrapper. */
+export async function holderAmong(pids: Iterable<number>, wanted: Wanted, system: System): Promise<Holder | null> {
+  const found: Holder[] = [];
+  for (const pid of pids) found.push(...[await holderAt(pid, wanted, system)].filter((holder) => holder !== null));
+  const holding = found.filter(({ evidence }) => evidence !== 'names');
+  // Of a server that does not say which file it serves, two different ones prove nothing.
+  if (wanted.path === null && new Set(holding.map(({ path }) => path)).size > 1)
+    return holding.find(({ path }) => path === wanted.requested?.path) ?? null;
+  return holding.at(-1) ?? found.at(-1) ?? null;
+}

@@ -1,0 +1,101 @@
+import { LabError } from '../../format/errors.ts';
+import type { Identity } from '../../format/generated/identity.ts';
+import type { RuntimeId } from '../../format/generated/settings.ts';
+import { platformOf } from '../../host/platforms.ts';
+import { listCachedModels } from '../../models/cache.ts';
+import type { Launched } from '../launch/process.ts';
+import { UNKNOWN_RUNTIME } from '../runtime.ts';
+import { UNKNOWN_MODEL } from '../weights.ts';
+import { type Weights, weightsAt } from './artifact.ts';
+import type { Observation } from './observe.ts';
+import { deviceOfProcess, deviceOfShare } from './placement.ts';
+import type { Approach, Particulars, Subject } from './subject.ts';
+
+/** What is measured, as it was first seen whole. Later sightings are checked against it. */
+export interface Baseline extends Observation {
+  /** The weights that the process has, where the lab can read them. */
+  served: Weights | undefined;
+  identity: Identity;
+}
+
+export interface Setting extends Approach {
+  id: RuntimeId;
+  subject: Subject;
+  launched: Launched | undefined;
+  link: Pick<Identity['placement'], 'declared_host' | 'round_trip_ms'>;
+}
+
+function known<T extends object>(facts: T | undefined): Partial<T> {
+  return Object.fromEntries(Object.entries(facts ?? {}).filter(([, value]) => (value ?? null) !== null)) as Partial<T>;
+}
+
+async function servedWeights({ location }: Observation, setting: Setting): Promise<Weights | undefined> {
+  const path = location.holder?.path;
+  if (!path) return undefined;
+  const weights = await weightsAt(path, setting).catch((error) => {
+    if (!(error instanceof LabError)) throw error;
+  });
+  if (!weights) return undefined;
+  // A server that was started on a pulled model is measured under that model's name and digest.
+  const pulled = (await listCachedModels()).find((model) => model.path === weights.file.path);
+  const stated = setting.subject.model.digest?.slice('sha256:'.length);
+  const { source = null, recordedSha256 = stated ?? null } = pulled ?? {};
+  return {
+    ...weights,
+    file: { ...weights.file, recordedSha256 },
+    identity: { ...weights.identity, ref: source?.repository ?? null, source },
+  };
+}
+
+async function particularsOf(
+  { sight, location }: Observation,
+  weightBytes: number | null,
+  setting: Setting,
+): Promise<Particulars> {
+  const { subject, system, launched } = setting;
+  const { pid, holder } = location;
+  const stated = known(deviceOfShare(sight.gpuShare));
+  if (pid === null) return stated;
+  const { inquiry } = platformOf(system);
+  const traces = {
+    commandLine: (await inquiry.commandLine(pid)) ?? [],
+    environment: await inquiry.environment(pid),
+    log: launched?.log() ?? '',
+  };
+  const isKnownToHold = holder !== null && (holder.evidence === 'holds' || subject.program !== undefined);
+  const shown = isKnownToHold ? await deviceOfProcess(pid, weightBytes, system) : {};
+  const { mayBeSplit, ...own } = known(subject.particulars?.(traces));
+  return { ...(mayBeSplit && shown.device === 'gpu' ? {} : shown), ...own, ...stated };
+}
+
+export async function baselineOf(observation: Observation, setting: Setting): Promise<Baseline> {
+  const { id, subject, launched, link } = setting;
+  const { requested } = subject;
+  const served = await servedWeights(observation, setting);
+  const digest = served?.identity.digest ?? subject.model.digest ?? requested?.identity.digest;
+  const accounts = [
+    subject.model,
+    ...[served, requested].map((weights) => weights?.identity).filter((model) => model?.digest === digest),
+  ];
+  const model = Object.assign({ ...UNKNOWN_MODEL }, ...accounts.map(known));
+  const {
+    device = null,
+    gpu_share = null,
+    gpus = [],
+    ...particulars
+  } = await particularsOf(observation, model.size_bytes, setting);
+  const where = link.declared_host ? 'declared' : observation.location.pid === null ? 'unknown' : 'local';
+  const identity: Identity = {
+    runtime: {
+      ...UNKNOWN_RUNTIME,
+      id,
+      digest: launched?.digest ?? null,
+      context: observation.sight.context,
+      ...particulars,
+      ...known(subject.runtime),
+    },
+    model,
+    placement: { where, ...link, device, gpu_share, gpus: device === 'cpu' ? [] : gpus },
+  };
+  return { ...observation, served, identity };
+}

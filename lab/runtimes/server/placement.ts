@@ -1,0 +1,51 @@
+import { readStored } from '../../files/stored.ts';
+import { LabError } from '../../format/errors.ts';
+import type { HostSnapshot } from '../../format/generated/host.ts';
+import validateHost from '../../format/generated/host.validate.js';
+import type { Placement } from '../../format/generated/identity.ts';
+import { platformOf } from '../../host/platforms.ts';
+import type { System } from '../../host/system.ts';
+import type { Client } from '../http/client.ts';
+import type { Particulars } from './subject.ts';
+
+const ROUND_TRIPS = 3;
+const GPU_DEVICE = /^\/dev\/(nvidia|dri\/|kfd|dxg|accel\/|kgsl|mali)/;
+/** A process that has only opened the GPU takes some hundreds of MiB of it. */
+const MORE_THAN_A_CONTEXT_BYTES = 2 ** 30;
+
+export async function declaredHost(path: string): Promise<HostSnapshot> {
+  try {
+    return await readStored<HostSnapshot>(path, validateHost);
+  } catch (cause) {
+    if (!(cause instanceof LabError)) throw cause;
+    const remedy = "Give --server-host the output of `aiglab host --json` on the server's machine.";
+    throw new LabError('unreadable_input', cause.message, remedy, { cause });
+  }
+}
+
+/** The least of a few whole requests. A handshake alone would end at a tunnel's near end. */
+export async function roundTripMs(client: Client, path: string): Promise<number | null> {
+  let least = Infinity;
+  for (let trip = 0; trip < ROUND_TRIPS; trip++) {
+    const started = performance.now();
+    if (!(await client.ask(path).catch(() => null))) return null;
+    least = Math.min(least, performance.now() - started);
+  }
+  return Math.round(least * 1000) / 1000;
+}
+
+export function deviceOfShare(share: number | null): Pick<Placement, 'device' | 'gpu_share'> {
+  return { device: share === null ? null : share === 0 ? 'cpu' : share === 1 ? 'gpu' : 'split', gpu_share: share };
+}
+
+/** What the process itself shows. That a machine has a GPU never counts as the model being on it. */
+export async function deviceOfProcess(pid: number, weightBytes: number | null, system: System): Promise<Particulars> {
+  const platform = platformOf(system);
+  const held = await platform.inquiry.heldPaths(pid);
+  if (system.platform !== 'linux' || held === null) return {};
+  if (!held.some((path) => GPU_DEVICE.test(path))) return { ...deviceOfShare(0), backend: 'CPU' };
+  const gauge = await platform.gpuMemory();
+  const bytes = gauge.wholeDevice ? null : await gauge.read([pid]);
+  const isOnGpu = bytes !== null && weightBytes !== null && bytes >= Math.max(weightBytes, MORE_THAN_A_CONTEXT_BYTES);
+  return isOnGpu ? { device: 'gpu' } : {};
+}

@@ -1,0 +1,89 @@
+import type { ModelIdentity, Placement, RuntimeIdentity } from '../../format/generated/identity.ts';
+import type { CheckCode, Request } from '../../format/generated/trial.ts';
+import type { Client } from '../http/client.ts';
+import type { Wire } from '../http/reply.ts';
+import type { GenerateRequest, OpenOptions, Runtime } from '../runtime.ts';
+import type { Weights } from './artifact.ts';
+
+/** What a server says of the model at one moment. Null is what it does not say. */
+export interface Sight {
+  isResident: boolean | null;
+  /** Per slot. */
+  context: number | null;
+  /** The weights, by the server's own path. */
+  path: string | null;
+  /** Absent where a runtime has no manifests. */
+  manifest?: string | null;
+  hasOtherModel: boolean | null;
+  /** A value that a restart changes. */
+  instance: string | null;
+  gpuShare: number | null;
+}
+
+export const BLIND: Sight = {
+  isResident: null,
+  context: null,
+  path: null,
+  hasOtherModel: null,
+  instance: null,
+  gpuShare: null,
+};
+
+/** What shows how a local server was started. */
+export interface Traces {
+  commandLine: string[];
+  environment: Map<string, string> | null;
+  /** Empty unless the lab started it. */
+  log: string;
+}
+
+export interface Particulars
+  extends Partial<RuntimeIdentity>,
+    Partial<Pick<Placement, 'device' | 'gpu_share' | 'gpus'>> {
+  /** Part of the model may have been told to stay on the CPU, so GPU memory in use does not show that all of it is there. */
+  mayBeSplit?: boolean;
+}
+
+/** One model on one server: all that differs between kinds of server. */
+export interface Subject {
+  wire: Wire;
+  promptCache: Runtime['promptCache'];
+  /** A path that is cheap to ask for. */
+  ping: string;
+  /** The name of the server's own program, where it has one. */
+  program?: RegExp;
+  /** The server passes this model's requests on to another machine. */
+  isRelayed?: boolean;
+  runtime: Partial<RuntimeIdentity>;
+  /** The server's account, which stands where the weights cannot be read. */
+  model: Partial<ModelIdentity>;
+  /** The weights that the user means, where they are on this machine. */
+  requested: Weights | undefined;
+  /** The size of the tensors that the server says it has. */
+  weightBytes?: number | null;
+  models(): Promise<string[]>;
+  look(): Promise<Sight>;
+  particulars?(traces: Traces): Particulars;
+  /** Called before a repetition. What it gives tells afterwards, from our requests, whether another client was served. */
+  watchClients?(): Promise<(requests: readonly Request[]) => Promise<CheckCode>>;
+  admit?(request: GenerateRequest): void;
+  /** `encode` counts a text's tokens, and is absent where the weights were not found. */
+  counter?(encode: ((text: string) => Promise<number>) | undefined): Runtime['countTokens'];
+}
+
+export interface Approach extends OpenOptions {
+  client: Client;
+  /** The weights that the lab started the server on. */
+  launchedOn?: Weights | undefined;
+}
+
+/** A server's text is not published, so only what has the form of a version is taken for one. */
+export function versionIn(value: unknown): string | null {
+  const pattern = /^[bv]?\d+(\.\d+){0,2}([-.]?(rc|dev|post)\d+)*([-+]g?[\da-f]{7,12}\b)?/;
+  return (typeof value === 'string' && pattern.exec(value)?.[0]) || null;
+}
+
+/** Likewise for a word such as Q4_K_M, qwen2 or 7.6B. */
+export function wordIn(value: unknown): string | null {
+  return typeof value === 'string' && /^[\w.-]{1,16}$/.test(value) && value !== 'unknown' ? value : null;
+}
