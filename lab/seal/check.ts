@@ -1,42 +1,83 @@
-import { readFile, stat } from 'node:fs/promises';
+import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { sha256, sha256OfFile } from '../files/sha256.ts';
-import { decodeText, readBytes } from '../files/text.ts';
-import { listContents } from './contents.ts';
-import { MANIFEST_FILE, parseManifest } from './manifest.ts';
+import { decodeText } from '../files/text.ts';
+import { LabError } from '../format/errors.ts';
+import { type Contents, listContents } from './contents.ts';
+import { MANIFEST_FILE, type Manifest, parseManifest } from './manifest.ts';
 
-export interface SealCheck {
+export interface Seal {
+  /** `SHA256SUMS` as it was read, which is what a signature covers. */
+  bytes: Buffer;
   digest: string;
-  fileCount: number;
+  manifest: Manifest;
   problems: string[];
-  ignored: string[];
 }
 
-const MANIFEST_LIMIT_MIB = 16;
-const DIAGNOSIS_LIMIT_BYTES = 2 ** 28;
+export interface SealCheck extends Seal, Contents {
+  /** The bytes of the files that were asked for, so that what is parsed is what was hashed. */
+  kept: Map<string, Buffer>;
+}
 
-async function explainMismatch(path: string, name: string, expected: string): Promise<string> {
-  const text = (await stat(path)).size < DIAGNOSIS_LIMIT_BYTES ? await readFile(path, 'latin1') : '';
-  return sha256(Buffer.from(text.replaceAll('\r\n', '\n'), 'latin1')) === expected
-    ? `${name} differs only in its CRLF line ends, as git makes them: add "* -text" to .gitattributes and check it out again`
-    : `${name} does not match its checksum`;
+const MIB = 2 ** 20;
+const MANIFEST_LIMIT_MIB = 16;
+const IN_MEMORY_LIMIT_MIB = 256;
+/** A sparse file can claim any size, and would be hashed for hours. */
+const FILE_LIMIT_MIB = 4096;
+
+export function readSeal(folder: string): Seal {
+  const path = join(folder, MANIFEST_FILE);
+  const sealOf = (bytes: Buffer): Pick<Seal, 'bytes' | 'digest'> => ({ bytes, digest: `sha256:${sha256(bytes)}` });
+  const unusable = (problem: string): Seal => ({ ...sealOf(Buffer.of()), manifest: new Map(), problems: [problem] });
+  const status = lstatSync(path, { throwIfNoEntry: false });
+  if (!status) return unusable(`${MANIFEST_FILE} is missing`);
+  if (!status.isFile()) return unusable(`${MANIFEST_FILE} is not a plain file`);
+  if (status.size > MANIFEST_LIMIT_MIB * MIB) return unusable(`${MANIFEST_FILE} exceeds ${MANIFEST_LIMIT_MIB} MiB`);
+  const bytes = readFileSync(path);
+  try {
+    return { ...sealOf(bytes), ...parseManifest(decodeText(bytes, MANIFEST_FILE)) };
+  } catch (error) {
+    if (!(error instanceof LabError)) throw error;
+    return unusable(error.message);
+  }
+}
+
+/** Says so if nothing but the conversion of line ends stands between `bytes` and their digest. */
+export function lineEndDiagnosis(name: string, bytes: Buffer, matches: (bytes: Buffer) => boolean): string | undefined {
+  const withLf = bytes.toString('latin1').replaceAll('\r\n', '\n');
+  const converted = [withLf, withLf.replaceAll('\n', '\r\n')].some((text) => matches(Buffer.from(text, 'latin1')));
+  const remedy = 'add "* -text" to .gitattributes and check it out again';
+  return converted ? `${name} differs only in its line ends (CRLF or LF), which git converts: ${remedy}` : undefined;
+}
+
+export function checksumProblems(name: string, bytes: Buffer, expected: string): string[] {
+  const matches = (candidate: Buffer): boolean => sha256(candidate) === expected;
+  return matches(bytes) ? [] : [lineEndDiagnosis(name, bytes, matches) ?? `${name} does not match its checksum`];
 }
 
 /** Compares a folder with its `SHA256SUMS`. Only plain files inside the folder are ever opened. */
-export async function checkSeal(folder: string): Promise<SealCheck> {
-  const manifestPath = join(folder, MANIFEST_FILE);
-  const bytes = await readBytes(manifestPath, MANIFEST_LIMIT_MIB);
-  const { manifest, problems } = parseManifest(decodeText(bytes, manifestPath));
-  const { files, irregular, ignored } = await listContents(folder);
+export async function checkSeal(folder: string, keep: readonly string[] = []): Promise<SealCheck> {
+  const seal = readSeal(folder);
+  const contents = listContents(folder);
+  const { manifest, problems } = seal;
+  const kept = new Map<string, Buffer>();
 
-  for (const name of irregular) problems.push(`${name} is a link or a device, not a plain file`);
-  for (const name of files) {
-    const expected = manifest.get(name);
+  for (const name of contents.irregular) problems.push(`${name} is a link or a device, not a plain file`);
+  for (const name of contents.files) {
     const path = join(folder, name);
-    if (expected === undefined) problems.push(`${name} is not in ${MANIFEST_FILE}`);
-    else if ((await sha256OfFile(path)) !== expected) problems.push(await explainMismatch(path, name, expected));
+    const expected = manifest.get(name);
+    const { size } = lstatSync(path);
+    const isWanted = expected !== undefined || keep.includes(name);
+    const bytes = isWanted && size <= IN_MEMORY_LIMIT_MIB * MIB ? readFileSync(path) : undefined;
+    if (bytes && keep.includes(name)) kept.set(name, bytes);
+
+    if (expected === undefined) {
+      if (manifest.size > 0) problems.push(`${name} is not in ${MANIFEST_FILE}`);
+    } else if (bytes) problems.push(...checksumProblems(name, bytes, expected));
+    else if (size > FILE_LIMIT_MIB * MIB) problems.push(`${name} exceeds ${FILE_LIMIT_MIB} MiB`);
+    else if ((await sha256OfFile(path)) !== expected) problems.push(`${name} does not match its checksum`);
   }
-  const present = new Set([...files, ...irregular, ...ignored]);
+  const present = new Set(Object.values(contents).flat());
   for (const name of manifest.keys()) if (!present.has(name)) problems.push(`${name} is missing`);
-  return { digest: `sha256:${sha256(bytes)}`, fileCount: files.length, problems, ignored };
+  return { ...seal, ...contents, kept };
 }

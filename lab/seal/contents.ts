@@ -1,9 +1,9 @@
-import { readdir } from 'node:fs/promises';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { MANIFEST_FILE, SIGNATURE_FILE } from './manifest.ts';
 
 export interface Contents {
-  /** The plain files that a seal covers. */
+  /** The plain files that a seal covers, sorted. */
   files: string[];
   /** Links, pipes and devices, which no seal can vouch for. */
   irregular: string[];
@@ -11,17 +11,22 @@ export interface Contents {
   ignored: string[];
 }
 
-export async function listContents(folder: string): Promise<Contents> {
+export function isFinderLitter(fileName: string): boolean {
+  return fileName === '.DS_Store' || fileName.startsWith('._');
+}
+
+export function listContents(folder: string): Contents {
   const contents: Contents = { files: [], irregular: [], ignored: [] };
-  async function walk(prefix: string): Promise<void> {
-    for (const entry of await readdir(join(folder, prefix), { withFileTypes: true })) {
+  function walk(prefix: string): void {
+    for (const entry of readdirSync(join(folder, prefix), { withFileTypes: true })) {
       const name = prefix + entry.name;
-      if (entry.isDirectory()) await walk(`${name}/`);
+      if (entry.isDirectory()) walk(`${name}/`);
       else if (!entry.isFile()) contents.irregular.push(name);
-      else if (entry.name === '.DS_Store' || entry.name.startsWith('._')) contents.ignored.push(name);
+      else if (isFinderLitter(entry.name)) contents.ignored.push(name);
       else if (name !== MANIFEST_FILE && name !== SIGNATURE_FILE) contents.files.push(name);
     }
   }
-  await walk('');
+  walk('');
+  for (const names of Object.values(contents)) names.sort();
   return contents;
 }

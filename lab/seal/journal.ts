@@ -1,8 +1,8 @@
 import { createReadStream } from 'node:fs';
 import { parseJson } from '../files/json.ts';
-import { asStored } from '../files/stored.ts';
+import { asStored, STORED_JSON_LIMIT_MIB } from '../files/stored.ts';
 import { unreadable } from '../files/text.ts';
-import { systemCodeOf } from '../format/errors.ts';
+import { LabError, systemCodeOf } from '../format/errors.ts';
 import type { JournalRecord } from '../format/generated/journal.ts';
 import validateRecord from '../format/generated/journal.validate.js';
 
@@ -15,9 +15,13 @@ async function* wholeLines(path: string): AsyncGenerator<string> {
       lines[0] = rest + lines[0];
       rest = lines.pop() ?? '';
       yield* lines;
+      if (rest.length > STORED_JSON_LIMIT_MIB * 2 ** 20) {
+        const message = `${path} has a line of more than ${STORED_JSON_LIMIT_MIB} MiB.`;
+        throw new LabError('unreadable_input', message, 'Get a whole, unedited copy of the file.');
+      }
     }
   } catch (error) {
-    throw systemCodeOf(error) ? unreadable(path, error) : error;
+    throw systemCodeOf(error) && !(error instanceof LabError) ? unreadable(path, error) : error;
   }
 }
 

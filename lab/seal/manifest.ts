@@ -14,7 +14,7 @@ export function formatManifest(manifest: Manifest): string {
 const GNU_LINE = /^(?<digest>[\da-f]{64}) [ *]?(?<name>.+)$/i;
 const BSD_LINE = /^SHA2?-?256 ?\((?<name>.+)\) ?= (?<digest>[\da-f]{64})$/i;
 
-function staysInside(name: string): boolean {
+export function staysInside(name: string): boolean {
   return !/^[A-Za-z]:|\\/.test(name) && name.split('/').every((step) => !['', '.', '..'].includes(step));
 }
 
@@ -31,7 +31,8 @@ export function parseManifest(text: string): { manifest: Manifest; problems: str
     if (!digest || !name) problems.push(`${place} is not a sha256 checksum line`);
     else if (!staysInside(name)) problems.push(`${place} names ${name}, which is outside the folder`);
     else if (manifest.has(name)) problems.push(`${place} names ${name} a second time`);
-    else manifest.set(name, digest.toLowerCase());
+    // `sha256sum * > SHA256SUMS` can list the file that it is writing, with a digest that means nothing.
+    else if (name !== MANIFEST_FILE && name !== SIGNATURE_FILE) manifest.set(name, digest.toLowerCase());
   }
   if (manifest.size === 0 && problems.length === 0) problems.push(`${MANIFEST_FILE} names no file`);
   return { manifest, problems };

@@ -8,8 +8,7 @@ import { formatManifest, MANIFEST_FILE, type Manifest } from './manifest.ts';
 /** Writes `SHA256SUMS` over `names`, or over every file, and returns the seal digest: that file's own sha256. */
 export async function sealFolder(folder: string, names?: readonly string[]): Promise<string> {
   const manifest: Manifest = new Map();
-  for (const name of names ?? (await listContents(folder)).files)
-    manifest.set(name, await sha256OfFile(join(folder, name)));
+  for (const name of names ?? listContents(folder).files) manifest.set(name, await sha256OfFile(join(folder, name)));
   const text = formatManifest(manifest);
   await createAtomically(join(folder, MANIFEST_FILE), (path) => writeFile(path, text, { flush: true }));
   return `sha256:${sha256(text)}`;

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { readStored } from '../files/stored.ts';
 import { LabError } from '../format/errors.ts';
@@ -9,8 +8,10 @@ import type { StoredPlan } from '../format/generated/plan.ts';
 import validatePlan from '../format/generated/plan.validate.js';
 import { RUN_FILES } from '../format/versions.ts';
 import { checkSeal } from './check.ts';
+import { isRunFolder, isSealed } from './folders.ts';
 import { standingRecords } from './journal.ts';
-import { MANIFEST_FILE } from './manifest.ts';
+
+export { isSealed };
 
 /** A private run's files, whether or not they are sealed yet. */
 export interface RunFiles {
@@ -22,14 +23,6 @@ export interface RunFiles {
 
 export interface SealedRun extends RunFiles {
   sealDigest: string;
-}
-
-export function isRunFolder(folder: string): boolean {
-  return existsSync(join(folder, RUN_FILES.journal)) || existsSync(join(folder, RUN_FILES.plan));
-}
-
-export function isSealed(folder: string): boolean {
-  return existsSync(join(folder, MANIFEST_FILE));
 }
 
 export async function readRunFiles(folder: string): Promise<RunFiles> {

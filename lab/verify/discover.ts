@@ -1,55 +1,90 @@
-import { existsSync } from 'node:fs';
-import { readdir, stat } from 'node:fs/promises';
+import { closeSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { STORED_JSON_LIMIT_MIB } from '../files/stored.ts';
-import { readText, unreadable } from '../files/text.ts';
+import { unreadable } from '../files/text.ts';
 import { LabError } from '../format/errors.ts';
 import { EXPERIMENT_FILE, EXTRACT_FILES } from '../format/versions.ts';
-import { isRunFolder, isSealed } from '../seal/sealed-run.ts';
+import { ARCHIVE_NAME, startsAsArchive } from '../seal/archive-format.ts';
+import { readSeal, type Seal } from '../seal/check.ts';
+import { holds, isRunFolder, isSealed } from '../seal/folders.ts';
+import { IMPORT_FILE } from './bundle.ts';
+import type { Unopened } from './opened.ts';
+
+export type BundleKind = 'run' | 'experiment' | 'extract' | 'import';
 
 export interface Found {
   path: string;
-  kind: 'run' | 'experiment' | 'extract-folder' | 'extract-file';
+  kind: BundleKind | 'file' | 'archive' | 'collection';
+  /** The user named it, and no search came upon it. */
+  isNamed?: boolean;
+  /** The nearest `SHA256SUMS` above a file. */
+  cover?: { folder: string; seal: Seal };
+  /** The folder that an archive was unpacked into, outside which nothing of that archive is looked for. */
+  within?: string;
 }
 
-const MAX_DEPTH = 6;
+const MAX_DEPTH = 32;
 
-/** One that cannot be read is counted in, so that it is reported and not passed over. */
-async function mayBeExtract(path: string): Promise<boolean> {
-  const text = await readText(path, STORED_JSON_LIMIT_MIB).catch(() => null);
-  return text === null || /extract[^/\\]*$/i.test(path)
-    ? !path.endsWith('.schema.json')
-    : /"schema"\s*:\s*"aig\.public/.test(text);
+export function bundleKind(folder: string): BundleKind | undefined {
+  if (isRunFolder(folder)) return 'run';
+  if (holds(folder, EXTRACT_FILES.detail)) return 'extract';
+  if (!isSealed(folder)) return undefined;
+  if (holds(folder, EXPERIMENT_FILE)) return 'experiment';
+  if (holds(folder, EXTRACT_FILES.extract)) return 'extract';
+  return holds(folder, IMPORT_FILE) ? 'import' : undefined;
 }
 
-async function search(folder: string, depth: number): Promise<Found[]> {
-  if (isRunFolder(folder)) return [{ path: folder, kind: 'run' }];
-  const holds = (name: string): boolean => existsSync(join(folder, name));
-  if (holds(EXPERIMENT_FILE)) return [{ path: folder, kind: 'experiment' }];
-  if (holds(EXTRACT_FILES.detail) || (holds(EXTRACT_FILES.extract) && isSealed(folder))) {
-    return [{ path: folder, kind: 'extract-folder' }];
+function isArchive(path: string): boolean {
+  const start = Buffer.alloc(512);
+  const descriptor = openSync(path, 'r');
+  try {
+    readSync(descriptor, start);
+  } finally {
+    closeSync(descriptor);
   }
-  const entries = await readdir(folder, { withFileTypes: true }).catch((error) =>
-    Promise.reject(unreadable(folder, error)),
-  );
-  const found: Found[] = [];
-  for (const entry of entries.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
-    const path = join(folder, entry.name);
-    if (entry.name.startsWith('.') || entry.name === 'node_modules') continue;
-    if (entry.isDirectory() && depth < MAX_DEPTH) found.push(...(await search(path, depth + 1)));
-    else if (/\.json$/i.test(entry.name) && (await mayBeExtract(path))) found.push({ path, kind: 'extract-file' });
-  }
-  return found;
+  return ARCHIVE_NAME.test(path) || startsAsArchive(start);
 }
 
-/** The runs and extracts at or below `path`. Links to folders are not followed. */
-export async function discover(path: string): Promise<Found[]> {
-  const status = await stat(path).catch((error) => Promise.reject(unreadable(path, error)));
-  const found: Found[] = status.isDirectory() ? await search(path, 0) : [{ path, kind: 'extract-file' }];
-  if (found.length > 0) return found;
-  throw new LabError(
-    'unreadable_input',
-    `${path} holds no run and no extract.`,
-    'Name a run, an extract folder, an extract.json, or a folder of them.',
-  );
+/** Other tools seal several extracts together. Checksums that name no JSON, as of a download, are not about results. */
+function coverAt(folder: string): Found['cover'] {
+  const seal = readSeal(folder);
+  return [...seal.manifest.keys()].some((name) => /\.json$/i.test(name)) ? { folder, seal } : undefined;
+}
+
+function* search(folder: string, depth: number, above: Found['cover']): Generator<Found | Unopened> {
+  try {
+    const kind = bundleKind(folder);
+    if (kind) return yield { path: folder, kind };
+    if (depth > MAX_DEPTH) throw new Error(`it lies more than ${MAX_DEPTH} folders deep`);
+    const own = coverAt(folder);
+    if (own) yield { path: folder, kind: 'collection' };
+    const cover = own ?? above;
+    for (const entry of readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1))) {
+      const path = join(folder, entry.name);
+      if (entry.name.startsWith('.') || entry.name === 'node_modules') continue;
+      // A link is followed to a result, but never searched through: it might lead anywhere.
+      if (entry.isDirectory() || (entry.isSymbolicLink() && bundleKind(path))) yield* search(path, depth + 1, cover);
+      else if (/\.json$/i.test(entry.name)) yield { path, kind: 'file', cover };
+      else if (entry.isFile() && ARCHIVE_NAME.test(entry.name)) yield { path, kind: 'archive' };
+    }
+  } catch (cause) {
+    yield { path: folder, error: unreadable(folder, cause) };
+  }
+}
+
+/** Whatever may be a result, at or below `path`. Experiments come first, since they bring their extracts with them. */
+export function discover(path: string): (Found | Unopened)[] {
+  try {
+    const status = statSync(path);
+    if (status.isFile() && isArchive(path)) return [{ path, kind: 'archive', isNamed: true }];
+    if (!status.isDirectory()) return [{ path, kind: 'file', isNamed: true }];
+  } catch (cause) {
+    return [{ path, error: unreadable(path, cause) }];
+  }
+  const rank = (found: Found | Unopened): number => ('kind' in found && found.kind === 'experiment' ? 0 : 1);
+  return [...search(path, 0, undefined)].sort((a, b) => rank(a) - rank(b));
+}
+
+export function nothingAt(path: string): Unopened {
+  const remedy = 'Name a run, an extract folder, an extract.json, an archive, or a folder of them.';
+  return { path, error: new LabError('unreadable_input', `${path} holds no run and no extract.`, remedy) };
 }

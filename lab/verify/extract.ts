@@ -1,92 +1,61 @@
-import { existsSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
-import { parseJson } from '../files/json.ts';
-import { sha256 } from '../files/sha256.ts';
-import { STORED_JSON_LIMIT_MIB } from '../files/stored.ts';
-import { decodeText, readBytes } from '../files/text.ts';
-import { LabError } from '../format/errors.ts';
 import type { Detail } from '../format/generated/detail.ts';
 import type { Extract } from '../format/generated/extract.ts';
 import validateExtract from '../format/generated/extract.validate.js';
-import { describeViolation, formatPath, type Validator, violationsOf } from '../format/validate.ts';
 import { EXTRACT_FILES } from '../format/versions.ts';
-import { MANIFEST_FILE } from '../seal/manifest.ts';
-import { isSealed } from '../seal/sealed-run.ts';
-import { type Answer, answer, notChecked, type Verification, verification } from './answer.ts';
+import { type Answers, answer, notChecked, verification } from './answer.ts';
 import { arithmeticProblems } from './arithmetic.ts';
-import { checkBytes } from './bytes.ts';
-import type { Problem } from './differences.ts';
+import { bounded } from './bounded.ts';
+import { bytesAnswer, documentIn, openBundle } from './bundle.ts';
+import type { Document } from './document.ts';
 import { followsOurMethodology } from './figures.ts';
-import { checkSource } from './source.ts';
+import type { Trust, Verified } from './opened.ts';
 
-interface Document<T> {
-  /** Present only if the file is valid. */
-  value?: T;
-  digest?: string;
-  problems: Problem[];
-}
-
-/** In a sealed folder, a file that cannot be parsed is a failed answer. Alone, it is input that cannot be read. */
-export async function readDocument<T>(path: string, validator: Validator, isInBundle: boolean): Promise<Document<T>> {
-  try {
-    const bytes = await readBytes(path, STORED_JSON_LIMIT_MIB);
-    const value = parseJson(decodeText(bytes, path), path);
-    const problems = violationsOf(validator, value).map((violation) => ({
-      figure: formatPath(violation.path),
-      message: `${basename(path)}: ${describeViolation(violation)}`,
-    }));
-    return { value: problems.length === 0 ? (value as T) : undefined, digest: `sha256:${sha256(bytes)}`, problems };
-  } catch (error) {
-    if (!(error instanceof LabError) || (error.code === 'unreadable_input' && !isInBundle)) throw error;
-    return { problems: [{ figure: null, message: error.message }] };
-  }
-}
-
-async function answersFor(
+export async function verifyExtract(
   path: string,
-  bytes: Answer,
   [extract, detail]: [Document<Extract>, Document<Detail>?],
-  source: string | undefined,
-): Promise<Verification> {
-  const schema = answer(
-    [...extract.problems, ...(detail?.problems ?? [])],
-    `${extract.value?.schema}${detail ? `, ${detail.value?.schema}` : ''}`,
-  );
+  sealAnswers: Pick<Answers, 'bytes' | 'signer'>,
+  { source }: Trust,
+): Promise<Verified> {
+  const schemas = [extract.value?.schema, detail?.value?.schema].filter(Boolean).join(', ');
+  const schema = answer([...extract.problems, ...(detail?.problems ?? [])], schemas);
   const valid = schema.status === 'passed' ? extract.value : undefined;
-  const invalid = notChecked('it does not have the shape of an extract');
-  const isOurs = valid !== undefined && followsOurMethodology(valid);
+  if (!valid) {
+    const invalid = notChecked('it does not have the shape of an extract');
+    const answers = { ...sealAnswers, schema, arithmetic: invalid, source: invalid };
+    return { path, verification: verification({ path, kind: 'extract', confidence: null }, answers) };
+  }
+
+  const isOurs = followsOurMethodology(valid);
   const recomputed = isOurs
     ? 'every derived figure, the outliers and the confidence were recomputed'
-    : `every derived figure was recomputed; outliers and confidence are as methodology ${valid?.methodology_version} claims`;
-  const noSource = notChecked('give the private run with --source');
-  return verification(
-    { path, kind: 'extract', confidence: valid ? { level: valid.confidence, recomputed: isOurs } : null },
-    {
-      bytes,
-      schema,
-      arithmetic: valid ? answer(arithmeticProblems(valid, detail?.value), recomputed) : invalid,
-      signer: notChecked('no trusted keys were given'),
-      source: source === undefined ? noSource : valid ? await checkSource(source, valid, detail?.value) : invalid,
-    },
-  );
+    : `every derived figure was recomputed; outliers and confidence are as methodology ${valid.methodology_version} claims`;
+  const problems = bounded(path, extract.size + (detail?.size ?? 0), () => arithmeticProblems(valid, detail?.value));
+  const answers = {
+    ...sealAnswers,
+    schema,
+    arithmetic: answer(problems, recomputed),
+    source:
+      source === undefined
+        ? notChecked('give the private run with --source')
+        : await (await import('./source.ts')).checkSource(source, valid, detail?.value),
+  };
+  const confidence = { level: valid.confidence, recomputed: isOurs };
+  const result = verification({ path, kind: 'extract', confidence }, answers);
+  return { path, verification: result, extract: valid, ...(detail && { detail: detail.value }) };
 }
 
-export async function verifyExtractFile(path: string, source?: string): Promise<Verification> {
-  const why = isSealed(dirname(path))
-    ? `name its folder to check the ${MANIFEST_FILE} there`
-    : 'a bare file has no checksum';
-  return answersFor(path, notChecked(why), [await readDocument(path, validateExtract, false)], source);
-}
-
-export async function verifyExtractFolder(folder: string, source?: string): Promise<Verification> {
-  const [extractPath, detailPath] = [join(folder, EXTRACT_FILES.extract), join(folder, EXTRACT_FILES.detail)];
-  const hasDetail = existsSync(detailPath);
-  if (!hasDetail && !isSealed(folder)) return verifyExtractFile(extractPath, source);
-
-  const extract = await readDocument<Extract>(extractPath, validateExtract, true);
-  const { default: validateDetail } = await import('../format/generated/detail.validate.js');
-  const detail = hasDetail ? await readDocument<Detail>(detailPath, validateDetail, true) : undefined;
-  const isOtherExtract = detail?.value && extract.digest && detail.value.extract_digest !== extract.digest;
+export async function verifyExtractFolder(folder: string, trust: Trust): Promise<Verified> {
+  const bundle = await openBundle(folder, Object.values(EXTRACT_FILES));
+  const { seal } = bundle;
+  const extract = documentIn<Extract>(bundle, EXTRACT_FILES.extract, validateExtract);
+  const detail = seal.files.includes(EXTRACT_FILES.detail)
+    ? documentIn<Detail>(bundle, EXTRACT_FILES.detail, (await import('../format/generated/detail.validate.js')).default)
+    : undefined;
+  const digest = seal.manifest.get(EXTRACT_FILES.extract);
+  const isOtherExtract =
+    seal.problems.length === 0 && detail?.value && detail.value.extract_digest !== `sha256:${digest}`;
   const mismatch = `${EXTRACT_FILES.extract} is not the file that ${EXTRACT_FILES.detail} names in extract_digest`;
-  return answersFor(folder, await checkBytes(folder, isOtherExtract ? [mismatch] : []), [extract, detail], source);
+  const bytes = bytesAnswer(bundle, isOtherExtract ? [{ figure: 'extract_digest', message: mismatch }] : []);
+  const verified = await verifyExtract(folder, [extract, detail], { bytes, signer: await trust.signer(bundle) }, trust);
+  return { ...verified, sealDigest: seal.digest };
 }

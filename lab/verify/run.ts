@@ -1,38 +1,65 @@
+import { join } from 'node:path';
 import { publicRecordOf } from '../extract/public-record.ts';
+import { type PublicFiles, publicFilesOf } from '../extract/publish.ts';
 import { LabError } from '../format/errors.ts';
-import { isSealed, readRunFiles } from '../seal/sealed-run.ts';
-import { type Answer, answer, notChecked, type Verification, verification } from './answer.ts';
-import { checkBytes } from './bytes.ts';
+import { RUN_FILES } from '../format/versions.ts';
+import { isSealed } from '../seal/folders.ts';
+import { readRunFiles } from '../seal/sealed-run.ts';
+import { answer, notChecked, verification } from './answer.ts';
+import { bounded } from './bounded.ts';
+import { type Bundle, bytesAnswer, openBundle } from './bundle.ts';
+import { parseDocument } from './document.ts';
+import { NewerFormat, requireKnownFormat } from './formats.ts';
+import type { Trust, Verified } from './opened.ts';
 
-async function checkRunSchemas(folder: string): Promise<Answer> {
+const BYTES_PER_TRIAL = 10_000;
+
+interface RunContents {
+  problems: string[];
+  isExperiment?: boolean;
+  files?: PublicFiles;
+}
+
+async function readRun({ folder, seal }: Bundle): Promise<RunContents> {
+  // A pipe or a device in the journal's place would never end.
+  if (seal.irregular.length > 0) return { problems: ['it was not read, since not all of it is plain files'] };
   try {
-    const files = await readRunFiles(folder);
-    if (files.plan.experiment) for await (const _ of files.records());
-    else await publicRecordOf({ ...files, sealDigest: '' });
-    return answer([], 'the plan, the host and every journal record are valid');
+    const [plan, planPath] = [seal.kept.get(RUN_FILES.plan), join(folder, RUN_FILES.plan)];
+    if (plan) requireKnownFormat(parseDocument(plan, planPath), planPath);
+    const run = await readRunFiles(folder);
+    if (run.plan.experiment) {
+      for await (const _ of run.records());
+      return { problems: [], isExperiment: true };
+    }
+    const record = await publicRecordOf({ ...run, sealDigest: seal.digest });
+    return {
+      problems: [],
+      files: bounded(folder, record.trials.length * BYTES_PER_TRIAL, () => publicFilesOf(record)),
+    };
   } catch (error) {
-    if (!(error instanceof LabError)) throw error;
-    return answer([error.message], '');
+    if (!(error instanceof LabError) || (error instanceof NewerFormat && seal.problems.length === 0)) throw error;
+    return { problems: [error.message] };
   }
 }
 
-export async function verifyRun(folder: string): Promise<Verification> {
-  const isOpen =
-    !isSealed(folder) &&
-    (await readRunFiles(folder).then(
-      ({ plan }) => plan.experiment,
-      () => undefined,
-    ));
-  return verification(
-    { path: folder, kind: 'run', confidence: null },
-    {
-      bytes: isOpen
-        ? notChecked("an experiment's journal stays open; each of its cells is a sealed run")
-        : await checkBytes(folder),
-      schema: await checkRunSchemas(folder),
-      arithmetic: notChecked('a run holds no derived figures'),
-      signer: notChecked('no trusted keys were given'),
-      source: notChecked('a run is the source'),
-    },
-  );
+/** A private run, with the extract and the detail that it would publish. */
+export async function verifyRun(folder: string, trust: Trust): Promise<Verified> {
+  const bundle = await openBundle(folder, [RUN_FILES.plan]);
+  const { problems, isExperiment, files } = await readRun(bundle);
+  const isOpen = isExperiment && !isSealed(folder);
+  const answers = {
+    bytes: isOpen
+      ? notChecked("an experiment's journal stays open; each of its cells is a sealed run")
+      : bytesAnswer(bundle),
+    schema: answer(problems, 'the plan, the host and every journal record are valid'),
+    arithmetic: notChecked('a run holds no derived figures'),
+    signer: await trust.signer(isOpen ? undefined : bundle),
+    source: notChecked('a run is the source'),
+  };
+  return {
+    path: folder,
+    verification: verification({ path: folder, kind: 'run', confidence: null }, answers),
+    ...(!isOpen && { sealDigest: bundle.seal.digest }),
+    ...files,
+  };
 }

@@ -1,18 +1,28 @@
-import { join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { publicRecordOf } from '../extract/public-record.ts';
 import { LabError } from '../format/errors.ts';
 import type { Detail } from '../format/generated/detail.ts';
 import type { Extract } from '../format/generated/extract.ts';
-import { isRunFolder, openSealedRun } from '../seal/sealed-run.ts';
+import { isRunFolder, isSealed } from '../seal/folders.ts';
+import { openSealedRun } from '../seal/sealed-run.ts';
 import { type Answer, answer } from './answer.ts';
 import { departuresFrom } from './arithmetic.ts';
 
-/** `source` is the private run, or a folder such as `runs/` that holds it under its id. */
+/** `source` is the run itself, a folder such as `runs/`, the folder above that, or an experiment's journal beside it. */
+export function locateRun(source: string, name: string): string {
+  if (isRunFolder(source) && isSealed(source)) return source;
+  const [first, ...others] = isRunFolder(source)
+    ? [source, join(dirname(resolve(source)), name)]
+    : [join(source, name), join(source, 'runs', name)];
+  return others.find(isRunFolder) ?? first;
+}
+
 export async function checkSource(source: string, extract: Extract, detail: Detail | undefined): Promise<Answer> {
   try {
-    const run = await openSealedRun(isRunFolder(source) ? source : join(source, extract.run_id));
+    const run = await openSealedRun(locateRun(source, extract.run_id));
     if (run.sealDigest !== extract.source_seal_digest) {
-      return answer([`source_seal_digest names another run: the seal of ${run.folder} is ${run.sealDigest}`], '');
+      const message = `source_seal_digest names another run: the seal of ${run.folder} is ${run.sealDigest}`;
+      return answer([{ figure: 'source_seal_digest', message }], '');
     }
     const problems = departuresFrom(await publicRecordOf(run), extract, detail, 'the run gives');
     return answer(problems, `${run.folder} yields it`);

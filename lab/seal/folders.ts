@@ -1,0 +1,22 @@
+import { lstatSync } from 'node:fs';
+import { join } from 'node:path';
+import { RUN_FILES } from '../format/versions.ts';
+import { MANIFEST_FILE } from './manifest.ts';
+
+/** A link counts even if it leads nowhere, so that it is reported and not passed over. */
+export function holds(folder: string, name: string): boolean {
+  try {
+    return lstatSync(join(folder, name), { throwIfNoEntry: false }) !== undefined;
+  } catch {
+    return false;
+  }
+}
+
+export function isSealed(folder: string): boolean {
+  return holds(folder, MANIFEST_FILE);
+}
+
+/** One of a run's files may be lost, but a `plan.json` by itself can be anyone's. */
+export function isRunFolder(folder: string): boolean {
+  return holds(folder, RUN_FILES.journal) || (holds(folder, RUN_FILES.plan) && holds(folder, RUN_FILES.salt));
+}

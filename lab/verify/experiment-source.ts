@@ -1,0 +1,31 @@
+import { LabError } from '../format/errors.ts';
+import type { Experiment } from '../format/generated/experiment.ts';
+import type { StoredCell } from '../format/generated/plan.ts';
+import { isRunFolder } from '../seal/folders.ts';
+import { readRunFiles } from '../seal/sealed-run.ts';
+import { differences, type Problem } from './differences.ts';
+import { locateRun } from './source.ts';
+
+const because = 'the private plan gives';
+const placeOf = ({ variant, axes }: Partial<Pick<StoredCell, 'variant' | 'axes'>> = {}): object => ({ variant, axes });
+
+/** The design, the list of cells, and which run is which arm: no extract holds these, and a verdict rests on them. */
+export async function planProblems(source: string, folderName: string, experiment: Experiment): Promise<Problem[]> {
+  try {
+    const folder = locateRun(source, folderName);
+    const { plan } = isRunFolder(folder) ? await readRunFiles(folder) : {};
+    if (!plan?.experiment) return [{ figure: null, message: `${folder} is not this experiment's private journal` }];
+    const { id, design, cells } = experiment;
+    const stated = { id, design, cells: cells.map(placeOf) };
+    const problems = differences(stated, { ...plan.experiment, cells: plan.cells.map(placeOf) }, { because });
+    for (const [at, cell] of cells.entries()) {
+      if (!cell.run) continue;
+      const [own] = (await readRunFiles(locateRun(source, cell.run.run_id))).plan.cells;
+      problems.push(...differences(placeOf(cell), placeOf(own), { because: 'its run gives' }, ['cells', at]));
+    }
+    return problems;
+  } catch (error) {
+    if (!(error instanceof LabError)) throw error;
+    return [{ figure: null, message: error.message }];
+  }
+}

@@ -1,0 +1,64 @@
+import { basename, dirname, relative, sep } from 'node:path';
+import { STORED_JSON_LIMIT_MIB } from '../files/stored.ts';
+import { readBytes } from '../files/text.ts';
+import { LabError } from '../format/errors.ts';
+import validateExtract from '../format/generated/extract.validate.js';
+import { checksumProblems, readSeal } from '../seal/check.ts';
+import { MANIFEST_FILE } from '../seal/manifest.ts';
+import { type Answers, answer, notChecked } from './answer.ts';
+import type { Found } from './discover.ts';
+import { type Document, parseDocument, validated } from './document.ts';
+import { verifyExtract } from './extract.ts';
+import { formatOf, requireKnownFormat } from './formats.ts';
+import type { Trust, Verified } from './opened.ts';
+
+/** A file that a `SHA256SUMS` beside or above it names is held to that line, and to that seal's signature. */
+async function sealAnswersFor(found: Found, bytes: Buffer, trust: Trust): Promise<Pick<Answers, 'bytes' | 'signer'>> {
+  const sealed = found.cover ?? { folder: dirname(found.path), seal: readSeal(dirname(found.path)) };
+  const name = relative(sealed.folder, found.path).replaceAll(sep, '/');
+  const expected = sealed.seal.manifest.get(name);
+  if (expected === undefined) return { bytes: notChecked('a bare file has no checksum'), signer: await trust.signer() };
+  return {
+    bytes: answer(checksumProblems(name, bytes, expected), `this file matches its line in ${MANIFEST_FILE}`),
+    signer: await trust.signer(sealed),
+  };
+}
+
+function looksLikeExtract(value: unknown, name: string): boolean {
+  const hasItsKeys = typeof value === 'object' && value !== null && 'source_seal_digest' in value && 'metrics' in value;
+  return hasItsKeys || (/extract/i.test(name) && !name.endsWith('.schema.json'));
+}
+
+/** Verifies one JSON file. Other JSON that a search came upon gives nothing, but a broken file might be a result. */
+export async function verifyFile(found: Found, trust: Trust): Promise<Verified[]> {
+  const { path } = found;
+  const name = basename(path);
+  const bytes = await readBytes(path, STORED_JSON_LIMIT_MIB);
+  const sealAnswers = await sealAnswersFor(found, bytes, trust);
+  let value: unknown;
+  try {
+    value = parseDocument(bytes, path);
+    requireKnownFormat(value, path);
+  } catch (error) {
+    if (!(error instanceof LabError)) throw error;
+    if (error.code === 'unreadable_input' && sealAnswers.bytes.status !== 'failed') throw error;
+    const document: Document<never> = { size: 0, problems: [{ figure: null, message: error.message }] };
+    return [await verifyExtract(path, [document], sealAnswers, trust)];
+  }
+
+  const kind = formatOf(value)?.kind;
+  if (kind === 'import') {
+    const { validateImport, verifyImport } = await import('./imported.ts');
+    return [verifyImport(path, validated(value, validateImport, name, bytes.length), sealAnswers)];
+  }
+  if (kind === 'experiment') {
+    const { validateExperiment, verifyExperiment } = await import('./experiment.ts');
+    const document = validated<never>(value, validateExperiment, name, bytes.length);
+    return verifyExperiment({ path, folder: dirname(path), within: found.within }, document, sealAnswers, trust);
+  }
+  if (kind !== 'extract' && !found.isNamed && !looksLikeExtract(value, name)) return [];
+  if (kind === 'detail' || kind === 'plan') {
+    throw new LabError('unreadable_input', `${path} is only a part of a result.`, `Name its folder, ${dirname(path)}.`);
+  }
+  return [await verifyExtract(path, [validated(value, validateExtract, name, bytes.length)], sealAnswers, trust)];
+}

@@ -1,0 +1,47 @@
+import { LabError } from '../format/errors.ts';
+import { VERSIONS } from '../format/versions.ts';
+
+/** The `schema` of each kind of file, without its number, and the highest number that is known here. */
+const FORMATS = new Map([
+  ['aig.public-measurement-extract', { kind: 'extract', newest: 1 }],
+  ['aiglab.detail', { kind: 'detail', newest: VERSIONS.detail }],
+  ['aiglab.experiment', { kind: 'experiment', newest: 1 }],
+  ['aiglab.import', { kind: 'import', newest: 1 }],
+  ['aiglab.plan', { kind: 'plan', newest: 1 }],
+] as const);
+
+type Known = typeof FORMATS extends Map<string, infer Entry> ? Entry : never;
+
+function fieldsOf(value: unknown): Record<string, unknown> {
+  return typeof value === 'object' && value !== null ? (value as Record<string, unknown>) : {};
+}
+
+export function formatOf(value: unknown): (Known & { id: string; version: number }) | undefined {
+  const { schema } = fieldsOf(value);
+  const [id, name = '', version] = (typeof schema === 'string' && /^(.{1,64})\/(\d{1,9})$/.exec(schema)) || [];
+  const known = (FORMATS as Map<string, Known>).get(name);
+  return id && known ? { ...known, id, version: Number(version) } : undefined;
+}
+
+export class NewerFormat extends LabError {
+  constructor(path: string, what: string) {
+    super(
+      'unreadable_input',
+      `${path} is of a newer format than this aiglab knows (${what}), so it was not verified.`,
+      'Update aiglab.',
+    );
+  }
+}
+
+/** A file of a later release is neither right nor wrong by today's rules. */
+export function requireKnownFormat(value: unknown, path: string): void {
+  const format = formatOf(value);
+  if (format && format.version > format.newest) throw new NewerFormat(path, format.id);
+  const { methodology_version: methodology, versions } = fieldsOf(value);
+  const [suffix, own] = (typeof methodology === 'string' && /aiglab\.(\d{1,9})$/.exec(methodology)) || [];
+  if (Number(own) > VERSIONS.methodology) throw new NewerFormat(path, `methodology ${suffix}`);
+  for (const [part, known] of Object.entries(VERSIONS)) {
+    const stated = fieldsOf(versions)[part];
+    if (typeof stated === 'number' && stated > known) throw new NewerFormat(path, `${part} ${stated}`);
+  }
+}

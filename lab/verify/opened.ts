@@ -1,0 +1,35 @@
+import type { LabError } from '../format/errors.ts';
+import type { Detail } from '../format/generated/detail.ts';
+import type { Experiment } from '../format/generated/experiment.ts';
+import type { Extract } from '../format/generated/extract.ts';
+import type { Import } from '../format/generated/import.ts';
+import type { Seal } from '../seal/check.ts';
+import type { Answer, Verification } from './answer.ts';
+
+/** A result and its values. They are there whenever they fit their schemas, so look at `verification.ok` first. */
+export interface Verified {
+  /** Inside an archive, `FILE.tgz/FOLDER`. */
+  path: string;
+  verification: Verification;
+  /** Of its `SHA256SUMS`, if it is a sealed folder. */
+  sealDigest?: string;
+  extract?: Extract;
+  detail?: Detail;
+  experiment?: Experiment;
+  imported?: Import;
+}
+
+export interface Unopened {
+  path: string;
+  error: LabError;
+}
+
+export type Opened = Verified | Unopened;
+
+/** What a result is checked against, from outside itself. */
+export interface Trust {
+  /** The private run, or a folder that holds it. */
+  source: string | undefined;
+  /** Answers for the signature beside the seal in `folder`. A file under no seal has no signer. */
+  signer(sealed?: { folder: string; seal: Seal }): Promise<Answer>;
+}
