@@ -29,13 +29,4 @@ export function table(
   return cells.map((row) => (indent + row.map(pad).join('  ')).trimEnd()).join('\n');
 }
 
-export function formatBytes(bytes: number): string {
-  const units = ['B', 'KiB', 'MiB', 'GiB', 'TiB'];
-  const power = Math.min(units.length - 1, Math.max(0, Math.floor(Math.log2(Math.abs(bytes) || 1) / 10)));
-  return `${power === 0 ? Math.round(bytes) : formatNumber(bytes / 1024 ** power)} ${units[power]}`;
-}
-
-/** Three significant digits, or all of the whole part where that is longer. */
-export function formatNumber(value: number): string {
-  return Math.abs(value) >= 99.95 ? Math.round(value).toLocaleString('en-US') : value.toPrecision(3);
-}
+export { formatBytes, formatNumber } from '../report/numbers.ts';

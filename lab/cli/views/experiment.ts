@@ -3,10 +3,10 @@ import { METRICS } from '../../analysis/metrics.ts';
 import { count } from '../../analysis/phrases.ts';
 import type { ExperimentResult } from '../../experiment/publish.ts';
 import { csvTable, markdownTable } from '../../report/tables.ts';
+import { descriptionRows, verdictNotes, verdictRows } from '../../report/verdicts.ts';
 import { printable, styled, table } from '../terminal.ts';
 import { cellRows, pivotRows, sweepData, verdictData } from './sweep.ts';
 import { labelled } from './values.ts';
-import { descriptionRows, verdictNotes, verdictRows } from './verdicts.ts';
 
 export type Format = 'table' | 'markdown' | 'csv';
 

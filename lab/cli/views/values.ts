@@ -1,16 +1,6 @@
-import { percent } from '../../analysis/phrases.ts';
-import { formatBytes, formatNumber, printable } from '../terminal.ts';
+import { printable } from '../terminal.ts';
 
-/** A figure without its unit, unless the unit depends on the figure. */
-export function bareValue(value: number, unit: string): string {
-  if (unit === 'bytes') return formatBytes(value);
-  if (unit === 'fraction') return percent(value, 0);
-  return Number.isInteger(value) && unit === 'tokens' ? value.toLocaleString('en-US') : formatNumber(value);
-}
-
-export function withUnit(value: number, unit: string): string {
-  return unit === 'bytes' || unit === 'fraction' ? bareValue(value, unit) : `${bareValue(value, unit)} ${unit}`;
-}
+export { bareValue, withUnit } from '../../report/numbers.ts';
 
 const WIDEST = 110;
 

@@ -8,7 +8,7 @@ import type { ExperimentDefinition } from '../../format/generated/experiment-def
 import type { Settings } from '../../format/generated/settings.ts';
 import { suggest } from '../../format/nearest.ts';
 import type { Path } from '../../format/validate.ts';
-import { metricReader } from '../../runtimes/command/declared-metrics.ts';
+import { metricReader } from '../../outputs/declared-metrics.ts';
 import { placeholdersIn } from '../../runtimes/command/placeholders.ts';
 import { loadWorkload } from '../../workloads/load.ts';
 import { resolveCell } from '../cell.ts';

@@ -4,7 +4,7 @@ import type { YamlFile } from '../../files/yaml.ts';
 import type { Design, Shard } from '../../format/generated/experiment.ts';
 import type { ExperimentDefinition } from '../../format/generated/experiment-definition.ts';
 import { suggest } from '../../format/nearest.ts';
-import { metricReader } from '../../runtimes/command/declared-metrics.ts';
+import { metricReader } from '../../outputs/declared-metrics.ts';
 import type { Cell } from '../plan.ts';
 
 const DEFAULT_PAIRS = 6;

@@ -1,14 +1,15 @@
-import { mean } from 'simple-statistics';
+import { jsonObjectsIn } from '../../outputs/embedded-json.ts';
+import { samplesGiveRate } from '../../outputs/llama-bench.ts';
+import { allAgree, type EngineReport } from '../../outputs/records.ts';
 import { RequestFailure } from '../runtime.ts';
-import { allAgree, type EngineReport } from './records.ts';
 
-interface Test {
+type Test = {
   n_prompt: number;
   n_gen: number;
   avg_ns: number;
   avg_ts?: unknown;
   samples_ns?: unknown;
-}
+};
 
 function isTest(value: unknown): value is Test {
   const { n_prompt, n_gen, avg_ns } = (value ?? {}) as Partial<Test>;
@@ -19,26 +20,9 @@ function isTest(value: unknown): value is Test {
   );
 }
 
-/** Its tests are flat objects, whether in a JSON list or one to a line, and log lines may stand between them. */
-function testsIn(output: string): Test[] {
-  return (output.match(/\{[^{}]*\}/g) ?? []).flatMap((text) => {
-    try {
-      return [JSON.parse(text)].filter(isTest);
-    } catch {
-      return [];
-    }
-  });
-}
-
-/** `avg_ts` is the mean of the samples' rates, which is not the rate of their mean time. */
-function rateAgrees({ n_prompt, n_gen, avg_ts, samples_ns }: Test): boolean | null {
-  if (typeof avg_ts !== 'number' || !Array.isArray(samples_ns) || samples_ns.length === 0) return null;
-  return Math.abs(mean(samples_ns.map((ns) => ((n_prompt + n_gen) * 1e9) / Number(ns))) / avg_ts - 1) <= 0.01;
-}
-
 /** The output of `llama-bench -o json` or `jsonl`, with at most one prompt test and one generation test. */
 export function readLlamaBench(output: string): EngineReport | undefined {
-  const tests = testsIn(output);
+  const tests = jsonObjectsIn(output).filter(isTest);
   if (tests.length === 0) return undefined;
   const prefills = tests.filter(({ n_gen }) => n_gen === 0);
   const decodes = tests.filter(({ n_prompt }) => n_prompt === 0);
@@ -57,7 +41,9 @@ export function readLlamaBench(output: string): EngineReport | undefined {
       completion_tokens: decode && decode.n_gen + 1,
       decode_ms: decode && decode.avg_ns / 1e6,
     },
-    ratesAgree: allAgree(tests.map(rateAgrees)),
+    ratesAgree: allAgree(
+      tests.map((test) => samplesGiveRate(test.n_prompt + test.n_gen, test.samples_ns, test.avg_ts)),
+    ),
     isOneRequest: false,
   };
 }

@@ -1,9 +1,9 @@
 import { messageOf } from '../../format/errors.ts';
+import type { MetricReader } from '../../outputs/declared-metrics.ts';
+import { readGeneratedIds, readRecords, withoutRecords } from '../../outputs/records.ts';
 import { RequestFailure, type Usage } from '../runtime.ts';
-import type { MetricReader } from './declared-metrics.ts';
 import { readLlamaBench } from './llama-bench.ts';
 import type { Ended } from './process.ts';
-import { readGeneratedIds, readRecords, withoutRecords } from './records.ts';
 
 export interface CommandOutput {
   usage: Usage;

@@ -6,6 +6,7 @@ import { LabError } from '../../format/errors.ts';
 import type { Identity } from '../../format/generated/identity.ts';
 import type { Checks } from '../../format/generated/trial.ts';
 import { type ChatCodec, loadChatCodec } from '../../models/chat.ts';
+import { metricReader } from '../../outputs/declared-metrics.ts';
 import { ensureEngine } from '../native/engine/build.ts';
 import { promptTokens } from '../native/stream.ts';
 import {
@@ -17,7 +18,6 @@ import {
   type Watch,
 } from '../runtime.ts';
 import { checkWeights } from '../weights.ts';
-import { metricReader } from './declared-metrics.ts';
 import { findExecutable, inputAt, inputsOf } from './inputs.ts';
 import { commandModel } from './model.ts';
 import { fill, placeholdersIn } from './placeholders.ts';

@@ -1,4 +1,4 @@
-import type { DeclaredMetric, Settings } from '../../format/generated/settings.ts';
+import type { DeclaredMetric, Settings } from '../format/generated/settings.ts';
 
 const NUMBER = String.raw`(\d+(?:\.\d+)?)`;
 /** Reaches over part of one summary, and no further, for a log may have lost its line ends. */

@@ -1,4 +1,8 @@
-import type { Usage } from '../runtime.ts';
+import type { Request } from '../format/generated/trial.ts';
+
+type Usage = Partial<
+  Pick<Request, 'prompt_tokens' | 'completion_tokens' | 'prompt_eval_ms' | 'decode_ms' | 'load_ms' | 'draft'>
+>;
 
 /** What an engine says of one request, as counts and durations. */
 export interface EngineReport {
@@ -15,7 +19,7 @@ const GENERATED_IDS = /GEN_IDS:((?:[ \t]+\d+(?![\w.]))*)/g;
 const RECORD = /\b\w*_(RESULT|SPEC):?((?:[ \t]+\w+=\S*)+)/g;
 const RATE_TOLERANCE = 0.01;
 
-function recordsOf(output: string, kind: 'RESULT' | 'SPEC'): Fields[] {
+export function recordsOf(output: string, kind: 'RESULT' | 'SPEC'): Fields[] {
   return [...output.matchAll(RECORD)]
     .filter((match) => match[1] === kind)
     .map(

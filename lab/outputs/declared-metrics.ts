@@ -1,9 +1,9 @@
 import { max, median, min, sum } from 'simple-statistics';
-import { METRICS } from '../../analysis/metrics.ts';
-import { withinTimeLimit } from '../../files/time-limit.ts';
-import { LabError, messageOf } from '../../format/errors.ts';
-import type { CustomMetric } from '../../format/generated/identity.ts';
-import type { DeclaredMetric, Settings } from '../../format/generated/settings.ts';
+import { METRICS } from '../analysis/metrics.ts';
+import { withinTimeLimit } from '../files/time-limit.ts';
+import { LabError, messageOf } from '../format/errors.ts';
+import type { CustomMetric } from '../format/generated/identity.ts';
+import type { DeclaredMetric, Settings } from '../format/generated/settings.ts';
 import { PRESETS } from './presets.ts';
 
 export interface MetricReader {

@@ -1,7 +1,7 @@
-import { axesLabel, cellLabel } from '../../analysis/experiment.ts';
-import { count, percent, signedPercent } from '../../analysis/phrases.ts';
-import type { Comparison, Effect, Experiment, OutputComparison } from '../../format/generated/experiment.ts';
-import { withUnit } from './values.ts';
+import { axesLabel, cellLabel } from '../analysis/experiment.ts';
+import { count, percent, signedPercent } from '../analysis/phrases.ts';
+import type { Comparison, Effect, Experiment, OutputComparison } from '../format/generated/experiment.ts';
+import { withUnit } from './numbers.ts';
 
 /** Beside the metric that decides, these say most about a change. */
 const DESCRIBED = [
@@ -30,7 +30,7 @@ function effectCells(effect: Effect): string[] {
 
 const HEADING = ['', 'metric', 'baseline', 'variant', 'ratio', 'interval'];
 
-export function verdictRows({ comparisons }: Experiment): string[][] {
+export function verdictRows({ comparisons }: Pick<Experiment, 'comparisons'>): string[][] {
   return [
     [...HEADING, 'pairs', 'verdict'],
     ...comparisons.map((own) => [...effectCells(own), String(own.pairs), own.verdict]),
@@ -68,7 +68,12 @@ function outputNote(outputs: OutputComparison): string {
   return `${subject}: outputs are identical in all ${compared} requests.`;
 }
 
-export function verdictNotes({ comparisons, accuracy, outputs, design }: Experiment): string[] {
+export function verdictNotes({
+  comparisons,
+  accuracy,
+  outputs,
+  design,
+}: Pick<Experiment, 'comparisons' | 'accuracy' | 'outputs' | 'design'>): string[] {
   const level = percent(comparisons[0]?.level ?? 0.95, design.family > 1 ? 2 : 0);
   const correction = design.family > 1 ? `, so that all ${design.family} hold together at 95%` : '';
   return [

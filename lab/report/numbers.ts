@@ -1,0 +1,23 @@
+import { percent } from '../analysis/phrases.ts';
+
+export function formatBytes(bytes: number): string {
+  const units = ['B', 'KiB', 'MiB', 'GiB', 'TiB'];
+  const power = Math.min(units.length - 1, Math.max(0, Math.floor(Math.log2(Math.abs(bytes) || 1) / 10)));
+  return `${power === 0 ? Math.round(bytes) : formatNumber(bytes / 1024 ** power)} ${units[power]}`;
+}
+
+/** Three significant digits, or all of the whole part where that is longer. */
+export function formatNumber(value: number): string {
+  return Math.abs(value) >= 99.95 ? Math.round(value).toLocaleString('en-US') : value.toPrecision(3);
+}
+
+/** A figure without its unit, unless the unit depends on the figure. */
+export function bareValue(value: number, unit: string): string {
+  if (unit === 'bytes') return formatBytes(value);
+  if (unit === 'fraction') return percent(value, 0);
+  return Number.isInteger(value) && unit === 'tokens' ? value.toLocaleString('en-US') : formatNumber(value);
+}
+
+export function withUnit(value: number, unit: string): string {
+  return unit === 'bytes' || unit === 'fraction' ? bareValue(value, unit) : `${bareValue(value, unit)} ${unit}`;
+}
