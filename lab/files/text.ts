@@ -51,7 +51,10 @@ export function decodeText(bytes: Buffer, path: string): string {
     const place = encoding === 'utf-8' ? `${path}:${line}` : path;
     throw new LabError('unreadable_input', `${place}: this is not ${encoding.toUpperCase()} text.`, remedy, { cause });
   }
-  if (text.includes('\0')) throw new LabError('unreadable_input', `${path} is not UTF-8 or UTF-16 text.`, remedy);
+  if (text.includes('\0')) {
+    const message = `${path} holds a zero byte, so it is not UTF-8 or UTF-16 text.`;
+    throw new LabError('unreadable_input', message, remedy);
+  }
   // Converting line ends twice leaves CR CR LF.
   return text.replace(/^\uFEFF+/, '').replace(/\r{1,2}\n|\r/g, '\n');
 }

@@ -26,7 +26,7 @@ export function containsChecker(expected: string, ignoreCase: boolean): Checker 
 /** A letter or digit of a script that puts spaces between its words. */
 const WORD_CHARACTER = /(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Hangul}])[\p{L}\p{N}\p{M}]/u;
 
-/** `no` is not found in `know`. It compiles no pattern, which would take long for each of 10,000 rows. */
+/** `no` is not found in `know`, nor `21` in `21.5`. It compiles no pattern, which would take long for each of 10,000 rows. */
 export function phraseChecker(expected: string, ignoreCase: boolean): Checker {
   const spaced = (text: string): string => comparable(text, ignoreCase).replace(/\s+/g, ' ');
   const wanted = spaced(expected).trim();
@@ -34,13 +34,17 @@ export function phraseChecker(expected: string, ignoreCase: boolean): Checker {
   function isIn(answer: string): boolean {
     const text = spaced(answer);
     for (let at = text.indexOf(wanted); at >= 0; at = text.indexOf(wanted, at + 1)) {
-      if (!areJoined(text[at - 1], wanted[0]) && !areJoined(wanted.at(-1), text[at + wanted.length])) return true;
+      const end = at + wanted.length;
+      const isInWord = areJoined(text[at - 1], wanted[0]) || areJoined(wanted.at(-1), text[end]);
+      const isInNumber =
+        /\d[.,]\d$/.test(text.slice(Math.max(0, at - 2), at + 1)) || /^\d(,\d{3}|\.0*[1-9])/.test(text.slice(end - 1));
+      if (!isInWord && !isInNumber) return true;
     }
     return false;
   }
   return {
     objectTo: (answer) => objectUnless(isIn(answer), `it lacks the words ${JSON.stringify(expected)}`),
-    isSettledBy: (answer) => isIn(`${answer}x`),
+    isSettledBy: (answer) => isIn(`${answer}1`),
   };
 }
 

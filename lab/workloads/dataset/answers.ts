@@ -7,6 +7,8 @@ export type Match = Exclude<NonNullable<DatasetDefinition['match']>, 'none'>;
 const FINAL_ANSWER = /(?:^|\s)####[ \t]*([^\n#]+)$/;
 /** `007` is a name, and a longer run of digits would lose some as a number. */
 const NAME_OF_DIGITS = /^[-+]?(0\d|\d{16})/;
+/** Anything longer is a model answer, which no right reply would repeat word for word. */
+const LONGEST_PHRASE = 100;
 const CURRENCY = /^(-?)[$€£] ?|\s?[€£%]$/g;
 
 /** Turns a column's cells into checks. The column as a whole says what a comma in a number means. */
@@ -14,7 +16,7 @@ export function answerReader(
   column: readonly string[],
   match: Match,
   separator: string | undefined,
-): (cell: string, refuse: (problem: string, remedy: string) => Error) => CheckDefinition {
+): (cell: string, refuse: (problem: string, remedy: string) => Error) => CheckDefinition | undefined {
   const bare = (text: string): string => text.trim().replace(CURRENCY, '$1');
   const readDecimal = decimalReader(column.map(bare), separator ?? ',');
   return (cell, refuse) => {
@@ -32,7 +34,7 @@ export function answerReader(
       throw refuse(`"${expected}" may group thousands or have decimals`, 'Write it as 1234, or as 1.2340.');
     }
     if (number !== undefined) return { number };
-    if (match === 'auto') return asPhrase;
+    if (match === 'auto') return expected.length > LONGEST_PHRASE ? undefined : asPhrase;
     throw refuse(
       `the answer ${JSON.stringify(expected.slice(0, 40))} is not a number`,
       'Mend it, or choose another match.',

@@ -59,11 +59,11 @@ function tasksOf(text: string, path: string, mapping: Mapping): TaskDefinition[]
   const answers = table.rows.map(({ cells }) => cells.get(answerColumn ?? '') ?? '');
   const checkOf = match === 'none' ? undefined : answerReader(answers, match, table.separator);
 
-  return table.rows.map(({ line, cells, nested }, index) => {
+  return table.rows.map(({ line, cells, unusable }, index) => {
     const refuse = (problem: string, remedy: string): Error => rowError(path, line, problem, remedy);
     function cellOf(column: string | undefined): string {
       if (column === undefined) return '';
-      if (nested?.has(column)) throw refuse(`"${column}" is a list or an object`, 'Use a key that holds text.');
+      if (unusable?.has(column)) throw refuse(`"${column}" ${unusable.get(column)}`, 'Write it as text, in quotes.');
       // JSON may leave a key out, but a short row of a table is mostly half of a cell that lacks its quotes.
       if (cells.has(column) || table?.separator === undefined) return cells.get(column) ?? '';
       throw refuse(

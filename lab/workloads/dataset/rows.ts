@@ -1,11 +1,11 @@
 import { columnKey, MOST_ROWS, parseTable, type Table, type TableRow } from '../../files/table.ts';
 import { LabError, messageOf } from '../../format/errors.ts';
 
-/** A table whose cells may also be lists or objects, which are no use as a prompt or an answer. */
+/** A table in which some cells may be of no use as a prompt or an answer, each for its reason. */
 export interface Rows extends Omit<Table, 'rows' | 'separator'> {
   /** Undefined for JSON. */
   separator: string | undefined;
-  rows: (TableRow & { nested?: Set<string> })[];
+  rows: (TableRow & { unusable?: Map<string, string> })[];
 }
 
 export function rowError(path: string, line: number, problem: string, remedy: string): LabError {
@@ -23,12 +23,14 @@ function parseLine(text: string, path: string, line: number): Rows['rows'][numbe
   if (typeof value !== 'object' || value === null || Array.isArray(value)) {
     throw rowError(path, line, 'this is not a JSON object', remedy);
   }
-  const row = { line, cells: new Map<string, string>(), nested: new Set<string>() };
+  const row = { line, cells: new Map<string, string>(), unusable: new Map<string, string>() };
   for (const [name, cell] of Object.entries(value)) {
     const key = columnKey(name);
     if (row.cells.has(key)) throw rowError(path, line, `two keys read as "${key}"`, 'Rename or remove one.');
     const isNested = typeof cell === 'object' && cell !== null;
-    if (isNested) row.nested.add(key);
+    if (isNested) row.unusable.set(key, 'is a list or an object');
+    if (Number.isInteger(cell) && !Number.isSafeInteger(cell))
+      row.unusable.set(key, 'has too many digits for a number');
     row.cells.set(key, isNested ? '' : String(cell ?? ''));
   }
   return row;
@@ -51,6 +53,9 @@ function parseJsonLines(text: string, path: string): Rows {
 
 /** JSON Lines, or a table whose header has one of the `wanted` columns. */
 export function parseRows(text: string, path: string, wanted: readonly string[]): Rows | undefined {
+  if (/^\s*\[\s*\{/.test(text)) {
+    throw rowError(path, 1, 'this is one JSON list, not an object on each line', "Convert it with jq -c '.[]'.");
+  }
   const isJson = /\.(jsonl|ndjson)$/i.test(path) || /^\s*\{\s*"/.test(text);
   if (isJson) return parseJsonLines(text, path);
   return parseTable(text, path, (keys) => keys.some((key) => wanted.includes(key)));
