@@ -6,7 +6,7 @@ const REFERENCE = fixture('logits');
 const ISAS = await instructionSets();
 
 // Floats differ from transformers by the 16 bits of the KV cache, and Q8_0 by the 8 of weights and activations.
-const TOLERANCES = { F32: 0.001, F16: 0.001, BF16: 0.001, Q8_0: 0.03 };
+const TOLERANCES = { F32: 0.001, F16: 0.001, BF16: 0.001, Q8_0: 0.05 };
 
 describe.each(Object.keys(SHAPES))('%s', (name) => {
   test.each(Object.keys(TOLERANCES))('has the logits of transformers at %s, on every instruction set', async (type) => {

@@ -6,8 +6,11 @@
 
 // Arrays of vectors stay in registers only if their loops are unrolled and their functions inlined.
 #define UNROLL _Pragma("GCC unroll 16")
+#define ROLLED _Pragma("GCC unroll 1")
 #define INLINED __attribute__((always_inline))
 #define INLINE inline INLINED
+// A loop that needs every register gets a function of its own.
+#define APART __attribute__((noinline))
 
 namespace aiglab {
 namespace {

@@ -33,16 +33,20 @@ struct Product {
   static constexpr int kBlockValues = kWeightLayouts[Type].block_values;
   static constexpr int kBlockBytes = kWeightLayouts[Type].block_bytes;
   static constexpr int kGroups = (kBlockValues + 31) / 32;
+  static constexpr int kFewColumns = kStrips > 1 ? 8 : 1;
 
   static void multiply(const uint8_t* tile, int width, const Columns& input, int first, int count, float* out) {
     const size_t row_bytes = size_t(width / kBlockValues) * kBlockBytes;
     const auto* inputs = blocks_of(input) + first;
-    if (count == 1) {
-      for (int row = 0; row < kTileRows; row += kLanes)
-        store(out + row, one_column(tile + row * row_bytes, row_bytes, inputs, input.stride));
-    } else {
-      for (int row = 0; row < kTileRows; row += kStrips * kLanes)
-        many_columns(tile + row * row_bytes, row_bytes, inputs, input.stride, count, out + row);
+    for (int row = 0; row<kTileRows; row += count> kFewColumns ? kStrips * kLanes : kLanes) {
+      const uint8_t* rows = tile + row * row_bytes;
+      if (count == 1) {
+        few_columns<1>(rows, row_bytes, inputs, input.stride, count, out + row);
+      } else if (kFewColumns > 1 && count <= kFewColumns) {
+        few_columns<kFewColumns>(rows, row_bytes, inputs, input.stride, count, out + row);
+      } else {
+        many_columns(rows, row_bytes, inputs, input.stride, count, out + row);
+      }
     }
   }
 
@@ -51,42 +55,44 @@ struct Product {
     if constexpr (kBlockValues != 8) return input.quantized;
   }
 
-  // Reading many short rows side by side defeats the hardware's prefetcher. So while we cross these rows, we ask for
+  // Reading many short rows side by side defeats the hardware's prefetcher. So while we cross some rows, we ask for
   // those that follow, in the order in which they lie: first a page's address, then its bytes, then to have them near.
-  template <int Rows>
-  static INLINE void prefetch_following(const uint8_t* rows, size_t row_bytes, size_t offset) {
-    const size_t ahead = Rows * (row_bytes + offset);
+  static INLINE void prefetch_blocks(const uint8_t* rows, size_t ahead) {
     prefetch<kSecondLevel>(rows, ahead + 8 * kPage - (uintptr_t(rows) + ahead) % kPage);
-    UNROLL for (int at = 0; at < Rows * kBlockBytes; at += 64) {
+    UNROLL for (int at = 0; at < kLanes * kBlockBytes; at += 64) {
       prefetch<kFirstLevel>(rows, ahead + at);
       prefetch<kSecondLevel>(rows, ahead + at + 2 * kPage);
     }
   }
 
-  static INLINE Floats one_column(const uint8_t* rows, size_t row_bytes, const auto* inputs, int stride) {
-    Floats sum{};
+  // Memory sets the pace: each group of weights is used as it is unpacked.
+  template <int Most>
+  static APART void few_columns(const uint8_t* rows, size_t row_bytes, const auto* inputs, int stride, int count,
+                                float* out) {
+    if (Most == 1) count = 1;  // now known to the compiler, which keeps the sum in a register
+    Floats sums[Most] = {};
     for (size_t offset = 0; offset < row_bytes; offset += kBlockBytes, inputs += kGroups * stride) {
-      prefetch_following<kLanes>(rows, row_bytes, offset);
+      prefetch_blocks(rows, kLanes * (row_bytes + offset));
       Format<Type>::unpack({rows + offset, row_bytes}, [&](int g, const Group& group) INLINED {
-        sum = accumulate(sum, group, inputs[g * stride]);
+        ROLLED for (int i = 0; i < count; i++) sums[i] = accumulate(sums[i], group, inputs[g * stride + i]);
       });
     }
-    return sum;
+    for (int column = 0; column < count; column++) store(out + column * kTileRows, sums[column]);
   }
 
-  // A group of weights is unpacked once, and stays in registers while all the columns pass.
-  static INLINE void many_columns(const uint8_t* rows, size_t row_bytes, const auto* inputs, int stride, int count,
-                                  float* out) {
+  // Arithmetic sets the pace: several strips of rows stay in registers, and share the loads of every column.
+  static APART void many_columns(const uint8_t* rows, size_t row_bytes, const auto* inputs, int stride, int count,
+                                 float* out) {
     for (int column = 0; column < count; column++)
-      UNROLL for (int s = 0; s < kStrips; s++) store(out + column * kTileRows + s * kLanes, Floats{});
-    Group groups[kGroups][kStrips];
+      __builtin_memset(out + column * kTileRows, 0, sizeof(Floats[kStrips]));
     for (size_t offset = 0; offset < row_bytes; offset += kBlockBytes) {
-      prefetch_following<kStrips * kLanes>(rows, row_bytes, offset);
-      for (int s = 0; s < kStrips; s++) {
+      Group groups[kGroups][kStrips];
+      UNROLL for (int s = 0; s < kStrips; s++) {
+        prefetch_blocks(rows, kLanes * (kStrips * (row_bytes + offset) + s * kBlockBytes));
         Format<Type>::unpack({rows + s * kLanes * row_bytes + offset, row_bytes},
                              [&](int g, const Group& group) INLINED { groups[g][s] = group; });
       }
-      for (int g = 0; g < kGroups; g++, inputs += stride) sweep(groups[g], inputs, count, out);
+      ROLLED for (int g = 0; g < kGroups; g++, inputs += stride) sweep(groups[g], inputs, count, out);
     }
   }
 
