@@ -7,6 +7,9 @@ import { createProgram } from './program.ts';
 // `aiglab … | head` closes the pipe early, which is no fault, and no reason to leave a run unsealed.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
+// A file-size limit is then an error like a full disk. Unheard, the signal would end the process through execa's exit hook.
+process.on('SIGXFSZ', () => {});
+
 process.on('uncaughtException', (error) => process.exit(reportError(error)));
 
 try {

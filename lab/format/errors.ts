@@ -44,6 +44,13 @@ export class LabError extends Error {
   }
 }
 
+/** Adds to a `LabError`'s remedy. Any other error comes back as it is. */
+export function withAdvice(error: unknown, advice: string): unknown {
+  return error instanceof LabError
+    ? new LabError(error.code, error.message, `${error.remedy} ${advice}`, { cause: error })
+    : error;
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

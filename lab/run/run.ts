@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { extractRun, type Published } from '../extract/publish.ts';
+import { withAdvice } from '../format/errors.ts';
 import type { Slot } from '../format/generated/plan.ts';
 import type { Settings } from '../format/generated/settings.ts';
 import { RUN_FILES } from '../format/versions.ts';
@@ -68,7 +69,8 @@ export async function runWorkload(
       if (previous) await carryOver(previous, history, journal);
       await executePlan({ plan, station, journal, history, keepLog });
     } catch (error) {
-      if (!signal?.aborted) throw error;
+      if (!signal?.aborted)
+        throw withAdvice(error, `What was measured is in ${folder}, and --resume goes on from there.`);
       journal.append({ type: 'end', cell: cell.id, at: new Date().toISOString(), ending: 'interrupted', detail: null });
     } finally {
       journal.close();
@@ -78,5 +80,8 @@ export async function runWorkload(
     await sealFolder(folder);
     return folder;
   });
-  return { ...(await extractRun(runFolder, out)), runFolder };
+  const published = await extractRun(runFolder, out).catch((error) => {
+    throw withAdvice(error, `The measurement is safe: \`aiglab extract ${runFolder}\` publishes it.`);
+  });
+  return { ...published, runFolder };
 }

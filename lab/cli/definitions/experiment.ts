@@ -14,7 +14,7 @@ export function defineExperiment(program: Command): void {
     program,
     'experiment <file>',
     'run an A/B or a sweep from a YAML file',
-    'experiment docs/examples/threads.yaml',
+    'experiment docs/examples/experiments/threads.yaml',
   )
     .option('--dry-run', 'show the cells, their order and the tokens to process, and run nothing')
     .option('--resume', 'go on from the last finished trial')

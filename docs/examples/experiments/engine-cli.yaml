@@ -1,6 +1,6 @@
 # An A/B of an engine's command line. For two builds of your own, put their paths in the place of {engine}.
 id: engine-cli
-workload: tokens.yaml
+workload: ../lengths.yaml
 runtime: command
 model: HuggingFaceTB/SmolLM2-135M-Instruct
 variants:

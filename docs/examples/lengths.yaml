@@ -1,5 +1,5 @@
-# A workload, for engine-cli.yaml: only lengths, as the engine makes up its own prompt tokens.
-id: tokens
+# A workload, for experiments/engine-cli.yaml: only lengths, as the engine makes up its own prompt tokens.
+id: lengths
 version: 1.0.0
 tasks:
   - { id: short, case: short, prompt_tokens: 128, max_output_tokens: 32, fixed_length: true }

@@ -1,0 +1,56 @@
+import { expect, test } from 'vitest';
+import { FORMAT_DECODE_RATE, METRICS } from '../../lab/analysis/metrics.ts';
+import { outcome, request, trial } from '../support/records.ts';
+
+const trialOf = (...changes) => trial(0, { outcomes: changes.map((own) => outcome({ requests: [request(own)] })) });
+const metricOf = (id, ...changes) => METRICS[id].reduce(trialOf(...changes));
+
+test('the decode rate divides n - 1 tokens, and only the format divides n', () => {
+  expect(metricOf('decode_tokens_per_s', {})).toBe(100);
+  expect(FORMAT_DECODE_RATE.reduce(trialOf({}))).toBe(101);
+});
+
+test("without the runtime's timing, both are the stream rate", () => {
+  const untimed = { decode_ms: null, completion_tokens: 9, ttft_ms: 100, last_token_ms: 300 };
+  expect(metricOf('decode_tokens_per_s', untimed)).toBe(40);
+  expect(FORMAT_DECODE_RATE.reduce(trialOf(untimed))).toBe(40);
+});
+
+test.each([
+  ['one token', { completion_tokens: 1 }],
+  ['no count', { completion_tokens: null }],
+  ['no time', { decode_ms: 0 }],
+  ['a failure', { failure: 'stream_cut' }],
+])('a request with %s has no rate', (_, changes) => {
+  expect(metricOf('decode_tokens_per_s', changes)).toBeNull();
+  expect(FORMAT_DECODE_RATE.reduce(trialOf(changes))).toBeNull();
+  expect(metricOf('decode_tokens_per_s', changes, {})).toBe(100);
+});
+
+test('the prefill rate counts only tokens that are known to be uncached', () => {
+  expect(metricOf('prefill_tokens_per_s', { prompt_cached_tokens: 60 })).toBe(200);
+  expect(metricOf('prefill_tokens_per_s', { prompt_cached_tokens: null })).toBe(500);
+  expect(metricOf('prefill_tokens_per_s', { prompt_cached_tokens: null, cold: false })).toBeNull();
+  const cached = { prompt_tokens: 1000, prompt_cached_tokens: 999, prompt_eval_ms: 20 };
+  expect([metricOf('prefill_tokens_per_s', cached), metricOf('cached_share', cached)]).toEqual([null, 0.999]);
+});
+
+test('a total is unknown if any request lacks its part', () => {
+  expect(metricOf('aggregate_output_tokens_per_s', {}, {})).toBe(202 / 18);
+  expect(metricOf('aggregate_output_tokens_per_s', {}, { completion_tokens: null })).toBeNull();
+  expect(metricOf('prompt_cached_tokens_total', {}, { prompt_cached_tokens: null })).toBeNull();
+});
+
+test('drafting: acceptance, and tokens per round with or without stated rounds', () => {
+  const drafted = (rounds) => ({ completion_tokens: 32, draft: { rounds, drafted: 23, accepted: 18 } });
+  expect(metricOf('draft_acceptance', drafted(13))).toBe(18 / 23);
+  expect([metricOf('tokens_per_round', drafted(13)), metricOf('tokens_per_round', drafted(null))]).toEqual([
+    31 / 13,
+    31 / 13,
+  ]);
+  expect([metricOf('draft_acceptance', {}), metricOf('tokens_per_round', {})]).toEqual([null, null]);
+});
+
+test('a peak is the largest sample, and unknown without one', () => {
+  expect([metricOf('peak_rss_bytes', {}), metricOf('peak_gpu_memory_bytes', {})]).toEqual([300, null]);
+});

@@ -1,0 +1,44 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname, join, normalize } from 'node:path';
+import { expect, test } from 'vitest';
+
+const LAB = new URL('../lab/', import.meta.url).pathname;
+
+/** A folder may import from the layers above its own, and from nothing beside or below it. */
+const LAYERS = [
+  ['format'],
+  ['files', 'stats'],
+  ['seal', 'analysis', 'host', 'models', 'workloads'],
+  ['outputs'],
+  ['extract', 'runtimes'],
+  ['verify', 'plan', 'importers'],
+  ['run', 'compare'],
+  ['experiment', 'reproduce', 'report'],
+  ['cli'],
+];
+
+const files = readdirSync(LAB, { recursive: true }).filter(
+  (file) => /\/.*\.ts$/.test(file) && !file.includes('generated'),
+);
+const folderOf = (file) => file.split('/')[0];
+const layerOf = (file) => LAYERS.findIndex((layer) => layer.includes(folderOf(file)));
+const importsOf = (file) =>
+  [...readFileSync(join(LAB, file), 'utf8').matchAll(/(?:from |import\()'(\.[^']+\.ts)'/g)]
+    .map(([, path]) => normalize(join(dirname(file), path)))
+    .filter((path) => !path.includes('generated'));
+
+test('imports point one way', () => {
+  expect(files.filter((file) => layerOf(file) < 0)).toEqual([]);
+  const upward = files.flatMap((file) =>
+    importsOf(file)
+      .filter((path) => folderOf(path) !== folderOf(file) && layerOf(path) >= layerOf(file))
+      .map((path) => `${file} imports ${path}`),
+  );
+  expect(upward).toEqual([]);
+});
+
+test('the verifier reaches nothing that measures', () => {
+  const reached = new Set(files.filter((file) => folderOf(file) === 'verify'));
+  for (const file of reached) for (const path of importsOf(file)) reached.add(path);
+  expect([...reached].filter((file) => ['run', 'runtimes', 'host', 'models'].includes(folderOf(file)))).toEqual([]);
+});

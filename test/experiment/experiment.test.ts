@@ -1,0 +1,237 @@
+import { appendFileSync, copyFileSync, existsSync, readdirSync, readFileSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { runExperiment } from '../../lab/experiment/experiment.ts';
+import { gateObjections } from '../../lab/experiment/gate.ts';
+import { LabError } from '../../lab/format/errors.ts';
+import { verify } from '../../lab/verify/verify.ts';
+import { aiglab } from '../support/cli.ts';
+import { replayedMac } from '../support/replayed-mac.ts';
+import { scriptedRuntime } from '../support/scripted-runtime.ts';
+import { readJson, SMOKE, workspace } from '../support/workspace.ts';
+
+function lab(definition, files = {}) {
+  const space = workspace({ 'x.yaml': { id: 'x', workload: './smoke.yaml', ...definition }, ...files });
+  copyFileSync(new URL('../support/fake-engine.sh', import.meta.url), space.path('engine'));
+  return {
+    ...space,
+    run: (options = {}) => runExperiment(space.path('x.yaml'), { out: space.folder, ...options }),
+    cli: (args = [], env = {}) => aiglab(['experiment', 'x.yaml', ...args], { cwd: space.folder, env }),
+    calls: () => readFileSync(space.path('calls'), 'utf8').trim().split('\n'),
+  };
+}
+
+/** Two builds of the fake engine, on a machine that gets 5% slower with every call. */
+const builds = (candidate = {}, rest = {}) => ({
+  runtime: 'command',
+  command: ['./engine', '{seed}'],
+  env: { CALLS: 'calls', DRIFT: 1.05, DECODE_MS: 0.1 },
+  variants: { old: { env: { NAME: 'old' } }, new: { env: { NAME: 'new', ...candidate } } },
+  ...rest,
+});
+
+describe('A/B', () => {
+  test('finds a 10% gain under 5% drift, reports the drift, and publishes what verify can recompute', async () => {
+    const { run, path } = lab(builds({ DECODE_MS: 0.1 / 1.1 }));
+    const { experiment, folder } = await run();
+    expect(experiment.comparisons).toMatchObject([
+      {
+        variant: 'new',
+        metric: 'decode_tokens_per_s',
+        verdict: 'better',
+        ratio: expect.closeTo(1.1, 2),
+        drift: { drifting: true, per_step: expect.closeTo(1 / 1.05 - 1, 2) },
+      },
+    ]);
+    expect(experiment.outputs).toMatchObject([{ identical: true, compared: 6 }]);
+    expect(gateObjections(experiment)).toEqual([]);
+    const { trials } = readJson(path('extracts', experiment.cells[1].run.run_id, 'detail.json')).record;
+    expect(trials.map(({ pair }) => pair)).toEqual([null, 0, 1, 2, 3, 4, 5]);
+    expect(await verify([folder], { source: path('runs') })).toMatchObject({ ok: true });
+    expect(readFileSync(`${folder}/experiment.json`, 'utf8')).not.toMatch(/calls|\.\/engine|DRIFT/);
+  });
+
+  test('the same build is equivalent to itself, and a declared metric decides in its own direction', async () => {
+    expect((await lab(builds()).run()).experiment.comparisons[0].verdict).toBe('equivalent');
+    const metrics = { wait: { pattern: 'decode_ms=([\\d.]+)', unit: 'ms', direction: 'lower' } };
+    const { experiment } = await lab(builds({ DECODE_MS: 0.12 }, { metrics, metric: 'wait' })).run();
+    expect(experiment.comparisons).toMatchObject([
+      { metric: 'wait', unit: 'ms', verdict: 'worse', ratio: expect.closeTo(1.2, 1) },
+    ]);
+  });
+
+  test('a failed request costs its pair, and is exit 1', async () => {
+    const { exitCode, stdout } = await lab(builds({}, { pairs: 4 })).cli(['--json'], { FAIL_AT: '5' });
+    const { comparisons, errors } = JSON.parse(stdout);
+    expect([exitCode, comparisons]).toMatchObject([1, [{ pairs: 3, verdict: 'insufficient' }]]);
+    expect(Object.values(errors)).toEqual(['The command exited with 7: out of cheese']);
+  });
+
+  test('any verdict is exit 0, but a gate trips on a worse one and on other outputs', async () => {
+    const { cli } = lab(builds({ DECODE_MS: 0.2, IDS: '1 2 9 4' }, { pairs: 4 }));
+    expect((await cli()).exitCode).toBe(0);
+    const { exitCode, stdout } = await cli(['--gate', '--resume']);
+    expect(exitCode).toBe(1);
+    expect(stdout).toContain('tripped: new is worse; new gives other outputs.');
+    expect(stdout).toContain('first at token 2 of task capital in pair 0');
+  });
+
+  test('accuracy is judged on tasks, and those that flipped are listed privately', async () => {
+    const tasks = Array.from({ length: 12 }, (_, at) => ({
+      id: `t${at}`,
+      prompt: `${at}`,
+      check: { equals: 'right' },
+    }));
+    const { run, path } = lab(
+      { runtime: 'native', variants: { q8: { top_k: 8 }, q4: { top_k: 4 } }, metric: 'success_rate', warmups: 0 },
+      { 'smoke.yaml': { ...SMOKE, cache: 'warm', tasks } },
+    );
+    const reply = ({ messages, sampling }) => ({
+      text: (sampling.top_k === 8 ? messages[0].content > 0 : messages[0].content < 3) ? 'right' : 'wrong',
+    });
+    const { experiment } = await run({ openRuntime: scriptedRuntime({ reply }) });
+    expect(experiment.accuracy).toMatchObject([
+      { tasks: 12, baseline_right: 11, variant_right: 3, gained: 1, lost: 9, p_value: 22 / 1024 },
+    ]);
+    expect(experiment.comparisons[0].verdict).toBe('worse');
+    expect(readJson(path('runs/x/flipped.json')).q4.gained).toEqual(['t0']);
+  });
+
+  test('only one runtime is ever open', async () => {
+    const events = [];
+    const script = scriptedRuntime({ close: async () => events.push('close') });
+    await lab({ runtime: 'native', variants: { a: {}, b: {} }, pairs: 2 }).run({
+      openRuntime: (options) => events.push('open') && script(options),
+    });
+    expect(events.join(' ')).toMatch(/^(open close ?){5}$/);
+  });
+});
+
+describe('sweeps', () => {
+  test('what was not run is listed with its reason, has no figures, and trips a gate', async () => {
+    const { run } = lab({
+      runtime: 'native',
+      matrix: { context: [64, 128, 256], sampling: ['greedy', 'coding'] },
+      skip: [{ context: 256, sampling: 'coding' }],
+      repetitions: 2,
+      cache: 'warm',
+    });
+    const script = scriptedRuntime({
+      reply: ({ sampling }, count) => ({
+        text: `seed ${sampling.seed}`,
+        usage: { prompt_cached_tokens: count > 1 ? 19 : 0 },
+      }),
+    });
+    const tooLong = () => Promise.reject(new LabError('prompt_too_long', 'In /private/place.', ''));
+    const openRuntime = async (options) => ({
+      ...(await script(options)),
+      ...(options.context === 64 && { admit: tooLong }),
+    });
+    const { experiment, folder } = await run({ openRuntime });
+    expect(experiment.cells.map(({ status, figures }) => `${status} ${figures?.requests}`)).toEqual([
+      ...['out_of_context undefined', 'out_of_context undefined'],
+      ...['completed 2', 'completed 2', 'completed 2', 'skipped undefined'],
+    ]);
+    const [greedy, coding] = experiment.cells.slice(2);
+    expect([greedy.texts, coding.texts]).toEqual([
+      { distinct: 1, seed_reproduces: true },
+      { distinct: 2, seed_reproduces: true },
+    ]);
+    expect(coding.figures.cold_ttft_ms).toBe(greedy.figures.cold_ttft_ms);
+    expect([coding.figures.cold_ttft_ms, coding.figures.warm_ttft_ms]).toEqual([
+      expect.any(Number),
+      expect.any(Number),
+    ]);
+    expect(gateObjections(experiment)).toHaveLength(2);
+    expect(JSON.stringify(experiment)).not.toContain('private');
+    expect((await verify([folder])).ok).toBe(true);
+  });
+
+  test('print as a pivoted table in Markdown, and as CSV; a dry run starts nothing', async () => {
+    const { cli, path } = lab({
+      ...builds(),
+      repetitions: 1,
+      warmups: 0,
+      matrix: { seed: [1, 2] },
+      skip: [{ variant: 'new', seed: 2 }],
+    });
+    expect((await cli(['--dry-run'])).stdout).toMatch(/^Order +1 2 3,/m);
+    expect([existsSync(path('calls')), existsSync(path('runs'))]).toEqual([false, false]);
+    expect((await cli(['--format', 'markdown'])).stdout).toMatch(
+      /\| +\| seed=1 \| seed=2 \|\n.*\n\| old \| [\d,]+ \| [\d,]+ \|\n\| new \| [\d,]+ \| skipped \|/,
+    );
+    const rows = (await cli(['--format', 'csv', '--resume'])).stdout.split('\n').map((row) => row.split(','));
+    expect(rows.map((row) => row.slice(0, 4).join())).toEqual([
+      'variant,seed,case,status',
+      'old,1,,completed',
+      'old,2,,completed',
+      'new,1,,completed',
+      'new,2,,skipped',
+    ]);
+    expect(rows.at(-1).slice(5).join('')).toBe('');
+  });
+
+  test('a mistyped program is refused before anything runs', async () => {
+    const { run, path } = lab({ ...builds(), variants: { old: {}, new: { command: ['./missing'] } } });
+    await expect(run()).rejects.toMatchObject({
+      exitCode: 2,
+      message: expect.stringMatching(/^new: Cannot run \.\/missing/),
+    });
+    expect(existsSync(path('calls'))).toBe(false);
+  });
+});
+
+describe('resuming', () => {
+  const interruptAt = (step) => {
+    const controller = new AbortController();
+    return { signal: controller.signal, onProgress: (progress) => progress.step.endsWith(step) && controller.abort() };
+  };
+
+  test('killed with -9 again and again, and with a torn line each time, it ends with every pair once and side by side', async () => {
+    const { cli, path, calls } = lab(builds({ DECODE_MS: 0.05 }, { pairs: 4 }));
+    // In a warm-up, in the first and the second trial of a pair, and in the very last trial.
+    for (const at of [1, 4, 8, 13, 21]) {
+      expect((await cli(['--resume'], { KILL_LAB_AT: String(at) })).signal).toBe('SIGKILL');
+      appendFileSync(path('runs/x/journal.jsonl'), '{"type":"outcome","sl');
+    }
+    const { exitCode, stdout } = await cli(['--resume', '--json']);
+    const { comparisons, resumptions, warnings } = JSON.parse(stdout);
+    expect([exitCode, resumptions, comparisons]).toMatchObject([
+      0,
+      5,
+      [{ pairs: 4, verdict: 'better', ratio: expect.closeTo(2, 1) }],
+    ]);
+    expect(warnings.new.join()).toContain('resumed');
+    expect(calls()).toHaveLength(21 + 4);
+    expect((await verify([path('extracts'), path('runs')], { source: path('runs') })).ok).toBe(true);
+  });
+
+  test('Ctrl-C lists the unfinished cells as stopped, and the finished ones keep their runs', async () => {
+    const { run, calls, path } = lab({ ...builds(), repetitions: 2, warmups: 0 });
+    const stopped = await run(interruptAt('new: repetition 2 of 2'));
+    expect(stopped.experiment.cells.map(({ status }) => status)).toEqual(['completed', 'stopped']);
+    const { experiment } = await run({ resume: true });
+    expect(experiment.cells.map(({ status }) => status)).toEqual(['completed', 'completed']);
+    expect(experiment.cells[0].run).toEqual(stopped.experiment.cells[0].run);
+    expect(calls()).toHaveLength(4);
+
+    await run();
+    expect(readdirSync(path('runs')).filter((name) => name.startsWith('x'))).toHaveLength(2);
+  });
+
+  test.each([
+    [/plan changed/, ({ write, path }) => write('x.yaml', { ...readJson(path('x.yaml')), pairs: 8 })],
+    [/plan changed/, ({ write }) => write('smoke.yaml', { ...SMOKE, max_output_tokens: 9 })],
+    [/binary changed/, ({ path }) => appendFileSync(path('engine'), '# rebuilt\n')],
+    [/model changed/, ({ write }) => write('weights.bin', 'other')],
+    [/host's CPU changed/, () => ({ system: replayedMac() })],
+  ])('is refused when the %s', async (message, change) => {
+    const space = lab(builds({}, { model: './weights.bin' }), { 'weights.bin': 'weights' });
+    await space.run(interruptAt('repetition 2 of 6'));
+    const before = space.calls().length;
+    await expect(space.run({ resume: true, ...change(space) })).rejects.toMatchObject({
+      exitCode: 2,
+      message: expect.stringMatching(message),
+    });
+    expect(space.calls()).toHaveLength(before);
+  });
+});
