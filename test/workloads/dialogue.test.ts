@@ -97,10 +97,10 @@ describe('chat', () => {
 describe('retrieval', () => {
   test('a rare word outweighs a common one, and a short passage a long one', () => {
     const search = createSearch([
-      { title: 'A', text: 'the cat and his hat\n\nan otter in a wide slow river\n \nan Otter' },
+      { title: 'A', text: 'the cat and his hat\n\nan otter in a river\n \nan Otter' },
       { title: 'B', text: 'the dog\n\nthe bird\n\n東京の天気' },
     ]);
-    expect(search('The otter?', 2)).toEqual(['[A] an Otter', '[A] an otter in a wide slow river']);
+    expect(search('The otter?', 2)).toEqual(['[A] an Otter', '[A] an otter in a river']);
     expect(search('天気は', 5)).toEqual(['[B] 東京の天気']);
     expect(search('zebra', 5)).toEqual([]);
   });
