@@ -1,5 +1,5 @@
 import { lstatSync } from 'node:fs';
-import { join } from 'node:path';
+import { isAbsolute, join, relative, sep } from 'node:path';
 import { RUN_FILES } from '../format/versions.ts';
 import { MANIFEST_FILE } from './manifest.ts';
 
@@ -19,4 +19,9 @@ export function isSealed(folder: string): boolean {
 /** One of a run's files may be lost, but a `plan.json` by itself can be anyone's. */
 export function isRunFolder(folder: string): boolean {
   return holds(folder, RUN_FILES.journal) || (holds(folder, RUN_FILES.plan) && holds(folder, RUN_FILES.salt));
+}
+
+export function isInside(path: string, folder: string): boolean {
+  const way = relative(folder, path);
+  return way.split(sep)[0] !== '..' && !isAbsolute(way);
 }

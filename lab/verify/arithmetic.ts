@@ -1,4 +1,5 @@
-import { publicFilesOf } from '../extract/publish.ts';
+import { analyse } from '../analysis/analyse.ts';
+import { extractOf } from '../extract/extract.ts';
 import { trialsOfExtract } from '../extract/trials.ts';
 import type { Detail, PublicRecord } from '../format/generated/detail.ts';
 import type { Extract } from '../format/generated/extract.ts';
@@ -19,13 +20,11 @@ export function departuresFrom(
   detail: Detail | undefined,
   because: string,
 ): Problem[] {
-  const expected = publicFilesOf(record);
+  const analysis = analyse(record);
   const isCopied = (path: Path): boolean => !path.some((key) => DERIVED_KEYS.has(key));
-  // The digest is of bytes, which the bytes answer checks.
-  const ignores = ([key]: Path): boolean => key === 'extract_digest';
-  const inDetail = detail ? differences(detail, expected.detail, { because, isCopied, ignores }) : [];
+  const inDetail = detail ? differences(detail, { ...detail, record, analysis }, { because, isCopied }) : [];
   return [
-    ...differences(extract, expected.extract, { because, isCopied }),
+    ...differences(extract, extractOf(record, analysis), { because, isCopied }),
     ...inDetail.map(({ figure, message }) => ({ figure, message: `${EXTRACT_FILES.detail}: ${message}` })),
   ];
 }
@@ -33,14 +32,16 @@ export function departuresFrom(
 /** Everything in which an extract contradicts itself or its detail.json. */
 export function arithmeticProblems(extract: Extract, detail?: Detail): Problem[] {
   const trials = trialsOfExtract(extract);
+  const departures = detail && departuresFrom(detail.record, extract, detail, "detail.json's record gives");
+  const impossible = timelineProblems(extract, trials);
+  // Every figure has just been recomputed from the record, and a second time would find nothing.
+  if (departures?.length === 0) return impossible;
   const own = [
-    ...timelineProblems(extract, trials),
+    ...impossible,
     ...figureProblems(extract, trials),
     ...restatementProblems(extract),
     ...(followsOurMethodology(extract) ? judgementProblems(extract, trials) : []),
   ];
-  if (!detail) return own;
   const named = new Set(own.map(({ figure }) => figure));
-  const departures = departuresFrom(detail.record, extract, detail, "detail.json's record gives");
-  return [...own, ...departures.filter(({ figure }) => !named.has(figure))];
+  return [...own, ...(departures ?? []).filter(({ figure }) => !named.has(figure))];
 }

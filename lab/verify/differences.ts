@@ -23,7 +23,8 @@ const RELATIVE_TOLERANCE = 1e-9;
 const ZERO_TOLERANCE = 1e-12;
 
 function isClose(a: number, b: number, scale: number): boolean {
-  if (Number.isInteger(a) && Number.isInteger(b)) return a === b;
+  if (!Number.isFinite(b)) return false;
+  if (Number.isSafeInteger(a) && Number.isSafeInteger(b)) return a === b;
   return Math.abs(a - b) <= Math.max(RELATIVE_TOLERANCE * Math.max(Math.abs(a), Math.abs(b)), ZERO_TOLERANCE * scale);
 }
 
@@ -32,25 +33,38 @@ function isContainer(value: unknown): value is Record<string, unknown> {
 }
 
 function show(value: unknown): string {
-  const text = JSON.stringify(value) ?? 'nothing';
+  const text = typeof value === 'number' ? String(value) : (JSON.stringify(value) ?? 'nothing');
   return text.length > 100 ? `${text.slice(0, 99)}…` : text;
+}
+
+function own(side: Record<string, unknown>, key: string | number): unknown {
+  return Object.hasOwn(side, key) ? side[key] : undefined;
 }
 
 /** Every place at which a stated value is not the expected one. */
 export function differences(stated: unknown, expected: unknown, comparison: Comparison, root: Path = []): Problem[] {
   const found: Problem[] = [];
-  function visit(a: unknown, b: unknown, path: Path, scale: number): void {
+  const path = [...root];
+  function visitKey(a: Record<string, unknown>, b: Record<string, unknown>, key: string | number): void {
+    const [left, right] = [own(a, key), own(b, key)];
+    if (left === right) return;
+    path.push(key);
+    visit(left, right, key === 'stdev' && typeof b.mean === 'number' ? Math.abs(b.mean) : 1);
+    path.pop();
+  }
+  function visit(a: unknown, b: unknown, scale: number): void {
     if (a === b || comparison.ignores?.(path)) return;
     if (isContainer(a) && isContainer(b) && Array.isArray(a) === Array.isArray(b)) {
-      for (const key of new Set([...Object.keys(b), ...Object.keys(a)])) {
-        const own = (side: Record<string, unknown>): unknown => (Object.hasOwn(side, key) ? side[key] : undefined);
-        const step = Array.isArray(a) ? Number(key) : key;
-        visit(own(a), own(b), [...path, step], key === 'stdev' && typeof b.mean === 'number' ? Math.abs(b.mean) : 1);
+      if (Array.isArray(a) && Array.isArray(b)) {
+        for (let at = 0; at < Math.max(a.length, b.length); at++) visitKey(a, b, at);
+      } else {
+        for (const key in b) visitKey(a, b, key);
+        for (const key in a) if (!Object.hasOwn(b, key)) visitKey(a, b, key);
       }
     } else if (typeof a !== 'number' || typeof b !== 'number' || comparison.isCopied?.(path) || !isClose(a, b, scale)) {
       found.push(problemAt(path, `is ${a === undefined ? 'missing' : show(a)}, but ${comparison.because} ${show(b)}`));
     }
   }
-  visit(stated, expected, root, 1);
+  visit(stated, expected, 1);
   return found;
 }

@@ -4,11 +4,11 @@ import { refusedAs, SKIPPED, STOPPED, standingOf } from '../analysis/standing.ts
 import { LabError } from '../format/errors.ts';
 import type { ExperimentCell } from '../format/generated/experiment.ts';
 import { holds } from '../seal/folders.ts';
-import { type Answer, verification } from './answer.ts';
+import type { Answer } from './answer.ts';
 import { differences, type Problem, problemAt } from './differences.ts';
 import { verifyExtractFolder } from './extract.ts';
 import { NewerFormat } from './formats.ts';
-import type { Trust, Verified } from './opened.ts';
+import { type Trust, type Verified, withAnswers } from './opened.ts';
 
 export interface CheckedCell extends CellRecord {
   /** The cell's extract, by itself. */
@@ -30,8 +30,7 @@ function standingProblems({ status, reason }: ExperimentCell, at: number): Probl
 /** The summary holds the digest of the cell's seal, so whoever signed the one has signed the other. */
 function underSignature(own: Verified, signer: Answer): Verified {
   if (signer.status !== 'passed' || own.verification.signer.status === 'passed') return own;
-  const inherited = { ...signer, note: `${signer.note}, through the experiment that names it` };
-  return { ...own, verification: verification(own.verification, { ...own.verification, signer: inherited }) };
+  return withAnswers(own, { signer: { ...signer, note: `the experiment that names it: ${signer.note}` } });
 }
 
 /** A cell's extract lies in `parent`, beside the experiment's folder, under its run id. */

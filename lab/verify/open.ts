@@ -6,15 +6,21 @@ import { unreadable } from '../files/text.ts';
 import { EXIT, LabError, messageOf } from '../format/errors.ts';
 import type { Observed } from '../format/progress.ts';
 import { checkSeal } from '../seal/check.ts';
-import { collectionFault, notChecked } from './answer.ts';
+import { collectionFault, firstProblem, notChecked } from './answer.ts';
 import { discover, type Found, nothingAt } from './discover.ts';
-import type { Opened, Trust, Unopened, Verified } from './opened.ts';
+import { type Opened, type Trust, type Unopened, type Verified, withAnswers } from './opened.ts';
 
 export type { Opened, Unopened, Verified };
 
 export interface VerifyOptions extends Observed {
   /** The private run behind the extracts, or a folder of runs. */
   source?: string;
+  /** An allowed-signers file, or a list of public keys. Whatever none of them signed fails. */
+  signers?: string;
+  /** A policy file. Whatever it refuses fails. */
+  policy?: string;
+  /** `false` passes archives over. */
+  archives?: boolean;
 }
 
 /** Each kind's code and validator are loaded when one is met, which keeps the start short. */
@@ -49,14 +55,20 @@ function identityOf(path: string): string {
  * experiment is followed by the extracts that it names. Only bad options and a failing machine make it throw.
  */
 export async function* openVerified(paths: readonly string[], options: VerifyOptions = {}): AsyncGenerator<Opened> {
-  const { source, signal, onProgress } = options;
+  const { source, signers, policy, archives = true, signal, onProgress } = options;
   if (source !== undefined) await stat(source).catch((error) => Promise.reject(unreadable(source, error)));
-  const trust: Trust = { source, signer: async () => notChecked('no trusted keys were given') };
+  const signer =
+    signers === undefined
+      ? async () => notChecked('no trusted keys were given')
+      : await (await import('./signer.ts')).trustSigners(signers);
+  const trust: Trust = { source, signer };
+  const judge = policy === undefined ? undefined : await (await import('./policy.ts')).loadPolicy(policy);
   const seen = new Set<string>();
   let met = 0;
 
   async function* openOne(found: Found): AsyncGenerator<Opened> {
     if (found.kind === 'archive') {
+      if (!archives) return;
       seen.add(identityOf(found.path));
       return yield* (await import('./archive.ts')).openArchive(found.path, openAll, signal);
     }
@@ -88,8 +100,20 @@ export async function* openVerified(paths: readonly string[], options: VerifyOpt
     const before = met;
     for await (const opened of openAll(discover(path))) {
       met++;
-      yield opened;
+      if (!judge || 'error' in opened || opened.verification.kind === 'collection') yield opened;
+      else yield withAnswers(opened, { policy: judge(opened) });
     }
     if (met === before) yield nothingAt(path);
   }
+}
+
+/** For a command that goes on only with what verifies. */
+export function requireVerified(opened: Opened): Verified {
+  if ('error' in opened) throw opened.error;
+  if (opened.verification.ok) return opened;
+  throw new LabError(
+    'verification_failed',
+    `${opened.path} does not verify: ${firstProblem(opened.verification)}.`,
+    'aiglab verify lists all that is wrong with it.',
+  );
 }

@@ -4,7 +4,7 @@ import type { Experiment } from '../format/generated/experiment.ts';
 import type { Extract } from '../format/generated/extract.ts';
 import type { Import } from '../format/generated/import.ts';
 import type { Seal } from '../seal/check.ts';
-import type { Answer, Verification } from './answer.ts';
+import { type Answer, type Answers, type Verification, verification } from './answer.ts';
 
 /** A result and its values. They are there whenever they fit their schemas, so look at `verification.ok` first. */
 export interface Verified {
@@ -32,4 +32,8 @@ export interface Trust {
   source: string | undefined;
   /** Answers for the signature beside the seal in `folder`. A file under no seal has no signer. */
   signer(sealed?: { folder: string; seal: Seal }): Promise<Answer>;
+}
+
+export function withAnswers(verified: Verified, answers: Partial<Answers>): Verified {
+  return { ...verified, verification: verification(verified.verification, { ...verified.verification, ...answers }) };
 }

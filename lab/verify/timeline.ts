@@ -50,7 +50,7 @@ function outcomeProblems(outcome: ExtractOutcome, at: Path, { config }: Extract)
 }
 
 function repetitionProblems(repetition: ExtractRepetition, position: number, extract: Extract): Problem[] {
-  const { index, phase, wall_s, outcomes } = repetition;
+  const { index, phase, wall_s, outcomes, metrics } = repetition;
   const at = ['repetitions', position];
   const laneWalls = new Map<number, number>();
   for (const { lane, wall_ms } of outcomes) laneWalls.set(lane, (laneWalls.get(lane) ?? 0) + wall_ms - ROUNDING_MS);
@@ -58,14 +58,24 @@ function repetitionProblems(repetition: ExtractRepetition, position: number, ext
     ...outcomes.flatMap((outcome, o) => outcomeProblems(outcome, [...at, 'outcomes', o], extract)),
     ...broken(at, [
       [index < 0 !== (phase === 'warmup'), 'phase', 'does not go with its index: warm-ups alone are negative'],
-      [extract.repetitions.findIndex((other) => other.index === index) < position, 'index', 'stands twice'],
       [
         [...laneWalls.values()].some((ms) => ms > wall_s * 1000 + ROUNDING_MS),
         'wall_s',
         "is less than a lane's tasks together",
       ],
     ]),
+    ...broken(
+      [...at, 'metrics'],
+      [[metrics.tool_calls > 0 && metrics.tool_latency_ms === null, 'tool_calls', 'is not 0, but no call was timed']],
+    ),
   ];
+}
+
+function repeatedIndices({ repetitions }: Extract): Problem[] {
+  const lastPosition = new Map(repetitions.map(({ index }, position) => [index, position]));
+  return repetitions.flatMap(({ index }, position) =>
+    lastPosition.get(index) === position ? [] : problemAt(['repetitions', position, 'index'], 'stands twice'),
+  );
 }
 
 function sampleProblems({ memory_samples }: Extract): Problem[] {
@@ -90,6 +100,7 @@ function undisclosedImpossibilities({ config, identity_checks, warnings }: Extra
 export function timelineProblems(extract: Extract, trials: Trial[]): Problem[] {
   return [
     ...extract.repetitions.flatMap((repetition, position) => repetitionProblems(repetition, position, extract)),
+    ...repeatedIndices(extract),
     ...sampleProblems(extract),
     ...undisclosedImpossibilities(extract, trials),
   ];

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { addCommand } from '../flags.ts';
 import { invoke } from '../invoke.ts';
+import { asVerifyCommand, VERIFY_DESCRIPTION } from './verify.ts';
 
 export function defineSharing(program: Command): void {
   addCommand(program, 'extract <run>', "write a sealed run's public files again", 'extract runs/<run_id>')
@@ -9,11 +10,18 @@ export function defineSharing(program: Command): void {
       invoke(options, async () => (await import('../commands/extract.ts')).extractCommand(run, options)),
     );
 
-  addCommand(program, 'verify <paths...>', 'check runs, extracts, or folders of them, offline', 'verify extracts')
-    .option('--source <run>', 'also check that this private run, or one in this folder, yields the extract')
+  asVerifyCommand(addCommand(program, 'verify <paths...>', VERIFY_DESCRIPTION, 'verify extracts'));
+
+  addCommand(program, 'sign <dirs...>', 'sign sealed folders with an SSH key', 'sign extracts --key ~/.ssh/id_ed25519')
+    .requiredOption('--key <file>', 'a private key, or the .pub of one that ssh-agent holds')
     .action((paths, options) =>
-      invoke(options, async (context) =>
-        (await import('../commands/verify.ts')).verifyCommand(paths, options, context),
-      ),
+      invoke(options, async (context) => (await import('../commands/sign.ts')).signCommand(paths, options, context)),
+    );
+
+  addCommand(program, 'pack <dirs...>', 'put sealed folders into one archive', 'pack extracts --out results.tgz')
+    .requiredOption('--out <file>', 'the archive to write')
+    .option('--include-private', 'let private runs in, with their prompts, answers, paths and logs')
+    .action((paths, options) =>
+      invoke(options, async (context) => (await import('../commands/pack.ts')).packCommand(paths, options, context)),
     );
 }

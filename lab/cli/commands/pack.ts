@@ -1,0 +1,22 @@
+import { packFolders } from '../../seal/pack.ts';
+import { verifiedFolders } from '../../verify/sealed-folders.ts';
+import type { CommandContext, CommandResult } from '../command.ts';
+import { commandLine } from '../command-line.ts';
+import { formatBytes } from '../terminal.ts';
+import { labelled } from '../views/values.ts';
+
+export async function packCommand(
+  paths: string[],
+  { out, includePrivate }: { out: string; includePrivate?: boolean },
+  context: CommandContext,
+): Promise<CommandResult> {
+  const packed = await packFolders(await verifiedFolders(paths, context), out, { ...context, includePrivate });
+  const lines = {
+    Packed: packed.folders,
+    Ignored: packed.ignored,
+    Archive: [`${packed.path} (${formatBytes(packed.bytes)})`, `sha256 ${packed.sha256}`],
+    Next: [commandLine('verify', packed.path)],
+  };
+  const text = Object.entries(lines).flatMap(([label, own]) => labelled(label, own, { wraps: false }));
+  return { json: packed, text: text.join('\n') };
+}

@@ -1,0 +1,72 @@
+import { type Answer, QUESTIONS, type Verification } from '../../verify/answer.ts';
+import type { VerifyReport } from '../../verify/verify.ts';
+import { printable, styled } from '../terminal.ts';
+
+const MOST_PROBLEMS_SHOWN = 10;
+/** Past this many, a result that passes gets one line, so that one that fails stands out. */
+const MOST_SHOWN_IN_FULL = 3;
+const STATUSES = {
+  passed: ['passed', 'green'],
+  failed: ['FAILED', 'red'],
+  not_checked: ['not checked', 'dim'],
+} as const;
+
+/** With a line end of its own, a stranger's text could pose as one of our lines. */
+function oneLine(text: string): string {
+  return printable(text).replaceAll('\n', '\\n');
+}
+
+function answersOf(result: Verification): [question: string, answer: Answer][] {
+  return QUESTIONS.flatMap((question) => (result[question] ? [[question, result[question]]] : []));
+}
+
+function answerLines([question, { status, note, problems }]: [string, Answer]): string[] {
+  const [word, colour] = STATUSES[status];
+  const more = problems.length - MOST_PROBLEMS_SHOWN;
+  return [
+    `  ${question.padEnd(12)}${styled(colour, word.padEnd(13))}${oneLine(note)}`,
+    ...problems.slice(0, MOST_PROBLEMS_SHOWN).map(({ message }) => `    ${oneLine(message)}`),
+    ...(more > 0 ? [`    and ${more} more, which --json lists`] : []),
+  ];
+}
+
+function inFull(result: Verification): string {
+  const { path, confidence, ok } = result;
+  const level = ok && confidence && `${confidence.level}${confidence.recomputed ? '' : ', as claimed'}`;
+  return [
+    styled('bold', oneLine(path)),
+    ...answersOf(result).flatMap(answerLines),
+    ...(level ? [`  ${'confidence'.padEnd(12)}${level}`] : []),
+  ].join('\n');
+}
+
+/** Results that passed, grouped by which questions they answered. */
+function inBrief(results: readonly Verification[]): string[] {
+  const groups = new Map<string, string[]>();
+  for (const result of results) {
+    const named = (wanted: Answer['status']): string =>
+      answersOf(result)
+        .flatMap(([question, { status }]) => (status === wanted ? question : []))
+        .join(', ');
+    const unchecked = named('not_checked');
+    const heading = `${styled('green', 'passed')}: ${named('passed')}${unchecked && `; not checked: ${unchecked}`}`;
+    const ignored = /; (ignored .*)/s.exec(result.bytes.note)?.[1];
+    const remark = [result.kind === 'import' && 'imported, unverified', ignored].filter(Boolean).join('; ');
+    const lines = groups.get(heading) ?? [heading];
+    lines.push(`  ${oneLine(result.path + (remark && ` (${remark})`))}`);
+    groups.set(heading, lines);
+  }
+  return [...groups.values()].map((lines) => lines.join('\n'));
+}
+
+export function verificationView({ ok, results, unreadable }: VerifyReport): string {
+  const [passed, failed] = [results.filter((own) => own.ok), results.filter((own) => !own.ok)];
+  const tally = `${passed.length} verified, ${failed.length} failed${unreadable.length > 0 ? `, ${unreadable.length} unreadable` : ''}.`;
+  const caveat = ok ? ' That shows that the files agree with themselves; only a rerun shows that they are true.' : '';
+  return [
+    ...(passed.length > MOST_SHOWN_IN_FULL ? inBrief(passed) : passed.map(inFull)),
+    ...failed.map(inFull),
+    ...unreadable.map(({ message, remedy }) => `${oneLine(message)}\n${oneLine(remedy)}`),
+    tally + caveat,
+  ].join('\n\n');
+}

@@ -1,0 +1,101 @@
+import { count } from '../analysis/phrases.ts';
+import { excludedInExtract } from '../extract/trials.ts';
+import { readYaml } from '../files/yaml.ts';
+import type { Detail } from '../format/generated/detail.ts';
+import type { Extract } from '../format/generated/extract.ts';
+import type { Policy } from '../format/generated/policy.ts';
+import validatePolicy from '../format/generated/policy.validate.js';
+import { type Answer, answer, notChecked } from './answer.ts';
+import { copyFinder } from './copies.ts';
+import type { Problem } from './differences.ts';
+import type { Verified } from './opened.ts';
+
+interface Submission {
+  extract: Extract;
+  detail: Detail | undefined;
+  /** Which earlier submission it repeats. */
+  copied: string | undefined;
+  released: Record<string, string>;
+}
+
+type Objections = string | string[] | false | undefined;
+type Rules = {
+  [Key in Exclude<keyof Policy, 'allow_imports'>]: (value: NonNullable<Policy[Key]>, own: Submission) => Objections;
+};
+
+const CONFIDENCE_ORDER = ['low', 'medium', 'high'];
+
+/** What is not known to be allowed is refused, since leaving a fact out costs a submitter nothing. */
+const RULES: Rules = {
+  workloads(allowed, { extract: { workload }, released }) {
+    const name = `${workload.id}@${workload.version}`;
+    if (allowed.includes(`sha256:${workload.definition_sha256}`)) return false;
+    if (!allowed.includes(name) && !allowed.includes(workload.id)) return `${name} is not among ${allowed.join(', ')}`;
+    const isBundledId = Object.keys(released).some((other) => other.startsWith(`${workload.id}@`));
+    const isImpostor = isBundledId && released[name] !== workload.definition_sha256;
+    return isImpostor && `${name} has the id of a bundled workload, but not the definition of one`;
+  },
+  required_checks: (names, { extract }) =>
+    names.flatMap((name) => {
+      const { ok } = extract.identity_checks[name];
+      return ok ? [] : `${name} ${ok === false ? 'failed' : 'was not made'}`;
+    }),
+  min_repetitions(least, { extract }) {
+    const excluded = excludedInExtract(extract);
+    const included = extract.repetitions.filter(
+      ({ phase, index, outcomes }) => phase === 'measured' && !excluded.has(index) && outcomes.length > 0,
+    );
+    return included.length < least && `it has ${count(included.length, 'included repetition')}, and needs ${least}`;
+  },
+  min_confidence: (least, { extract: { confidence } }) =>
+    CONFIDENCE_ORDER.indexOf(confidence) < CONFIDENCE_ORDER.indexOf(least) &&
+    `its confidence is ${confidence}, and must be at least ${least}`,
+  allow_synthetic(allowed, { detail }) {
+    const synthetic = detail?.record.identity.model.synthetic ?? null;
+    if (allowed || synthetic === false) return false;
+    return synthetic ? 'its weights are synthetic' : 'it does not say whether its weights are synthetic';
+  },
+  allow_dirty_harness(allowed, { extract }) {
+    const dirty = extract.host.harness.lab_tree_dirty.value;
+    if (allowed || dirty === false) return false;
+    return dirty
+      ? 'its harness was dirty: it had uncommitted changes'
+      : 'it does not say whether its harness was dirty';
+  },
+  allow_incomplete(allowed, { extract: { runtime_completion: completion } }) {
+    if (allowed) return false;
+    if (completion.requests_failed > 0) return `${count(completion.requests_failed, 'request')} failed`;
+    return completion.status !== 'completed' && `its status is ${completion.status}`;
+  },
+  allow_copies: (allowed, { copied }) => !allowed && copied,
+};
+
+function objection(rule: string, text: string): Problem {
+  return { figure: null, message: `${rule}: ${text}` };
+}
+
+function objectionsTo(submission: Submission, policy: Policy): Problem[] {
+  return (Object.keys(RULES) as (keyof Rules)[]).flatMap((key) => {
+    const rule = RULES[key] as (value: unknown, own: Submission) => Objections;
+    const found = policy[key] === undefined ? [] : [rule(policy[key], submission) || []].flat();
+    return found.map((text) => objection(key, text));
+  });
+}
+
+/** Reads a policy. What comes back judges results in the order in which they are found, each once. */
+export async function loadPolicy(file: string): Promise<(verified: Verified) => Answer> {
+  const { value: policy } = await readYaml<Policy>(file, validatePolicy, 'bad_usage');
+  const released = policy.workloads ? await (await import('./released-workloads.ts')).releasedWorkloads() : {};
+  const findCopy = copyFinder();
+  const accepted = `it meets every rule of ${file}`;
+  return ({ path, verification: { kind }, extract, detail }) => {
+    if (kind === 'run') return answer(['it is a private run, which must not be published: submit its extract'], '');
+    if (kind === 'experiment') return notChecked('each of its extracts is judged by itself');
+    if (kind === 'import') {
+      return answer(policy.allow_imports ? [] : [objection('allow_imports', 'its figures are imported')], accepted);
+    }
+    if (!extract) return notChecked('it does not have the shape of an extract');
+    const copied = policy.allow_copies === false ? findCopy(extract, path) : undefined;
+    return answer(objectionsTo({ extract, detail, copied, released }, policy), accepted);
+  };
+}

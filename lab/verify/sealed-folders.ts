@@ -1,0 +1,24 @@
+import { basename, resolve } from 'node:path';
+import { LabError } from '../format/errors.ts';
+import type { Observed } from '../format/progress.ts';
+import type { Packable } from '../seal/pack.ts';
+import { openVerified, requireVerified } from './open.ts';
+
+export interface SealedFolder extends Packable {
+  /** Undefined for an experiment's open journal, which is the one folder that is never sealed. */
+  sealDigest: string | undefined;
+}
+
+/** The results at or below `paths`, with the extracts that experiments name. Nothing is shared unless all verify. */
+export async function verifiedFolders(paths: readonly string[], options: Observed = {}): Promise<SealedFolder[]> {
+  const folders: SealedFolder[] = [];
+  for await (const opened of openVerified(paths, { ...options, archives: false })) {
+    const { path, verification, sealDigest, extract, imported } = requireVerified(opened);
+    const isPrivate = verification.kind === 'run';
+    if (sealDigest === undefined && !isPrivate) {
+      throw new LabError('bad_usage', `${path} is a bare file.`, 'Name a sealed folder, such as extracts/<run_id>.');
+    }
+    folders.push({ path, name: extract?.run_id ?? imported?.id ?? basename(resolve(path)), isPrivate, sealDigest });
+  }
+  return folders;
+}
