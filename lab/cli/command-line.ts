@@ -1,13 +1,10 @@
 import { basename, relative } from 'node:path';
-
-function quoted(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-}
+import { shellWord } from '../format/shell.ts';
 
 /** A command to suggest, as the user can paste it: from a checkout, `aiglab` is not on the PATH. */
 export function commandLine(...words: string[]): string {
   const script = process.argv[1] ?? 'aiglab';
   const nearby = relative('.', script);
   const start = basename(script) === 'aiglab' ? ['aiglab'] : ['node', nearby.startsWith('..') ? script : nearby];
-  return [...start, ...words].map(quoted).join(' ');
+  return [...start, ...words].map(shellWord).join(' ');
 }

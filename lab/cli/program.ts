@@ -3,6 +3,7 @@ import { Command } from 'commander';
 import { defineExperiment } from './definitions/experiment.ts';
 import { defineEngine, defineHost, defineModel } from './definitions/machine.ts';
 import { defineRun, defineWorkloads } from './definitions/measure.ts';
+import { defineResults } from './definitions/results.ts';
 import { defineSharing } from './definitions/share.ts';
 
 /** Only names and flags are loaded here. Each command's code is imported when it runs, to keep start-up short. */
@@ -18,6 +19,7 @@ export function createProgram(): Command {
     defineRun,
     defineExperiment,
     defineSharing,
+    defineResults,
     defineWorkloads,
     defineModel,
     defineEngine,

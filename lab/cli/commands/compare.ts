@@ -1,0 +1,20 @@
+import { type CompareOptions, compare, exitCodeOfComparison } from '../../compare/compare.ts';
+import type { CommandContext, CommandResult } from '../command.ts';
+import { type ComparisonFormat, comparisonView } from '../views/comparison.ts';
+
+export async function compareCommand(
+  paths: string[],
+  { format, json, ...options }: CompareOptions & { format: ComparisonFormat | 'json'; json?: boolean },
+  context: CommandContext,
+): Promise<CommandResult> {
+  const comparison = await compare(paths, { ...options, ...context });
+  const isJson = json || format === 'json';
+  // These formats have no place for a path, and a file that is left out must still be named.
+  if (isJson || format !== 'table')
+    for (const { message } of comparison.rejected) context.onProgress({ step: `Left out: ${message}` });
+  return {
+    json: comparison,
+    text: isJson ? '' : comparisonView(comparison, format),
+    exitCode: exitCodeOfComparison(comparison),
+  };
+}

@@ -1,0 +1,38 @@
+import { COMPARED_METRICS } from '../../compare/figures.ts';
+import { judgeImport, loadImport } from '../../compare/from-import.ts';
+import { EXIT, LabError } from '../../format/errors.ts';
+import { importFile } from '../../importers/import.ts';
+import type { CommandResult } from '../command.ts';
+import { printable } from '../terminal.ts';
+import { importView } from '../views/import.ts';
+
+export async function importCommand(files: string[], { out }: { out: string }): Promise<CommandResult> {
+  const imports: object[] = [];
+  const views: string[] = [];
+  const unreadable: { path: string; error: LabError }[] = [];
+  for (const path of files) {
+    try {
+      const { folder, imported } = await importFile(path, out);
+      const loaded = loadImport(imported, folder, null, COMPARED_METRICS);
+      const judgement = judgeImport(imported);
+      const results = imported.results.map((result, at) => ({
+        ...result,
+        figures: loaded.rows[at]?.figures,
+        cautions: loaded.rows[at]?.cautions,
+      }));
+      imports.push({ folder, ...imported, results, comparisons: judgement?.comparisons ?? [] });
+      views.push(importView(loaded, judgement));
+    } catch (error) {
+      if (files.length === 1 || !(error instanceof LabError) || error.exitCode !== EXIT.usage) throw error;
+      unreadable.push({ path, error });
+    }
+  }
+  return {
+    json: {
+      imports,
+      unreadable: unreadable.map(({ path, error: { message, remedy } }) => ({ path, message, remedy })),
+    },
+    text: [...views, ...unreadable.map(({ error }) => printable(`${error.message}\n${error.remedy}`))].join('\n\n'),
+    exitCode: unreadable.length > 0 ? EXIT.usage : EXIT.done,
+  };
+}

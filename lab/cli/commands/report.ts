@@ -1,0 +1,26 @@
+import { exitCodeOfComparison } from '../../compare/compare.ts';
+import { findingsOf } from '../../report/findings.ts';
+import { type ReportOptions, report } from '../../report/report.ts';
+import type { CommandContext, CommandResult } from '../command.ts';
+import { leftOutLines } from '../views/comparison.ts';
+import { labelled } from '../views/values.ts';
+
+export async function reportCommand(
+  paths: string[],
+  options: ReportOptions,
+  context: CommandContext,
+): Promise<CommandResult> {
+  const comparison = await report(paths, { ...options, ...context });
+  const { ok, rows, duplicates, rejected } = comparison;
+  const findings = findingsOf(comparison);
+  const lines = [
+    ...labelled('Answer', [`${findings[0].claim}. ${findings[0].support}`]),
+    ...leftOutLines(comparison),
+    ...labelled('Written', [options.out], { wraps: false }),
+  ];
+  return {
+    json: { ok, file: options.out, rows: rows.length, findings, duplicates, rejected },
+    text: lines.join('\n'),
+    exitCode: exitCodeOfComparison(comparison),
+  };
+}

@@ -1,0 +1,67 @@
+import { type Command, Option } from 'commander';
+import { addCommand } from '../flags.ts';
+import { invoke } from '../invoke.ts';
+
+function withSelection(command: Command): Command {
+  return command
+    .addOption(
+      new Option('--vary <axis>', 'give ratios along this axis (default: the only one that differs)').choices([
+        'model',
+        'quantization',
+        'runtime',
+        'hardware',
+      ]),
+    )
+    .option('--baseline <name>', 'a value on that axis, a variant, a run id or a path (default: the first result)')
+    .option('--metric <id>', 'the metric of the ratio: decode, prefill, ttft, memory or any metric id')
+    .option(
+      '--filter <field=text>',
+      'keep rows whose field holds the text; != drops them (repeatable)',
+      (filter, earlier: string[] = []) => [...earlier, filter],
+    )
+    .option('--group <field>', 'keep rows together by case, hardware, runtime, model, another field or none', 'case')
+    .option('--sort <key>', 'sort each group by a metric, best first, or by ratio, tasks or a field');
+}
+
+export function defineResults(program: Command): void {
+  addCommand(program, 'import <files...>', "read other tools' results, marked as unverified", 'import llama-bench.json')
+    .option('--out <dir>', 'where extracts/ goes', '.')
+    .action((files, options) =>
+      invoke(options, async () => (await import('../commands/import.ts')).importCommand(files, options)),
+    );
+
+  withSelection(
+    addCommand(
+      program,
+      'compare <paths...>',
+      'verify results, and set them side by side',
+      'compare extracts --vary runtime',
+    ),
+  )
+    .addOption(
+      new Option('--format <format>', 'how to print the table')
+        .choices(['table', 'markdown', 'csv', 'json'])
+        .default('table'),
+    )
+    .action((paths, options) =>
+      invoke({ json: options.json || options.format === 'json' }, async (context) =>
+        (await import('../commands/compare.ts')).compareCommand(paths, options, context),
+      ),
+    );
+
+  withSelection(
+    addCommand(
+      program,
+      'report <paths...>',
+      'write a comparison as one HTML file',
+      'report extracts --out report.html',
+    ),
+  )
+    .option('--out <file>', 'the file to write', 'report.html')
+    .option('--title <text>', 'a title to stand above the answer')
+    .action((paths, options) =>
+      invoke(options, async (context) =>
+        (await import('../commands/report.ts')).reportCommand(paths, options, context),
+      ),
+    );
+}

@@ -1,0 +1,101 @@
+import type { MetricId } from '../../analysis/metrics.ts';
+import { count } from '../../analysis/phrases.ts';
+import type { ComparisonTable } from '../../compare/compare.ts';
+import { COMPARED_METRICS } from '../../compare/figures.ts';
+import type { ComparedRow } from '../../compare/ratios.ts';
+import type { Judgement } from '../../compare/row.ts';
+import { columnsFor, dataRows, headingOf } from '../../report/columns.ts';
+import { findingsOf } from '../../report/findings.ts';
+import { completedRows, judgementTitle, notPassed, sharedPhrase } from '../../report/labels.ts';
+import { csvTable, markdownTable, markdownText } from '../../report/tables.ts';
+import { verdictNotes, verdictRows } from '../../report/verdicts.ts';
+import { printable, styled, table } from '../terminal.ts';
+import { labelled } from './values.ts';
+
+export type ComparisonFormat = 'table' | 'markdown' | 'csv';
+
+const oneLine = (text: string): string => text.replaceAll('\n', ' ');
+
+export function rowsView(rows: readonly ComparedRow[]): string {
+  const columns = columnsFor(rows);
+  const units = columns.some(({ unit }) => unit) ? [columns.map(({ unit = '' }) => unit)] : [];
+  const cells = rows.map((row) => columns.map(({ text }) => oneLine(text(row))));
+  const rightAligned = columns.flatMap(({ value }, at) => (value ? at : []));
+  return rows.length === 0 ? '' : table([columns.map(({ heading }) => heading), ...units, ...cells], { rightAligned });
+}
+
+export function judgementView(judgement: Judgement): string {
+  const verdicts = table(verdictRows(judgement), { indent: '  ' });
+  return [printable(judgementTitle(judgement)), verdicts, ...labelled('', [...new Set(verdictNotes(judgement))])].join(
+    '\n',
+  );
+}
+
+export function leftOutLines({ rejected }: ComparisonTable): string[] {
+  return labelled(
+    'Left out',
+    rejected.map(({ message }) => oneLine(message)),
+    { wraps: false },
+  );
+}
+
+function listsOf({ notes, rows, sources, duplicates }: ComparisonTable): [label: string, items: string[]][] {
+  const flags = sources
+    .filter(({ kind }) => kind === 'import')
+    .flatMap(({ id, warnings }) => warnings.map((warning) => `${id}: ${warning}`));
+  const copies = duplicates.length > 0 ? [`${count(duplicates.length, 'duplicate')} counted once.`] : [];
+  return [
+    ['Notes', [...notes, ...copies]],
+    ['Flagged', flags],
+    ['Not passed', notPassed(rows)],
+  ];
+}
+
+function markdownView(comparison: ComparisonTable): string {
+  const rows = completedRows(comparison.rows);
+  const columns = columnsFor(rows);
+  const [{ claim, support }] = findingsOf(comparison);
+  const list = (items: string[]): string => items.map((item) => `- ${markdownText(item)}`).join('\n');
+  return [
+    `**${markdownText(claim)}.** ${markdownText(support)}`,
+    markdownText(sharedPhrase(rows) ?? ''),
+    rows.length > 0 &&
+      markdownTable([columns.map(headingOf), ...rows.map((row) => columns.map(({ text }) => text(row)))]),
+    ...comparison.judgements.flatMap((own) => [
+      `${markdownText(judgementTitle(own))}:`,
+      markdownTable(verdictRows(own)),
+      list(verdictNotes(own)),
+    ]),
+    ...listsOf(comparison).map(([label, items]) => items.length > 0 && `${label}:\n\n${list(items)}`),
+    !comparison.ok &&
+      `Left out: ${count(comparison.rejected.length, 'input')} that failed verification or could not be read.`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+/** Markdown and CSV hold no path, so that they can be posted as they are. */
+export function comparisonView(comparison: ComparisonTable, format: ComparisonFormat): string {
+  if (format === 'markdown') return markdownView(comparison);
+  if (format === 'csv') {
+    const metrics = new Set([
+      ...COMPARED_METRICS,
+      ...comparison.rows.flatMap(({ figures }) => Object.keys(figures) as MetricId[]),
+    ]);
+    return csvTable(dataRows(comparison.rows, [...metrics]));
+  }
+  const rows = completedRows(comparison.rows);
+  const [{ claim, support }] = findingsOf(comparison);
+  const lists = [
+    ...listsOf(comparison).flatMap(([label, items]) => labelled(label, items.map(oneLine))),
+    ...leftOutLines(comparison),
+  ];
+  return [
+    `${styled('bold', printable(oneLine(claim)))}\n${printable(oneLine(support))}`,
+    [printable(oneLine(sharedPhrase(rows) ?? '')), rowsView(rows)].filter(Boolean).join('\n'),
+    ...comparison.judgements.map(judgementView),
+    lists.join('\n'),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}

@@ -1,0 +1,27 @@
+import { withRatios } from '../../compare/ratios.ts';
+import type { Judgement, Loaded } from '../../compare/row.ts';
+import { completedRows, notPassed, sharedPhrase } from '../../report/labels.ts';
+import { printable, styled } from '../terminal.ts';
+import { judgementView, rowsView } from './comparison.ts';
+import { labelled } from './values.ts';
+
+export function importView({ source, rows }: Loaded, judgement: Judgement | undefined): string {
+  const described = withRatios(completedRows(rows), { vary: null }, new Map()).map((row) => ({
+    ...row,
+    ...{ baseline: null, ratio: null, differs: [], caveats: [], confidence: null },
+  }));
+  const title = [`${source.facts.Format}: imported, unverified`, sharedPhrase(described)].filter(Boolean).join(' · ');
+  const lists = [
+    ...labelled('Flagged', source.warnings),
+    ...labelled('Not passed', notPassed(rows)),
+    ...labelled('Written', [source.path], { wraps: false }),
+  ];
+  return [
+    styled('bold', printable(title)),
+    rowsView(described),
+    judgement && judgementView(judgement),
+    lists.join('\n'),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}

@@ -1,0 +1,94 @@
+import { AXES, type Axis, type Conditions, joined, type Row } from './row.ts';
+
+export interface Differences {
+  /** What makes the two rows measurements of different things. With any of these there is no ratio. */
+  differs: string[];
+  /** What is unknown or tuned otherwise, and may explain part of a ratio. */
+  caveats: string[];
+}
+
+/** What comes with a change along each axis, and so goes without saying. */
+const COMES_WITH: Record<Axis, string[]> = {
+  hardware: ['os', 'cpu_cores', 'gpu_cores', 'backend'],
+  runtime: ['runtime_version', 'backend', 'batch'],
+  model: ['weights'],
+  quantization: ['weights'],
+};
+
+export function axisValue(row: Row, axis: Axis): string | null {
+  return axis === 'runtime' ? joined([row.runtime, row.runtime_version]) : row[axis];
+}
+
+/** `SmolLM2-135M` and `smollm2 135m` are one name. */
+export function nameKey(name: string): string {
+  return name.toLowerCase().replace(/[\s_:-]+/g, ' ');
+}
+
+export function shortDigests(text: string): string {
+  return text.replace(/sha256:([0-9a-f]{8})[0-9a-f]{56}/g, '$1');
+}
+
+function contrast(name: string, own: string, baseline: string): string {
+  const [a, b] = [own, baseline].map((text) => text.replace(/ sha256:\w+$/, ''));
+  return `${name.replaceAll('_', ' ')} ${shortDigests(a === b ? `${own} vs ${baseline}` : `${a} vs ${b}`)}`;
+}
+
+const isWhole = (offload: string): boolean => offload === 'cpu' || offload === 'gpu';
+
+/** Everything but `vary` in which a row differs from its baseline. */
+export function differencesOf(row: Row, baseline: Row, vary: Axis | null): Differences {
+  const expected = vary ? [vary, ...COMES_WITH[vary]] : [];
+  const found: Differences = { differs: [], caveats: [] };
+  const unknown: string[] = [];
+  const aspects = [
+    ...AXES.map((axis) => [axis, row[axis], baseline[axis]] as const),
+    ...(Object.keys(row.conditions) as (keyof Conditions)[]).map(
+      (name) => [name, row.conditions[name], baseline.conditions[name]] as const,
+    ),
+  ];
+  for (const [name, own, other] of aspects) {
+    if (own === null || other === null) {
+      // What neither tool records is worth naming only where it says what was measured.
+      const matters = own !== other || name === 'weights' || name === 'hardware' || name === 'model';
+      if (matters && row.source !== baseline.source)
+        unknown.push(name === 'weights' ? 'weights digest' : name.replace('_', ' '));
+    } else if (nameKey(own) !== nameKey(other) && !expected.includes(name)) {
+      // One machine has a GPU and the other has none: that is the comparison.
+      const isOfMachine = vary === 'hardware' && name === 'offload' && isWhole(own) && isWhole(other);
+      (isOfMachine ? found.caveats : found.differs).push(contrast(name, own, other));
+    }
+  }
+  const theirs: Record<string, string | null> = { ...baseline.settings, runtime_version: baseline.runtime_version };
+  const sameRuntime = row.runtime === baseline.runtime;
+  for (const [name, own] of Object.entries({
+    ...row.settings,
+    runtime_version: sameRuntime ? row.runtime_version : null,
+  })) {
+    const other = theirs[name];
+    if (own && other && own !== other && !expected.includes(name)) found.caveats.push(contrast(name, own, other));
+  }
+  if (unknown.length > 0) found.caveats.push(`unknown: ${unknown.join(', ')}`);
+  return found;
+}
+
+/** The axes along which the rows are known to differ. Versions of one runtime count only if nothing else does. */
+export function varyingAxes(rows: readonly Row[]): Axis[] {
+  const varies = (read: (row: Row) => string | null): boolean =>
+    new Set(rows.flatMap((row) => read(row) ?? []).map(nameKey)).size > 1;
+  const axes = AXES.filter((axis) => varies((row) => row[axis]));
+  return axes.length === 0 && varies((row) => row.runtime_version) ? ['runtime'] : axes;
+}
+
+/** Runtimes name the same weights differently. The digest says that they are one model, and its first name stands. */
+export function withOneNamePerDigest(rows: readonly Row[]): Row[] {
+  const names = new Map<string, Pick<Row, 'model' | 'quantization'>>();
+  for (const { conditions, model, quantization } of rows) {
+    const known = names.get(conditions.weights ?? '');
+    if (conditions.weights)
+      names.set(conditions.weights, {
+        model: known?.model ?? model,
+        quantization: known?.quantization ?? quantization,
+      });
+  }
+  return rows.map((row) => ({ ...row, ...names.get(row.conditions.weights ?? '') }));
+}

@@ -1,0 +1,117 @@
+import * as Plot from '@observablehq/plot';
+import { parseHTML } from 'linkedom';
+import { METRICS, type MetricId } from '../../analysis/metrics.ts';
+import { count } from '../../analysis/phrases.ts';
+import { type Content, html, Markup, plain, section } from '../page/html.ts';
+
+export interface Chart {
+  title: string;
+  subtitle: string;
+  legend?: [label: string, colour: string][];
+  options(width: number): Plot.PlotOptions;
+}
+
+/** As many as the style sheet has colours. */
+export const MOST_SERIES = 6;
+export const FONT_PX = 13;
+export const PAPER = 'var(--paper)';
+export const SOFT = 'var(--soft)';
+const WIDTHS = { wide: 950, half: 450, narrow: 360 };
+const MOST_CHARTS = 8;
+
+export function colourOf(index: number): string {
+  return `var(--c${index % MOST_SERIES})`;
+}
+
+export function inChunks<T>(items: readonly T[], size: number): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
+}
+
+/** The unit that an axis shows, and what to divide by to get it. */
+export function axisUnit(unit: string, greatest: number): { unit: string; divisor: number } {
+  if (unit === 'bytes')
+    return greatest < 2 ** 30 ? { unit: 'MiB', divisor: 2 ** 20 } : { unit: 'GiB', divisor: 2 ** 30 };
+  return unit === 'fraction' ? { unit: '%', divisor: 0.01 } : { unit, divisor: 1 };
+}
+
+export function subtitleOf(metric: MetricId, unit: string): string {
+  const { direction } = METRICS[metric];
+  return direction ? `${unit}, ${direction} is better` : unit;
+}
+
+function svgOf({ title, subtitle, options }: Chart, width: number): Markup {
+  const svg = Plot.plot({
+    document: parseHTML('').document,
+    width,
+    className: 'plot',
+    style: `font-size:${FONT_PX}px`,
+    ariaLabel: plain(`${title}, ${subtitle}`),
+    ...options(width),
+  });
+  svg.setAttribute('role', 'img');
+  // The page's style sheet does this one's job. Hundredths of a pixel are plenty.
+  svg.querySelector('style')?.remove();
+  return new Markup(
+    svg.outerHTML.replace(/ (?:c?[xy][12]?|d|transform)="[^"<>]*"(?=[^<>]*>)/g, (attribute: string) =>
+      attribute.replace(/(\.\d\d)\d+/g, '$1'),
+    ),
+  );
+}
+
+/** Drawn once for a page and once for a phone, since scaling one drawing would scale its text too. */
+function figureOf(chart: Chart, isAlone: boolean): Markup {
+  const keys = chart.legend?.map(([label, colour]) => html`<li><i style="background:${colour}"></i>${label}</li>`);
+  return html`<figure><figcaption>${chart.title} <span>${chart.subtitle}</span></figcaption>
+    ${keys && html`<ul class="legend">${keys}</ul>`}
+    <div class="wide">${svgOf(chart, isAlone ? WIDTHS.wide : WIDTHS.half)}</div>
+    <div class="narrow">${svgOf(chart, WIDTHS.narrow)}</div></figure>\n`;
+}
+
+export function chartGrid(charts: readonly Chart[]): Content {
+  const rest = charts.length - MOST_CHARTS;
+  return [
+    html`<div class="charts">${charts.slice(0, MOST_CHARTS).map((chart) => figureOf(chart, charts.length === 1))}</div>`,
+    rest > 0 &&
+      html`<p class="notes">${count(rest, 'more chart')} would follow. The table has every result, and <code>--filter</code> narrows a report.</p>`,
+  ];
+}
+
+export function chartSection(id: string, title: string, intro: string, charts: readonly Chart[]): Content {
+  return charts.length > 0 && section(id, title, intro, chartGrid(charts));
+}
+
+/** A line of text above each row of a chart of rows: its name on the left, and its figure on the right. */
+export function rowCaptions(rows: readonly { name: string; figure: string }[], width: number): Plot.Markish[] {
+  const place = { y: (_: unknown, at: number): number => at, dy: -17 };
+  const longest = Math.max(...rows.map(({ figure }) => figure.length));
+  const lineWidth = Math.max(6, width / FONT_PX - 0.58 * longest - 2);
+  return [
+    Plot.text(rows, {
+      ...place,
+      text: ({ name }) => plain(name),
+      frameAnchor: 'left',
+      lineWidth,
+      textOverflow: 'ellipsis-middle',
+    }),
+    Plot.text(rows, { ...place, text: 'figure', frameAnchor: 'right', fontWeight: 600 }),
+  ];
+}
+
+export function rowLayout(rows: number): Plot.PlotOptions {
+  const y = { type: 'linear', axis: null, domain: [rows - 0.65, -0.65] } as const;
+  return { height: rows * 46 + 30, marginTop: 4, marginBottom: 26, marginLeft: 4, marginRight: 4, y };
+}
+
+/** What the charts with an upright axis share. */
+export function lineLayout(width: number): Plot.PlotOptions {
+  return { height: width > WIDTHS.half ? 280 : 230, marginTop: 12, marginRight: 16, marginBottom: 42, marginLeft: 46 };
+}
+
+export const X_AXIS = {
+  labelAnchor: 'center',
+  labelArrow: 'none',
+  labelOffset: 38,
+  tickSize: 0,
+  tickPadding: 8,
+} as const;
+export const Y_AXIS = { label: null, grid: true, nice: true, tickSize: 0, ticks: 5 } as const;

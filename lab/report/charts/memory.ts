@@ -1,0 +1,53 @@
+import * as Plot from '@observablehq/plot';
+import type { ComparedRow } from '../../compare/ratios.ts';
+import { joined, type Source, workOf } from '../../compare/row.ts';
+import { groupBy } from '../../format/group.ts';
+import { axisUnit, type Chart, inChunks, lineLayout, MOST_SERIES, X_AXIS, Y_AXIS } from './figure.ts';
+import { legendOf, type Naming } from './naming.ts';
+
+type Sample = [seconds: number, bytes: number];
+
+const MOST_POINTS = 300;
+
+/** Thinning keeps each stretch's peak, which is what the chart is read for. */
+function thinned(samples: Sample[]): Sample[] {
+  return inChunks(samples, Math.ceil(samples.length / MOST_POINTS)).map((part) =>
+    part.reduce((peak, next) => (next[1] > peak[1] ? next : peak)),
+  );
+}
+
+function chartOf(kind: string, lines: { name: string; samples: Sample[] }[], naming: Naming): Chart {
+  const legend = legendOf(
+    lines.map(({ name }) => name),
+    naming,
+  );
+  const points = lines.flatMap(({ samples }, z) =>
+    thinned(samples).map(([seconds, bytes]) => ({ seconds, bytes, z, colour: legend[z]?.[1] })),
+  );
+  const { unit, divisor } = axisUnit('bytes', Math.max(...points.map(({ bytes }) => bytes)));
+  return {
+    title: kind,
+    subtitle: unit,
+    legend,
+    options: (width) => ({
+      ...lineLayout(width),
+      x: { ...X_AXIS, zero: true, label: 'seconds of running', ticks: Math.round(width / 90) },
+      y: { ...Y_AXIS, zero: true, transform: (bytes: number) => bytes / divisor },
+      marks: [Plot.line(points, { x: 'seconds', y: 'bytes', z: 'z', stroke: 'colour', strokeWidth: 1.75 })],
+    }),
+  };
+}
+
+export function memoryCharts(rows: readonly ComparedRow[], sources: readonly Source[], naming: Naming): Chart[] {
+  const firstRows = new Map(rows.toReversed().map((row) => [row.source, row]));
+  const lines = sources.flatMap(({ id, memory = {} }) => {
+    const row = firstRows.get(id);
+    const name = row && joined([naming.labels.get(row.id), workOf({ ...row, case: null })], ' · ');
+    return Object.entries(memory).flatMap(([kind, samples]) =>
+      name && samples.length > 1 ? { kind, name, samples } : [],
+    );
+  });
+  return groupBy(lines, ({ kind }) => kind).flatMap((own) =>
+    inChunks(own, MOST_SERIES).map((part) => chartOf(own[0].kind, part, naming)),
+  );
+}

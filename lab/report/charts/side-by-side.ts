@@ -1,0 +1,95 @@
+import * as Plot from '@observablehq/plot';
+import { METRICS, type MetricId } from '../../analysis/metrics.ts';
+import { MEMORIES, SPEEDS } from '../../compare/figures.ts';
+import type { ComparedRow } from '../../compare/ratios.ts';
+import { joined, workOf } from '../../compare/row.ts';
+import { groupBy } from '../../format/group.ts';
+import { figureText, timesText } from '../columns.ts';
+import { axisUnit, type Chart, inChunks, PAPER, rowCaptions, rowLayout, SOFT, subtitleOf } from './figure.ts';
+import type { Naming } from './naming.ts';
+
+const MOST_ROWS = 12;
+
+function captionOf(row: ComparedRow, metric: MetricId, isRanked: boolean): string {
+  const ratio = isRanked ? row.ratios[metric] : undefined;
+  const remark = isRanked && row.differs.length > 0 ? 'not comparable' : ratio !== undefined && timesText(ratio);
+  return joined([remark && `(${remark})`, figureText(row, metric)]) ?? '';
+}
+
+function chartOf(
+  rows: ComparedRow[],
+  metric: MetricId,
+  { labels, colours }: Naming,
+  work: string | null | undefined,
+): Chart {
+  const isOneWork = work !== undefined;
+  const hasOneName = new Set(rows.map(({ id }) => labels.get(id))).size === 1;
+  const strips = rows.flatMap((row, y) => {
+    const figure = row.figures[metric];
+    const label = labels.get(row.id) ?? '';
+    const name = (isOneWork ? label : joined([workOf(row), !hasOneName && label], ' · ')) ?? label;
+    const colour = isOneWork && row.differs.length > 0 ? SOFT : colours.get(label);
+    return figure
+      ? {
+          ...figure,
+          y,
+          colour,
+          name: row.imported ? `${name} · unverified` : name,
+          figure: captionOf(row, metric, isOneWork),
+        }
+      : [];
+  });
+  const dots = strips.flatMap(({ y, colour, values }) => values.map((point) => ({ ...point, y, colour })));
+  const { unit, divisor } = axisUnit(METRICS[metric].unit, Math.max(...strips.map(({ value }) => value)));
+  const spreads = strips.flatMap(({ n, value, stdev, ...rest }) =>
+    n === null && stdev !== null ? { ...rest, low: Math.max(0, value - stdev), high: value + stdev } : [],
+  );
+  return {
+    title: joined([METRICS[metric].label, work], ', ') ?? '',
+    subtitle: subtitleOf(metric, unit),
+    options: (width) => ({
+      ...rowLayout(strips.length),
+      x: {
+        zero: true,
+        nice: true,
+        ticks: Math.round(width / 100),
+        tickSize: 4,
+        label: null,
+        insetRight: 12,
+        transform: (value: number) => value / divisor,
+      },
+      marks: [
+        Plot.ruleY(strips, { y: 'y', x1: 0, x2: 'value', stroke: 'colour', strokeWidth: 14, strokeOpacity: 0.2 }),
+        Plot.ruleY(spreads, { y: 'y', x1: 'low', x2: 'high', stroke: 'colour', strokeWidth: 2 }),
+        Plot.dot(dots, {
+          x: 'value',
+          y: 'y',
+          r: 3.5,
+          stroke: 'colour',
+          strokeWidth: 1.2,
+          fill: (dot) => (dot.excluded ? PAPER : dot.colour),
+          fillOpacity: 0.55,
+        }),
+        Plot.ruleX(strips, { x: 'value', y1: ({ y }) => y - 0.19, y2: ({ y }) => y + 0.19, strokeWidth: 2 }),
+        rowCaptions(strips, width),
+      ],
+    }),
+  };
+}
+
+/** A chart for each piece of work that several rows did, and then the rows that stand alone. */
+export function sideBySideCharts(rows: readonly ComparedRow[], naming: Naming): Chart[] {
+  const groups = groupBy(rows, (row) => workOf(row) ?? '');
+  const shared = groups.filter((group) => group.length > 1);
+  const alone = groupBy(groups.filter((group) => group.length === 1).flat(), ({ metric }) => String(metric));
+  const hasRoom = shared.length + alone.length <= 2;
+  const chartsOf = (own: [ComparedRow, ...ComparedRow[]], work?: string | null): Chart[] => {
+    const having = (metric: MetricId): ComparedRow[] => own.filter(({ figures }) => figures[metric]);
+    const memory = MEMORIES.filter((metric) => having(metric).length > 0).slice(0, 1);
+    const metrics = new Set([own[0].metric ?? [], hasRoom ? [...SPEEDS.slice(0, 3), ...memory] : []].flat());
+    return [...metrics].flatMap((metric) =>
+      inChunks(having(metric), MOST_ROWS).map((part) => chartOf(part, metric, naming, work)),
+    );
+  };
+  return [...shared.flatMap((group) => chartsOf(group, workOf(group[0]))), ...alone.flatMap((own) => chartsOf(own))];
+}

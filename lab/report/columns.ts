@@ -1,0 +1,147 @@
+import { METRICS, type MetricId } from '../analysis/metrics.ts';
+import { axisValue } from '../compare/differences.ts';
+import { MEMORIES, metricName } from '../compare/figures.ts';
+import type { ComparedRow } from '../compare/ratios.ts';
+import { AXES, type Conditions, type Figure, NO_CONDITIONS, workOf } from '../compare/row.ts';
+import { shownAxes } from './labels.ts';
+import { bareValue } from './numbers.ts';
+import type { Rows } from './tables.ts';
+
+/** A column of the comparison, as the terminal, Markdown and the report all show it. */
+export interface Column {
+  heading: string;
+  unit?: string;
+  text(row: ComparedRow): string;
+  /** Only for a column of figures. */
+  value?(row: ComparedRow): number | null | undefined;
+}
+
+const UNKNOWN = '–';
+
+export function timesText(ratio: number): string {
+  return `${ratio.toFixed(ratio < 10 ? 2 : 1)}×`;
+}
+
+export function remarksOn({ differs, caveats, cautions }: ComparedRow): string {
+  return [...(differs.length > 0 ? [`not comparable: ${differs.join(', ')}`] : []), ...caveats, ...cautions].join('; ');
+}
+
+/** A rate that the runtime did not time is marked. */
+export function figureText({ figures }: ComparedRow, id: MetricId): string {
+  const figure = figures[id];
+  return figure
+    ? `${figure.clock && figure.clock !== 'runtime' ? '~' : ''}${bareValue(figure.value, METRICS[id].unit)}`
+    : UNKNOWN;
+}
+
+function figureColumn(id: MetricId): Column {
+  const { unit } = METRICS[id];
+  return {
+    heading: id === 'aggregate_output_tokens_per_s' ? 'all lanes' : metricName(id),
+    ...(['tokens/s', 'ms', 's'].includes(unit) && { unit }),
+    text: (row) => figureText(row, id),
+    value: (row) => row.figures[id]?.value,
+  };
+}
+
+const leadOf = (row: ComparedRow): Figure | undefined => (row.metric ? row.figures[row.metric] : undefined);
+
+function spreadText(row: ComparedRow): string {
+  const { min = null, max = null, stdev = null, n = 0 } = leadOf(row) ?? {};
+  const shown = (value: number): string => bareValue(value, row.metric ? METRICS[row.metric].unit : '');
+  if (min !== null && max !== null && n !== 1) return `${shown(min)} to ${shown(max)}`;
+  return stdev === null ? UNKNOWN : `± ${shown(stdev)}`;
+}
+
+const OF_LEADING_METRIC: Column[] = [
+  {
+    heading: 'spread',
+    text: spreadText,
+    value: (row) => (leadOf(row)?.stdev ?? Number.NaN) / (leadOf(row)?.value ?? 1),
+  },
+  {
+    heading: 'n',
+    text: (row) =>
+      String(leadOf(row)?.n ?? (leadOf(row)?.statistic === 'mean' ? 'mean' : leadOf(row) ? 'stated' : UNKNOWN)),
+    value: (row) => leadOf(row)?.n,
+  },
+  {
+    heading: 'ratio',
+    text: ({ id, baseline, ratio }) => (baseline === id ? 'baseline' : ratio === null ? UNKNOWN : timesText(ratio)),
+    value: ({ id, baseline, ratio }) => (baseline === id ? 1 : ratio),
+  },
+];
+
+/** The columns that say something about these rows. */
+export function columnsFor(rows: readonly ComparedRow[]): Column[] {
+  const leading = [...new Set(rows.flatMap(({ metric }) => metric ?? []))];
+  const hasLanes = rows.some(({ conditions: { concurrency } }) => concurrency !== '1');
+  const others: MetricId[] = [
+    'decode_tokens_per_s',
+    'prefill_tokens_per_s',
+    'ttft_ms',
+    'cached_share',
+    'tokens_per_round',
+    ...MEMORIES,
+  ];
+  if (hasLanes) others.splice(1, 0, 'aggregate_output_tokens_per_s');
+  const addsNothing = (id: MetricId): boolean =>
+    id === 'peak_phys_footprint_bytes' &&
+    rows.every((row) => row.figures.peak_rss_bytes && !row.settings.os?.startsWith('macOS'));
+  const columns: Column[] = [
+    { heading: 'case', text: (row) => workOf(row) ?? UNKNOWN },
+    ...shownAxes(rows).map((axis) => ({
+      heading: axis,
+      text: (row: ComparedRow) => axisValue(row, axis) ?? 'unknown',
+    })),
+    { heading: 'variant', text: ({ variant }) => variant ?? UNKNOWN },
+    ...leading.map(figureColumn),
+    ...OF_LEADING_METRIC,
+    ...others.filter((id) => !leading.includes(id) && !addsNothing(id)).map(figureColumn),
+    {
+      heading: 'tasks right',
+      text: ({ tasks }) => (tasks ? `${Number(tasks.right.toFixed(1))} of ${tasks.tasks}` : UNKNOWN),
+      value: ({ tasks }) => tasks?.rate,
+    },
+    { heading: 'confidence', text: ({ confidence }) => confidence ?? UNKNOWN },
+    { heading: 'remarks', text: remarksOn },
+  ];
+  return columns.filter(({ text }) => rows.some((row) => ![UNKNOWN, ''].includes(text(row))));
+}
+
+export function headingOf({ heading, unit }: Column): string {
+  return unit ? `${heading}, ${unit}` : heading;
+}
+
+/** Every field at full precision, with the same columns whatever the rows hold. */
+export function dataRows(rows: readonly ComparedRow[], metrics: readonly MetricId[]): Rows {
+  const names = [
+    'id',
+    'source',
+    'imported',
+    'status',
+    ...AXES,
+    'runtime_version',
+    'experiment',
+    'variant',
+    'point',
+    'case',
+    'depth',
+  ] as const;
+  const results = ['metric', 'baseline', 'ratio', 'confidence'] as const;
+  const conditions = Object.keys(NO_CONDITIONS) as (keyof Conditions)[];
+  const parts = ['statistic', 'n', 'min', 'max', 'stdev', 'clock'] as const;
+  return [
+    [...names, ...conditions, ...metrics, 'tasks_right', 'tasks', ...results, ...parts, 'remarks'],
+    ...rows.map((row) => [
+      ...names.map((name) => row[name]),
+      ...conditions.map((name) => row.conditions[name]),
+      ...metrics.map((id) => row.figures[id]?.value ?? null),
+      row.tasks?.right ?? null,
+      row.tasks?.tasks ?? null,
+      ...results.map((name) => row[name]),
+      ...parts.map((part) => leadOf(row)?.[part] ?? null),
+      remarksOn(row),
+    ]),
+  ];
+}

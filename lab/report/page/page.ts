@@ -1,0 +1,111 @@
+import { createHash } from 'node:crypto';
+import { basename } from 'node:path';
+import { count } from '../../analysis/phrases.ts';
+import type { ComparisonTable } from '../../compare/compare.ts';
+import type { Judgement } from '../../compare/row.ts';
+import { depthCharts } from '../charts/depth.ts';
+import { chartGrid, chartSection } from '../charts/figure.ts';
+import { memoryCharts } from '../charts/memory.ts';
+import { namingOf } from '../charts/naming.ts';
+import { ratioCharts } from '../charts/ratios.ts';
+import { runOrderCharts } from '../charts/run-order.ts';
+import { sideBySideCharts } from '../charts/side-by-side.ts';
+import { findingsOf } from '../findings.ts';
+import { completedRows, judgementTitle, notPassed, sharedPhrase } from '../labels.ts';
+import { verdictNotes, verdictRows } from '../verdicts.ts';
+import { type Content, html, list, Markup, section } from './html.ts';
+import { provenanceSection } from './provenance.ts';
+import { SCRIPT } from './script.ts';
+import { STYLE } from './style.ts';
+import { plainTable, resultsSection } from './table.ts';
+
+const MOST_FINDINGS = 4;
+
+/** The browser itself then refuses the network, and every script but ours. */
+const POLICY = `default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; script-src 'sha256-${createHash('sha256').update(SCRIPT).digest('base64')}'`;
+
+function header(comparison: ComparisonTable, title: string | undefined): Markup {
+  const [answer, ...others] = findingsOf(comparison);
+  const rows = completedRows(comparison.rows);
+  const missing = comparison.rows.length - rows.length + comparison.rejected.length;
+  const context = [title, sharedPhrase(rows)].filter(Boolean).join(' · ');
+  const shown = others.slice(0, MOST_FINDINGS - 1).map(({ claim, support }) => html`<b>${claim}.</b> ${support}`);
+  const standing = [
+    rows.some(({ ratio }) => ratio !== null) && 'Separate runs are described here, and not judged. ',
+    rows.some(({ differs, caveats, cautions }) => differs.length + caveats.length + cautions.length > 0) &&
+      html`Read the remarks in <a href="#results">the table</a>. `,
+    missing > 0 && html`<a href="#not-passed">${count(missing, 'item')}</a> gave no result.`,
+  ];
+  return html`<header><p class="context">${context}</p><h1>${answer.claim}</h1><p class="lede">${answer.support}</p>
+    ${list(shown, 'findings')}<p class="notes">${standing}</p></header>\n`;
+}
+
+function judgementSection(judgement: Judgement, at: number): Markup {
+  const intro = 'The arms ran in interleaved pairs, and a crossover analysis allows for drift.';
+  const body = [
+    chartGrid(ratioCharts(judgement)),
+    plainTable(verdictRows(judgement)),
+    list([...new Set(verdictNotes(judgement))], 'notes'),
+  ];
+  return section(`verdicts-${at + 1}`, judgementTitle(judgement), intro, body);
+}
+
+function notPassedSection({ rows, rejected }: ComparisonTable): Content {
+  const items = [
+    ...notPassed(rows),
+    ...rejected.map(
+      ({ path, reason }) =>
+        `${basename(path)}: left out, as it ${reason === 'unreadable' ? 'could not be read' : 'failed verification'}.`,
+    ),
+  ];
+  return (
+    items.length > 0 && section('not-passed', 'Not passed', 'None of this counts in any figure above.', list(items))
+  );
+}
+
+/** One file that needs no network and no script. The same comparison always gives the same bytes. */
+export function renderReport(comparison: ComparisonTable, { title }: { title?: string } = {}): string {
+  const rows = completedRows(comparison.rows);
+  const naming = namingOf(rows);
+  const dots = 'Each dot is a repetition; a hollow one was excluded for a recorded cause.';
+  const spreads = rows.some(({ figures }) => Object.values(figures).some(({ n }) => n === null))
+    ? ' A bar without dots is an imported summary, with its standard deviation where it has one.'
+    : '';
+  const sections = [
+    comparison.judgements.map(judgementSection),
+    chartSection(
+      'side-by-side',
+      'Side by side',
+      `${dots} The tick is the median.${spreads}`,
+      sideBySideCharts(rows, naming),
+    ),
+    chartSection(
+      'depth',
+      'Speed against depth',
+      'Lines join the medians. The axis of tokens is logarithmic.',
+      depthCharts(rows, naming),
+    ),
+    resultsSection(comparison),
+    notPassedSection(comparison),
+    chartSection(
+      'run-order',
+      'Run order',
+      'A steady machine gives a level line. A dashed line is a fitted drift of more than 5%.',
+      runOrderCharts(rows, naming),
+    ),
+    chartSection(
+      'memory',
+      'Memory over time',
+      'Samples of the process that holds the model, warm-ups included. RSS counts mapped weights, and the footprint does not.',
+      memoryCharts(rows, comparison.sources, naming),
+    ),
+    provenanceSection(comparison, naming.labels),
+  ];
+  return html`<!doctype html>
+    <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+    <meta http-equiv="Content-Security-Policy" content="${POLICY}"><link rel="icon" href="data:,">
+    <title>${title ?? findingsOf(comparison)[0].claim}</title><style>${new Markup(STYLE)}</style></head>
+    <body>${header(comparison, title)}<main>${sections}</main>
+    <footer><p>Made by aiglab. A decode rate is n − 1 tokens over the decode time, since the first token comes out of the prefill. A dash is unknown, and never zero.</p></footer>
+    <script>${new Markup(SCRIPT)}</script></body></html>\n`.source;
+}
