@@ -1,5 +1,5 @@
-import { runInNewContext } from 'node:vm';
 import { Template } from '@huggingface/jinja';
+import { withinTimeLimit } from '../../files/time-limit.ts';
 import { LabError } from '../../format/errors.ts';
 import { OTHER_RUNTIME_REMEDY } from './read.ts';
 import type { Vocabulary } from './vocabulary.ts';
@@ -52,7 +52,7 @@ export function chatRenderer(vocabulary: Vocabulary, path: string): ChatRenderer
     try {
       const template = compiled.get(source) ?? new Template(PRELUDE + source);
       compiled.set(source, template);
-      return runInNewContext('render()', { render: () => template.render(variables) }, { timeout: RENDER_TIMEOUT_MS });
+      return withinTimeLimit(() => template.render(variables), RENDER_TIMEOUT_MS);
     } catch (cause) {
       const message = `The chat template of ${path} failed: ${(cause as Error).message}`;
       const remedy = `If it objects to the messages, change the workload. Otherwise: ${OTHER_RUNTIME_REMEDY}`;
