@@ -8,10 +8,13 @@ const ARCHITECTURES = new Map<unknown, Transformer['architecture']>([
   ['mistral', 'llama'],
   ['qwen2', 'qwen2'],
   ['qwen3', 'qwen3'],
+  ['qwen2_moe', 'qwen2moe'],
+  ['qwen3_moe', 'qwen3moe'],
 ]);
 
 /** Far above any real model, and low enough that a wrong figure cannot exhaust memory. */
 const MAX_LAYERS = 1024;
+const MAX_EXPERTS = 1024;
 const MAX_WIDTH = 2 ** 21;
 
 export interface Configuration {
@@ -48,7 +51,10 @@ export function parseConfiguration(config: JsonObject, path: string): Configurat
     architecture,
     layers: count('num_hidden_layers', MAX_LAYERS),
     width,
-    feedForwardWidth: count('intermediate_size', MAX_WIDTH),
+    feedForwardWidth: count(
+      architecture === 'qwen2moe' ? 'shared_expert_intermediate_size' : 'intermediate_size',
+      MAX_WIDTH,
+    ),
     heads,
     keyValueHeads: count('num_key_value_heads', heads, heads),
     headWidth: count('head_dim', MAX_WIDTH, architecture === 'qwen3' ? 128 : width / heads),
@@ -58,7 +64,23 @@ export function parseConfiguration(config: JsonObject, path: string): Configurat
     normEpsilon: positive(config, 'rms_norm_eps', path, 1e-6),
     tiedEmbeddings: config.tie_word_embeddings === true,
   };
+  if (architecture.endsWith('moe')) {
+    requireStandardMixture(config, model);
+    const experts = count('num_local_experts' in config ? 'num_local_experts' : 'num_experts', MAX_EXPERTS);
+    const used = count('num_experts_per_tok', experts);
+    model.experts = { count: experts, used, width: count('moe_intermediate_size', MAX_WIDTH) };
+  }
   return { model, scaling: ropeScaling(rope, model, path) };
+}
+
+/** A GGUF has no key for these: its architecture decides. */
+function requireStandardMixture(config: JsonObject, { architecture, tiedEmbeddings }: Transformer): void {
+  const hasDenseLayers = (config.decoder_sparse_step ?? 1) !== 1 || [config.mlp_only_layers ?? []].flat().length > 0;
+  if (hasDenseLayers) throw cannotConvert('experts in only some of its layers');
+  const normalizes = config.norm_topk_prob === true;
+  if (normalizes !== (architecture === 'qwen3moe'))
+    throw cannotConvert(`norm_topk_prob ${normalizes} in ${architecture}`);
+  if (tiedEmbeddings && architecture === 'qwen2moe') throw cannotConvert('tied embeddings in qwen2moe');
 }
 
 function positive(object: JsonObject, key: string, path: string, fallback?: number): number {

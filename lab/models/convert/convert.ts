@@ -39,8 +39,8 @@ export async function convertCheckpoint(options: ConversionOptions): Promise<Wri
   const { model, scaling, vocabulary } = await describeCheckpoint(folder);
   const stored = await listStoredTensors(folder);
   const slots = tensorSlots(model, quant);
-  const tensors = slots.map((slot) => tensorSource(slot, stored.get(slot.checkpointName), model, folder));
-  const used = new Set(slots.map((slot) => slot.checkpointName));
+  const tensors = slots.map((slot) => tensorSource(slot, stored, model, folder));
+  const used = new Set(slots.flatMap((slot) => slot.checkpointNames));
   const unused = [...stored.keys()].find((key) => !used.has(key) && !REDUNDANT_TENSOR.test(key));
   if (unused !== undefined) throw cannotConvert(`the tensor ${unused}`);
   const metadata = {
@@ -53,25 +53,27 @@ export async function convertCheckpoint(options: ConversionOptions): Promise<Wri
 
 function tensorSource(
   slot: TensorSlot,
-  stored: StoredTensor | undefined,
+  stored: Map<string, StoredTensor>,
   model: Transformer,
   folder: string,
 ): TensorSource {
-  if (stored === undefined) throw brokenCheckpoint(folder, `lacks the tensor ${slot.checkpointName}`);
-  if (stored.shape.join() !== slot.shape.join()) {
-    const [found, expected] = [stored, slot].map(({ shape }) => shape.toReversed().join(' x '));
-    throw brokenCheckpoint(
-      stored.path,
-      `has ${slot.checkpointName} as ${found}, where config.json implies ${expected}`,
-    );
-  }
+  const shape = slot.shape.slice(0, 2);
+  const parts = slot.checkpointNames.map((name) => {
+    const part = stored.get(name);
+    if (part === undefined) throw brokenCheckpoint(folder, `lacks the tensor ${name}`);
+    if (part.shape.join() === shape.join()) return part;
+    const [found, expected] = [part.shape, shape].map((sizes) => sizes.toReversed().join(' x '));
+    throw brokenCheckpoint(part.path, `has ${name} as ${found}, where config.json implies ${expected}`);
+  });
   const isInterleaved = model.architecture === 'llama' && /\.attn_[qk]\.weight$/.test(slot.name);
   return {
     ...slot,
     async *data(): AsyncIterable<Float32Array> {
-      for (const { firstRow, rows } of rowChunks(slot.shape, model.headWidth)) {
-        const values = await readRows(stored, firstRow, rows);
-        yield isInterleaved ? interleaveHeadHalves(values, model) : values;
+      for (const part of parts) {
+        for (const { firstRow, rows } of rowChunks(shape, model.headWidth)) {
+          const values = await readRows(part, firstRow, rows);
+          yield isInterleaved ? interleaveHeadHalves(values, model) : values;
+        }
       }
     },
   };

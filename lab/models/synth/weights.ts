@@ -13,7 +13,9 @@ export function* randomWeights(slot: TensorSlot, model: Transformer, random: () 
   if (slot.name.endsWith('norm.weight')) {
     const isFinal = slot.name === 'output_norm.weight';
     // With tied embeddings a token would predict itself. Random signs in the last norm cancel that likeness.
-    const gain = (): number => (isFinal ? ((random() < 0.5 ? -1 : 1) * LOGIT_DEVIATION) / Math.sqrt(columns) : 1);
+    const plainGain = /attn_[qk]_norm/.test(slot.name) ? Math.sqrt(SCORE_DEVIATION) : 1;
+    const gain = (): number =>
+      isFinal ? ((random() < 0.5 ? -1 : 1) * LOGIT_DEVIATION) / Math.sqrt(columns) : plainGain;
     yield Float32Array.from({ length: columns }, () => gain() * (0.75 + random() / 2));
     return;
   }

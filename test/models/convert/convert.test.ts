@@ -27,6 +27,15 @@ test.each([
   );
 });
 
+test('experts are stacked in order, and their router stays F32', async () => {
+  const expert = (index) => [...weightsOf(`model.layers.1.mlp.experts.${index}.down_proj.weight`, [64, 32])];
+  const { path } = await convert(checkpointFiles('qwen3moe', { sharded: true }));
+  expect(await tensorOf(path, 'blk.1.ffn_down_exps.weight')).toEqual([0, 1, 2, 3, 4, 5].flatMap(expert));
+  const { tensors } = await readHeader((await convert(checkpointFiles('qwen2moe'), 'Q4_0')).path);
+  const types = tensors.filter(({ name }) => name.startsWith('blk.0.ffn_gate')).map(({ type }) => type);
+  expect(types).toEqual(['F32', 'Q4_0', 'F32', 'Q4_0']);
+});
+
 test('Llama 3 rope scaling becomes divisors, in the old spelling of the config and in the new', async () => {
   const { rope_scaling } = fixture('checkpoints').llama3.config;
   const config = {
@@ -69,6 +78,10 @@ test.each<[RegExp, Files]>([
   [/gate_proj.weight as 96 x 64, where config.json implies 128 x 64/, withConfig({ intermediate_size: 128 })],
   [/lacks the tensor model.layers.2/, withConfig({ num_hidden_layers: 3 })],
   [/the tensor model.layers.0.self_attn.._proj.bias/, withConfig({ model_type: 'llama' })],
+  [/only some of its layers/, checkpointFiles('qwen3moe', { config: { mlp_only_layers: [0] } })],
+  [/norm_topk_prob true in qwen2moe/, checkpointFiles('qwen2moe', { config: { norm_topk_prob: true } })],
+  [/experts.0.gate_proj.weight as 32 x 64/, checkpointFiles('qwen3moe', { config: { moe_intermediate_size: 64 } })],
+  [/impossible num_experts_per_tok/, checkpointFiles('qwen3moe', { config: { num_experts_per_tok: 7 } })],
   [/pre-tokenizer .*Whitespace/, withTokenizer({ pre_tokenizer: { type: 'Whitespace' } })],
   [/pre-tokenizer .*Lowercase/, withTokenizer({ normalizer: { type: 'Lowercase' } })],
   [/config.json.*not JSON/, { ...qwen, 'config.json': Buffer.from('{') }],

@@ -8,7 +8,8 @@ import { llamaServer, ollamaWith } from './servers.ts';
 
 const say = (content: string) => [{ role: 'user', content }];
 
-describe.each(Object.keys(SHAPES))('the synthetic %s', async (shape) => {
+// moe-4gb takes minutes to write. test/bench/experts runs it on llama.cpp.
+describe.each(Object.keys(SHAPES).filter((shape) => shape !== 'moe-4gb'))('the synthetic %s', async (shape) => {
   const { path } = await synthesizeModel({ shape, out: join(scratchFolder(), 'm.gguf') });
   const codec = await loadChatCodec(path);
 
