@@ -1,10 +1,12 @@
 // Runs after tsc. Bundles `aiglab verify` into one file, for strangers who have Node and will install nothing.
 import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
 const root = new URL('../../', import.meta.url);
-const dist = process.argv[2] ? new URL(`${process.argv[2]}/`, `file://${process.cwd()}/`) : new URL('dist/', root);
+const dist = new URL('dist/', root);
+const outfile = resolve(process.argv[2] ?? fileURLToPath(new URL('aiglab-verify.mjs', dist)));
 const { version } = JSON.parse(readFileSync(new URL('package.json', root), 'utf8'));
 const { releasedWorkloads } = await import(new URL('verify/released-workloads.js', dist));
 
@@ -38,7 +40,7 @@ const withWorkloadDigests = {
 
 await build({
   stdin: { contents: entry, resolveDir: fileURLToPath(dist) },
-  outfile: fileURLToPath(new URL('aiglab-verify.mjs', dist)),
+  outfile,
   absWorkingDir: fileURLToPath(root),
   bundle: true,
   platform: 'node',

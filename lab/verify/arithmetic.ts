@@ -1,6 +1,7 @@
 import { analyse } from '../analysis/analyse.ts';
 import { extractOf } from '../extract/extract.ts';
 import { trialsOfExtract } from '../extract/trials.ts';
+import { canonicalDigest } from '../files/json.ts';
 import type { Detail, PublicRecord } from '../format/generated/detail.ts';
 import type { Extract } from '../format/generated/extract.ts';
 import type { Path } from '../format/validate.ts';
@@ -29,11 +30,20 @@ export function departuresFrom(
   ];
 }
 
+function definitionProblems({ definition, definition_sha256 }: PublicRecord['workload']): Problem[] {
+  const because = 'the published workload gives';
+  const path = ['workload', 'definition_sha256'];
+  return definition ? differences(definition_sha256, canonicalDigest(definition), { because }, path) : [];
+}
+
 /** Everything in which an extract contradicts itself or its detail.json. */
 export function arithmeticProblems(extract: Extract, detail?: Detail): Problem[] {
   const trials = trialsOfExtract(extract);
   const departures = detail && departuresFrom(detail.record, extract, detail, "detail.json's record gives");
-  const impossible = timelineProblems(extract, trials);
+  const impossible = [
+    ...timelineProblems(extract, trials),
+    ...(detail ? definitionProblems(detail.record.workload) : []),
+  ];
   // Every figure has just been recomputed from the record, and a second time would find nothing.
   if (departures?.length === 0) return impossible;
   const own = [

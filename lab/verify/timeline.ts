@@ -49,6 +49,15 @@ function outcomeProblems(outcome: ExtractOutcome, at: Path, { config }: Extract)
   ];
 }
 
+/** extract.json has no record of a tool step, so its two figures can only be held to each other. */
+function toolRules(metrics: ExtractRepetition['metrics']): Rule[] {
+  const isTimed = metrics.tool_latency_ms !== null;
+  return [
+    [metrics.tool_calls > 0 && !isTimed, 'tool_calls', 'is not 0, but no call was timed'],
+    [isTimed && 'tool_latency_ms_reason' in metrics, 'tool_latency_ms', 'has a value, and a reason for having none'],
+  ];
+}
+
 function repetitionProblems(repetition: ExtractRepetition, position: number, extract: Extract): Problem[] {
   const { index, phase, wall_s, outcomes, metrics } = repetition;
   const at = ['repetitions', position];
@@ -64,10 +73,7 @@ function repetitionProblems(repetition: ExtractRepetition, position: number, ext
         "is less than a lane's tasks together",
       ],
     ]),
-    ...broken(
-      [...at, 'metrics'],
-      [[metrics.tool_calls > 0 && metrics.tool_latency_ms === null, 'tool_calls', 'is not 0, but no call was timed']],
-    ),
+    ...broken([...at, 'metrics'], toolRules(metrics)),
   ];
 }
 

@@ -24,4 +24,23 @@ export function defineSharing(program: Command): void {
     .action((paths, options) =>
       invoke(options, async (context) => (await import('../commands/pack.ts')).packCommand(paths, options, context)),
     );
+
+  addCommand(
+    program,
+    'reproduce <extract>',
+    'measure again what an extract describes, and show both results',
+    'reproduce extracts/<run_id>',
+  )
+    .option('--model <ref>', 'the weights, where the lab cannot find them by their digest')
+    .option('--url <url>', 'your server, for an extract of Ollama, llama-server or openai')
+    .option('--workload <file>', 'the workload, where it is neither bundled nor published')
+    .option('--runtime <name>', 'measure on another runtime')
+    .option('--allow-other-weights', 'go on though the weights have another digest')
+    .option('--dry-run', 'say what would be run and fetched, and stop')
+    .option('--out <dir>', 'where runs/ and extracts/ go', '.')
+    .action((path, options) =>
+      invoke(options, async (context) =>
+        (await import('../commands/reproduce.ts')).reproduceCommand(path, options, context),
+      ),
+    );
 }

@@ -1,0 +1,43 @@
+import { exitCodeOf, statusOf } from '../../analysis/status.ts';
+import {
+  planReproduction,
+  type ReproduceOptions,
+  type ReproductionPlan,
+  reproduce,
+} from '../../reproduce/reproduce.ts';
+import type { CommandContext, CommandResult } from '../command.ts';
+import { planLines, reproductionView } from '../views/reproduction.ts';
+import { labelled } from '../views/values.ts';
+import { printableJson } from './verify.ts';
+
+function planJson({ original, workload, weights, settings, caveats }: ReproductionPlan): object {
+  return { original_run_id: original.extract.run_id, workload, weights, settings, caveats };
+}
+
+export async function reproduceCommand(
+  path: string,
+  { dryRun, ...flags }: ReproduceOptions & { dryRun?: boolean },
+  context: CommandContext,
+): Promise<CommandResult> {
+  const options = { ...flags, ...context };
+  if (dryRun) {
+    const plan = await planReproduction(path, options);
+    const text = [...planLines(plan), '', 'Nothing was fetched or run.'].join('\n');
+    return { json: printableJson(planJson(plan)), text };
+  }
+  const reproduction = await reproduce(path, options);
+  const { result, metrics, differences } = reproduction;
+  const status = statusOf(result.detail);
+  const files = { run_id: result.extract.run_id, run_dir: result.runFolder, extract_dir: result.folder };
+  return {
+    exitCode: exitCodeOf(status),
+    json: printableJson({ ...planJson(reproduction), ...files, status, metrics, differences }),
+    text: [
+      reproductionView(reproduction),
+      '',
+      ...labelled('Status', status === 'completed' ? [] : [status.replaceAll('_', ' '), ...result.extract.warnings]),
+      ...labelled('Private', [result.runFolder], { wraps: false }),
+      ...labelled('Public', [result.folder], { wraps: false }),
+    ].join('\n'),
+  };
+}

@@ -1,0 +1,42 @@
+import { LabError } from '../format/errors.ts';
+import type { Detail } from '../format/generated/detail.ts';
+import type { Extract } from '../format/generated/extract.ts';
+import type { Observed } from '../format/progress.ts';
+import { openVerified, requireVerified } from '../verify/open.ts';
+
+/** A result to measure again. A stranger may have written every string in it. */
+export interface Original {
+  extract: Extract;
+  /** A bare extract.json has none, and says less about its settings. */
+  detail?: Detail | undefined;
+}
+
+/** Something that a reproduction needs and cannot find, with what the user can do about it. */
+export class Missing {
+  readonly what: string;
+  readonly remedy: string;
+
+  constructor(what: string, remedy: string) {
+    this.what = what;
+    this.remedy = remedy;
+  }
+}
+
+export async function openOriginal(path: string, options: Observed): Promise<Original> {
+  let original: Original | undefined;
+  for await (const opened of openVerified([path], options)) {
+    const { extract, detail } = requireVerified(opened);
+    if (!extract) continue;
+    if (original && original.extract.run_id !== extract.run_id) {
+      const message = `${path} holds several extracts, such as ${original.extract.run_id} and ${extract.run_id}.`;
+      throw new LabError('bad_usage', message, 'Name the folder of one. Unpack an archive with tar -xzf.');
+    }
+    if (!original?.detail) original = { extract, detail };
+  }
+  if (original) return original;
+  throw new LabError(
+    'bad_usage',
+    `${path} holds no extract.`,
+    'Name an extract. An import does not say enough to be measured again.',
+  );
+}

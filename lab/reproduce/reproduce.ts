@@ -1,0 +1,104 @@
+import { LabError } from '../format/errors.ts';
+import type { Settings } from '../format/generated/settings.ts';
+import { planRun } from '../plan/run-plan.ts';
+import { type RunResult, runWorkload } from '../run/run.ts';
+import type { MeasureOptions } from '../run/station.ts';
+import { openRuntime } from '../runtimes/open.ts';
+import type { OpenRuntime } from '../runtimes/runtime.ts';
+import { inTemporaryFolder } from '../seal/temporary.ts';
+import { type Difference, differencesBetween, type MetricPair, metricPairs } from './contrast.ts';
+import { Missing, type Original, openOriginal } from './original.ts';
+import { type Choices, findRuntime } from './runtime.ts';
+import { settingCaveats, settingsOf } from './settings.ts';
+import { findWorkload } from './workload.ts';
+
+export interface ReproduceOptions extends Choices, Omit<MeasureOptions, 'resume'> {
+  /** The workload's file, where it is neither bundled nor published. It must have the extract's digest. */
+  workload?: string;
+  /** Measure though the weights have another digest than the original's. */
+  allowOtherWeights?: boolean;
+}
+
+export interface ReproductionPlan {
+  original: Original;
+  workload: { id: string; version: string; origin: 'bundled' | 'published' | 'given' };
+  weights: { description: string; fetches: boolean };
+  settings: Settings;
+  /** Where the reproduction cannot be, or cannot be known to be, the same measurement. */
+  caveats: string[];
+}
+
+export interface Reproduction extends ReproductionPlan {
+  result: RunResult;
+  metrics: MetricPair[];
+  differences: Difference[];
+}
+
+async function planIn(
+  scratch: string,
+  path: string,
+  options: ReproduceOptions,
+): Promise<{ plan: ReproductionPlan; reference: string }> {
+  const original = await openOriginal(path, { signal: options.signal });
+  const found = await findWorkload(original, options.workload, scratch);
+  const runtime = await findRuntime(original, options);
+  if (found instanceof Missing || Array.isArray(runtime)) {
+    const missing = [found, runtime].flat().filter((own) => own instanceof Missing);
+    const list = missing.map(({ what, remedy }) => `- ${what} ${remedy}`.replaceAll('\n', ' '));
+    throw new LabError('bad_usage', `${path} cannot be reproduced as it is:`, list.join('\n'));
+  }
+  const { reference, origin, limit, workload } = found;
+  const settings = { ...runtime.settings, ...settingsOf(original, workload), limit };
+  const [cell] = (await planRun(reference, settings)).cells;
+  const { id, version } = original.extract.workload;
+  const { description, fetches } = runtime.weights;
+  const caveats = [...runtime.caveats, ...settingCaveats(original, cell)];
+  const plan = { original, workload: { id, version, origin }, weights: { description, fetches }, settings, caveats };
+  return { plan, reference };
+}
+
+/** What `reproduce` would run and fetch. It contacts nothing, and throws with all that is missing. */
+export function planReproduction(path: string, options: ReproduceOptions = {}): Promise<ReproductionPlan> {
+  return inTemporaryFolder(async (scratch) => (await planIn(scratch, path, options)).plan);
+}
+
+/** The runtime says which weights it has loaded, whether they came from a file, the hub or a server's own store. */
+function onlyWith(wanted: string | null, open: OpenRuntime): OpenRuntime {
+  return async (options) => {
+    const runtime = await open(options);
+    const { digest } = runtime.identity.model;
+    if (wanted === null || digest === null || digest === wanted) return runtime;
+    await runtime.close();
+    throw new LabError(
+      'wrong_thing_measured',
+      `These are other weights: their digest is ${digest}, and the original's is ${wanted}. Nothing was measured.`,
+      'Name the same weights with --model, or give --allow-other-weights.',
+    );
+  };
+}
+
+function weightsCaveats(before: string | null, after: string | null): string[] {
+  if (before === null || after === null) {
+    return [`The ${before === null ? 'original' : 'reproduction'} has no digest of its weights, so they may differ.`];
+  }
+  return before === after ? [] : ["These are not the original's weights, so this is no reproduction."];
+}
+
+/** Verifies an extract, measures the same workload and weights with the same settings, and contrasts the two. */
+export function reproduce(path: string, options: ReproduceOptions = {}): Promise<Reproduction> {
+  return inTemporaryFolder(async (scratch) => {
+    const { plan, reference } = await planIn(scratch, path, options);
+    const { original, weights, settings, caveats } = plan;
+    const digest = original.extract.artifact_digest;
+    if (weights.fetches) options.onProgress?.({ step: `Fetching ${weights.description}` });
+    const open = onlyWith(options.allowOtherWeights ? null : digest, options.openRuntime ?? openRuntime);
+    const result = await runWorkload(reference, settings, { ...options, openRuntime: open });
+    return {
+      ...plan,
+      caveats: [...weightsCaveats(digest, result.extract.artifact_digest), ...caveats],
+      result,
+      metrics: metricPairs(original, result),
+      differences: differencesBetween(original, result),
+    };
+  });
+}

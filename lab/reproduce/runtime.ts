@@ -1,0 +1,97 @@
+import { availableParallelism } from 'node:os';
+import type { RuntimeId, Settings } from '../format/generated/settings.ts';
+import { isLocalModel } from '../runtimes/server/artifact.ts';
+import { Missing, type Original } from './original.ts';
+import { type FoundWeights, findWeights } from './weights.ts';
+
+/** All that may name a file, a program or an address comes from here, and so from the user. */
+export interface Choices {
+  /** A GGUF path, a Hugging Face name, or the name that the server knows. */
+  model?: string;
+  url?: string;
+  /** Measure on this runtime, and not on the extract's. */
+  runtime?: string;
+}
+
+export interface FoundRuntime {
+  settings: Settings;
+  weights: FoundWeights;
+  caveats: string[];
+}
+
+const RUNTIMES: readonly RuntimeId[] = ['native', 'ollama', 'llama-server', 'openai'];
+const SERVED_NAME = /^\w[\w.:@+/-]{0,199}$/;
+const CHOOSE = `Choose one of ${RUNTIMES.join(', ')} with --runtime`;
+
+function served(name: string | undefined): FoundWeights {
+  const description = name === undefined ? 'whatever the server holds' : `${name}, as the server knows it`;
+  return { settings: name === undefined ? {} : { model: name }, description, fetches: false };
+}
+
+/** The extract's name for the model, unless the lab could take it for a file on this machine. */
+function servedName({ extract: { model } }: Original): string | undefined {
+  const name = model.runtime_ref ?? '';
+  return SERVED_NAME.test(name) && !name.includes('..') && !isLocalModel(name) ? name : undefined;
+}
+
+async function weightsFor(
+  runtime: RuntimeId,
+  original: Original,
+  { model, url }: Choices,
+): Promise<{ weights: FoundWeights | Missing; isFile: boolean }> {
+  const startsItself = runtime === 'native' || url === undefined;
+  if (model !== undefined) {
+    const isFile = runtime === 'native' || isLocalModel(model) || (startsItself && runtime === 'llama-server');
+    return { weights: isFile ? { ...served(model), description: `${model}, as given` } : served(model), isFile };
+  }
+  const name = runtime === original.extract.runtime.id ? servedName(original) : undefined;
+  const isInOllama = runtime === 'ollama' && name !== undefined && !original.detail?.record.identity.model.source;
+  if (startsItself && runtime !== 'openai' && !isInOllama)
+    return { weights: await findWeights(original), isFile: true };
+  if (name !== undefined || runtime === 'llama-server') return { weights: served(name), isFile: false };
+  const missing = new Missing('The extract has no name by which a server knows its model.', 'Give one with --model.');
+  return { weights: missing, isFile: false };
+}
+
+function tuning(original: Original, runtime: RuntimeId, setsThreads: boolean): Omit<FoundRuntime, 'weights'> {
+  const { threads = null, draft = null } = original.detail?.record.identity.runtime ?? {};
+  const [settings, caveats]: [Settings, string[]] = [{}, []];
+  if (threads !== null && setsThreads) {
+    if (threads <= availableParallelism()) settings.threads = threads;
+    else
+      caveats.push(`The original had ${threads} threads, more than this machine runs at once, so the default is used.`);
+  }
+  if (draft?.window && runtime === 'native' && original.extract.runtime.id === 'native') {
+    settings.spec = draft.window;
+    caveats.push('An extract does not record --suffix-draft, so the default is used.');
+  }
+  return { settings, caveats };
+}
+
+/** How to run the extract's model here. Of the extract, only the runtime's id and plain names are used. */
+export async function findRuntime(original: Original, choices: Choices): Promise<FoundRuntime | Missing[]> {
+  const wanted = choices.runtime ?? original.extract.runtime.id;
+  const runtime = RUNTIMES.find((id) => id === wanted);
+  if (!runtime) {
+    return [
+      wanted === 'command'
+        ? new Missing(
+            'It was measured by running a command, and the lab runs no command that an extract names.',
+            `${CHOOSE}, or give your own command to aiglab run.`,
+          )
+        : new Missing(`This lab has no runtime named "${wanted}".`, `${CHOOSE}.`),
+    ];
+  }
+  const { url } = choices;
+  const { weights, isFile } = await weightsFor(runtime, original, choices);
+  const noServer = runtime === 'openai' && url === undefined;
+  const missing = noServer
+    ? [new Missing('It was measured on a server.', 'Give the address of yours with --url.')]
+    : [];
+  if (weights instanceof Missing) return [...missing, weights];
+  if (missing.length > 0) return missing;
+
+  const launch = runtime !== 'native' && isFile && url === undefined;
+  const { settings, caveats } = tuning(original, runtime, launch || runtime === 'native' || runtime === 'ollama');
+  return { settings: { runtime, url, ...(launch && { launch }), ...weights.settings, ...settings }, weights, caveats };
+}

@@ -1,0 +1,75 @@
+import type { ModelSource } from '../format/generated/identity.ts';
+import type { Settings } from '../format/generated/settings.ts';
+import { listCachedModels } from '../models/cache.ts';
+import { HubClient } from '../models/hub/client.ts';
+import { isSafeName } from '../models/hub/reference.ts';
+import { Missing, type Original } from './original.ts';
+
+export interface FoundWeights {
+  settings: Pick<Settings, 'model' | 'quant'>;
+  /** Where they come from, for the user to read. */
+  description: string;
+  fetches: boolean;
+}
+
+const REPOSITORY = /^\w[\w.-]{0,95}\/\w[\w.-]{0,95}$/;
+const REVISION = /^\w[\w.-]{0,99}$/;
+const GGUF_FILE = /^\w[\w.+/-]{0,250}\.gguf$/i;
+
+/**
+ * A reference that can only be read as a name on the user's own hub, never as a path or another address. Undefined
+ * if any part is more than a plain name.
+ */
+function hubSettings(source: ModelSource, quantization: string | null): FoundWeights['settings'] | undefined {
+  const { repository, revision, file } = source;
+  const isPlain =
+    REPOSITORY.test(repository) &&
+    REVISION.test(revision) &&
+    (file === null || (GGUF_FILE.test(file) && isSafeName(file)));
+  if (!isPlain) return undefined;
+  if (file !== null) return { model: `hf://${repository}/resolve/${revision}/${file}` };
+  return { model: `hf://${repository}@${revision}`, quant: /^\w{1,16}$/.exec(quantization ?? '')?.[0] };
+}
+
+function describeSource({ repository, revision, file, converted }: ModelSource): string {
+  return `${repository}${file ? `, file ${file}` : ''}, at revision ${revision}${converted ? ', converted to GGUF here' : ''}`;
+}
+
+/** Only the bundled engine's model reference is known to be a repository. A server's could be any name. */
+function sourceOf({ extract, detail }: Original): ModelSource | null {
+  if (detail) return detail.record.identity.model.source;
+  const repository = extract.runtime.id === 'native' ? extract.model.runtime_ref : null;
+  return repository === null ? null : { repository, revision: 'main', file: null, converted: false };
+}
+
+async function hubHost(): Promise<string> {
+  const client = new HubClient();
+  await client.close();
+  return client.host;
+}
+
+/** A GGUF with the extract's digest in the cache, or else the way to fetch it. Nothing is fetched yet. */
+export async function findWeights(original: Original): Promise<FoundWeights | Missing> {
+  const { artifact_digest: digest, model } = original.extract;
+  const cached = (await listCachedModels()).find(({ recordedSha256 }) => `sha256:${recordedSha256}` === digest);
+  const source = sourceOf(original);
+  const fromHub = source && hubSettings(source, model.quantization);
+  if (cached) {
+    // By its name on the hub, the new extract says where its weights come from too.
+    const isSameSource = JSON.stringify(cached.source) === JSON.stringify(source);
+    const settings = (isSameSource && fromHub) || { model: cached.path };
+    return { settings, description: `${cached.path}, found in the cache by its digest`, fetches: false };
+  }
+  if (source && fromHub && digest) {
+    const size = model.artifact_size_gb ? ` (${model.artifact_size_gb} GB, as the extract says)` : '';
+    return {
+      settings: fromHub,
+      description: `${describeSource(source)}${size}, from ${await hubHost()}`,
+      fetches: true,
+    };
+  }
+  const name = [model.name ?? model.runtime_ref ?? 'an unnamed model', model.quantization].filter(Boolean).join(' ');
+  const why = digest ? `(${digest}) are not in the cache, and it names no source on the hub` : 'have no digest in it';
+  const synthetic = original.detail?.record.identity.model.synthetic ? ' aiglab model synth makes synthetic ones.' : '';
+  return new Missing(`The weights of ${name} ${why}.`, `Name the file with --model.${synthetic}`);
+}
