@@ -69,7 +69,8 @@ export async function timeRequest(
   const wallMs = elapsedMs(started);
 
   const [failure, done] = end instanceof RequestFailure ? [end, undefined] : [undefined, end];
-  const timeOf = (chunk: Chunk | undefined): number | null => (chunk ? elapsedMs(started, chunk.at) : null);
+  const sentAt = done?.sentAt ?? started;
+  const timeOf = (chunk: Chunk | undefined): number | null => (chunk ? elapsedMs(sentAt, chunk.at) : null);
   const arrivals = [...new Set(chunks.map(({ at }) => at))];
   const { draft, process, custom, ...usage } = end.usage;
   return {
@@ -103,7 +104,7 @@ export async function timeRequest(
       reasoning: textOf(chunks, 'reasoning'),
       ...(done?.toolCalls?.length && { tool_calls: done.toolCalls }),
       token_ids: done?.output?.ids ?? chunks.flatMap(({ ids }) => ids ?? []),
-      chunk_ms: arrivals.map((at) => elapsedMs(started, at)),
+      chunk_ms: arrivals.map((at) => elapsedMs(sentAt, at)),
       error: failure?.message ?? null,
     },
   };

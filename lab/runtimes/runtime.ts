@@ -39,6 +39,8 @@ export type StreamEvent =
       type: 'done';
       reason: Request['done_reason'];
       usage: Usage;
+      /** When the request left, once its connection stood. Token times count from here, if it is given. */
+      sentAt?: number;
       toolCalls?: ToolCall[];
       output?: { text: string; ids: number[] };
     };
