@@ -1,5 +1,7 @@
 import { readdirSync } from 'node:fs';
+import { uptime } from 'node:os';
 import { basename } from 'node:path';
+import { linuxInquiry } from '../../lab/host/linux/inquiry.ts';
 import { type ProbeOutput, realSystem, type System } from '../../lab/host/system.ts';
 
 type Answer = string | Partial<ProbeOutput>;
@@ -37,6 +39,9 @@ const valuesOf = (args: readonly string[], flag: string) => args.filter((_, inde
 const statusKib = (pid: string, key: string) =>
   Number(new RegExp(`^${key}:\\s+(\\d+)`, 'm').exec(realSystem.readProc(`${pid}/status`) ?? '')?.[1] ?? 0);
 
+const BOOTED_AT = Date.now() - uptime() * 1000;
+const wordsIn = (path: string) => realSystem.readProc(path)?.replace(/[\0\n]/g, ' ') ?? '';
+
 function ps(args: readonly string[]) {
   const names = valuesOf(args, '-o').map((name) => name.replace('=', ''));
   const pids = args.includes('-A')
@@ -46,13 +51,14 @@ function ps(args: readonly string[]) {
     const stat = realSystem.readProc(`${pid}/stat`)?.split(') ').at(-1)?.split(' ');
     if (!stat) return '';
     const ticks = Number(stat[11]) + Number(stat[12]);
-    const [day, date, month, year, time] = new Date(1e12 + Number(stat[19]) * 1000).toUTCString().split(/,? /);
+    const [day, date, month, year, time] = new Date(BOOTED_AT + Number(stat[19]) * 10).toUTCString().split(/,? /);
     const cells: Record<string, () => unknown> = {
       pid: () => pid,
       ppid: () => stat[1],
       stat: () => stat[0],
       rss: () => statusKib(pid, 'VmRSS'),
       time: () => `${Math.floor(ticks / 6000)}:${((ticks % 6000) / 100).toFixed(2).padStart(5, '0')}`,
+      command: () => wordsIn(`${pid}/cmdline`) + (args.includes('-E') ? wordsIn(`${pid}/environ`) : ''),
       lstart: () => `${day} ${month} ${date} ${time} ${year}`,
     };
     return `${names.map((name) => String(cells[name]?.()).padStart(6)).join(' ')}\n`;
@@ -71,6 +77,16 @@ function footprint(args: readonly string[]) {
 
 async function lsof(args: readonly string[]) {
   const [pid] = valuesOf(args, '-p');
+  const inquiry = linuxInquiry(realSystem);
+  if (args.includes('-iTCP')) {
+    const lines = (await inquiry.sockets()).flatMap(({ pids, address, port, peerPort }) =>
+      pids.map((owner) => `p${owner}\nf3\nn${address}:${port}${peerPort === null ? '' : `->${address}:${peerPort}`}\n`),
+    );
+    return lines.join('');
+  }
+  if (args.includes('cwd')) return `p${pid}\nfcwd\nn${realSystem.readProcLink(`${pid}/cwd`)}\n`;
+  if (args.includes('fn'))
+    return (await inquiry.heldPaths(Number(pid)))?.map((path) => `ftxt\nn${path}\n`).join('') ?? '';
   const maps = realSystem.readProc(`${pid}/maps`);
   if (!maps) return { succeeded: false };
   const mapped = [...new Set(maps.match(/\/.*$/gm))].map((path) => ['txt', path]);

@@ -1,6 +1,6 @@
 import { known, maximumOf } from '../../stats/describe.ts';
 import { percent, pressurePhrase } from '../phrases.ts';
-import { observedHost } from '../serving-host.ts';
+import { observedHost, servingHost } from '../serving-host.ts';
 import type { Rules } from './rule.ts';
 
 /** The state of the machine, and where on it the model ran. */
@@ -10,6 +10,16 @@ export const HOST_RULES: Rules = {
     'The serving process was not found on the machine that ran the lab, so its hardware and memory are unknown.',
   declared_host: ({ record }) =>
     record.identity.placement.where === 'declared' && "The server's hardware was declared by the user, not observed.",
+  gpu_unused({ record }) {
+    const { runtime, placement } = record.identity;
+    const hasGpu = (servingHost(record)?.gpu.devices.value ?? []).length > 0;
+    return (
+      runtime.id !== 'native' &&
+      placement.device === 'cpu' &&
+      hasGpu &&
+      'The model ran on the CPU, though the machine has a GPU.'
+    );
+  },
   partial_offload({ record }) {
     const { device, gpu_share: share } = record.identity.placement;
     return (

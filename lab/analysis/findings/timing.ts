@@ -4,7 +4,7 @@ import { impossibleFigures, impossibleFiguresWarning } from '../impossible.ts';
 import { METRICS, type MetricId } from '../metrics.ts';
 import { count, percent, signedPercent } from '../phrases.ts';
 import { measuredSummary } from '../summary.ts';
-import { decodeRate, runtimeDecodeRate, streamRate } from '../trial.ts';
+import { decodeRate, runtimeDecodeRate, streamRate, type Trial } from '../trial.ts';
 import type { Rules } from './rule.ts';
 
 const WATCHED: readonly MetricId[] = [
@@ -19,6 +19,7 @@ const CLOCK_TOLERANCE = 0.05;
 const SHORT_OUTPUT_TOKENS = 64;
 /** A stop token, and characters that span tokens, send no chunk of their own. */
 const BURSTY_TOKENS_PER_CHUNK = 1.5;
+const LEAST_CHUNKS_TO_OVERLAP = 4;
 /** A template's preamble may be cached in any workload. */
 const COLD_CACHED_SHARE_LIMIT = 0.5;
 
@@ -29,6 +30,25 @@ function isBursty(requests: Request[]): boolean {
 
 function timedByUs(requests: Request[]): Request[] {
   return requests.filter((request) => request.decode_ms === null && decodeRate(request) !== null);
+}
+
+/** The most lanes whose first answers were streaming at one moment. */
+function mostStreaming({ outcomes }: Trial): number {
+  const spans = outcomes.flatMap(({ started_s: started, requests: [first] }) =>
+    first?.ttft_ms && first.last_token_ms
+      ? [{ from: started * 1000 + first.ttft_ms, to: started * 1000 + first.last_token_ms }]
+      : [],
+  );
+  const edges = spans.flatMap(({ from, to }) => [
+    { at: from, change: 1 },
+    { at: to, change: -1 },
+  ]);
+  let [now, most] = [0, 0];
+  for (const { change } of edges.sort((a, b) => a.at - b.at || b.change - a.change)) {
+    now += change;
+    most = Math.max(most, now);
+  }
+  return most;
 }
 
 /** How far the figures can be taken at their word. */
@@ -106,6 +126,47 @@ export const TIMING_RULES: Rules = {
       ? "The runtime does not count cached tokens. Every prompt opens uniquely, but the prefill rate may include a template's cached preamble."
       : 'The runtime does not count cached tokens, so a prompt that it may have seen before has no prefill rate.';
   },
+  lanes_took_turns({ record: { identity, config }, measured, requests }) {
+    if (identity.runtime.slots !== null || config.concurrency === 1) return false;
+    // Answers that come in one piece overlap only by chance.
+    if ((medianOf(requests.map(({ chunks }) => chunks)) ?? 0) < LEAST_CHUNKS_TO_OVERLAP) return false;
+    const most = measured.reduce((peak, trial) => Math.max(peak, mostStreaming(trial)), 0);
+    return (
+      most < config.concurrency &&
+      `At most ${most} of ${config.concurrency} lanes streamed at once. The server does not state its slots, and may have fewer slots than lanes: first-token times then include the wait.`
+    );
+  },
+  think_not_applied({ record: { config }, requests }) {
+    const streamed = requests.filter(({ first_chunk_kind: kind }) => kind !== null);
+    const thought = streamed.filter(({ first_chunk_kind: kind }) => kind === 'reasoning').length;
+    if (config.think === false && thought > 0)
+      return `Thinking was switched off, yet the model thought in ${count(thought, 'request')}.`;
+    return (
+      config.think && streamed.length > 0 && thought === 0 && 'Thinking was switched on, yet no answer began with it.'
+    );
+  },
+  sampling_unconfirmed: ({ record: { identity, config } }) =>
+    identity.runtime.id === 'openai' &&
+    identity.runtime.name !== 'llama-server' &&
+    (config.sampling.top_k > 0 || config.sampling.min_p > 0 || config.sampling.repeat_penalty !== 1) &&
+    "top_k, min_p and repeat_penalty are no part of OpenAI's protocol. They were sent, but the server may ignore them.",
+  extra_body({ record: { config } }) {
+    const { added = 0, omitted = [] } = config.extra_body ?? {};
+    const isPublished = config.invocation?.extra_body !== undefined;
+    return [
+      ...(added > 0
+        ? [
+            `Requests carried ${count(added, 'extra field')}, which ${isPublished ? 'detail.json has' : 'the user did not publish'}.`,
+          ]
+        : []),
+      ...(omitted.length > 0
+        ? [`Requests left out ${omitted.join(', ')}, so the server's own defaults stood in for the published values.`]
+        : []),
+    ];
+  },
+  tools_dropped: ({ record }) =>
+    record.identity.runtime.drops_tools &&
+    "The model's chat template has no place for tools, so the model may never have been shown them.",
   length_not_fixed({ requests }) {
     const off = requests.filter(
       (r) => r.fixed_length !== null && (r.completion_tokens ?? r.fixed_length) !== r.fixed_length,

@@ -3,6 +3,7 @@ import { execa } from 'execa';
 import { cachePath } from '../../files/locations.ts';
 import { EXIT, messageOf } from '../../format/errors.ts';
 import { listCachedModels } from '../../models/cache.ts';
+import { discoverServers, type FoundServer } from '../../runtimes/discover.ts';
 import { findToolchain } from '../../runtimes/native/engine/toolchain.ts';
 import type { CommandContext, CommandResult } from '../command.ts';
 import { commandLine } from '../command-line.ts';
@@ -79,13 +80,31 @@ async function models(): Promise<Diagnosis> {
   );
 }
 
+/** Nothing here is needed, as the bundled engine measures without any server. */
+function server({ runtime, program, url, running, version, models }: FoundServer): Diagnosis {
+  const serves = `${[url, version].filter(Boolean).join(', version ')}; models: ${models?.join(', ') || (models ? 'none' : 'behind a key')}`;
+  const found = [running ? serves : `nothing at ${url}`, program && `installed as ${program}`]
+    .filter(Boolean)
+    .join('; ');
+  const remedy = `Only --runtime ${runtime} needs it. Install it, or give its address with --url.`;
+  return diagnose(runtime, found, !running && !program && { status: 'limited', remedy });
+}
+
 export async function doctorCommand(context: CommandContext): Promise<CommandResult> {
-  const checks = (await Promise.all([node(), toolchain(), hostLock(), cache(), models()])).flat();
+  const [servers, ...own] = await Promise.all([
+    discoverServers(context.signal),
+    node(),
+    toolchain(),
+    hostLock(),
+    cache(),
+    models(),
+  ]);
+  const checks = [...own.flat(), ...servers.map(server)];
   context.signal.throwIfAborted();
   const ok = checks.every(({ status }) => status !== 'missing');
   const rows = checks.flatMap(({ name, status, found, remedy }) => [
     [name, status, found],
     ...(remedy ? [['', '', remedy]] : []),
   ]);
-  return { json: { ok, checks }, text: table(rows), exitCode: ok ? EXIT.done : EXIT.environment };
+  return { json: { ok, checks, servers }, text: table(rows), exitCode: ok ? EXIT.done : EXIT.environment };
 }

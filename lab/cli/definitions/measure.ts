@@ -71,9 +71,11 @@ export function defineRun(program: Command): void {
       if (command.length > 0 && process.argv.at(-command.length - 1) !== '--')
         self.error(`"${command[0]}" is one argument too many. A command to start goes last, after --.`);
       const flags = { ...options, ...(command.length > 0 && { command }) };
-      return invoke(options, async (context) =>
-        (await import('../commands/run.ts')).runCommand(workload, flags, context),
-      );
+      return invoke(options, async (context) => {
+        // Loading the code would grow V8's young generation for good, by memory that the model may need.
+        (await import('node:v8')).setFlagsFromString('--semi-space-growth-factor=1');
+        return (await import('../commands/run.ts')).runCommand(workload, flags, context);
+      });
     });
 }
 

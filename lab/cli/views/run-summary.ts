@@ -10,7 +10,10 @@ import { labelled } from './values.ts';
 const joined = (separator: string, ...parts: (string | false | null | undefined)[]): string =>
   parts.filter(Boolean).join(separator);
 
-function heading({ workload, identity: { model, runtime }, config }: PublicRecord, { hardware }: Extract): string[] {
+function heading(
+  { workload, identity: { model, runtime, placement }, config }: PublicRecord,
+  { hardware }: Extract,
+): string[] {
   const weights = joined(' ', model.name ?? model.ref ?? 'unnamed model', model.quantization);
   const how = joined(', ', runtime.backend, runtime.threads !== null && count(runtime.threads, 'thread'));
   const machine = joined(
@@ -18,6 +21,8 @@ function heading({ workload, identity: { model, runtime }, config }: PublicRecor
     hardware.chip ?? 'unknown hardware',
     hardware.memory_gib !== null && `${hardware.memory_gib} GiB`,
     hardware.os,
+    placement.where === 'declared' && 'as declared',
+    placement.where !== 'local' && placement.round_trip_ms !== null && `${placement.round_trip_ms.toFixed(1)} ms away`,
   );
   const plan = joined(
     ', ',

@@ -14,7 +14,9 @@ function deviceNumber(major: bigint, minor: bigint): bigint {
 }
 
 export function parseMappings(text: string): Mapping[] {
-  const lines = new Set(text.match(/(?<=^\S+ \S+ \S+ )[\da-f]+:[\da-f]+ \d+ +\/.*$/gm));
+  const lines = new Set(
+    Array.from(text.matchAll(/^\S+ \S+ \S+ ([\da-f]+:[\da-f]+ \d+ +\/.*)$/gm), ([, file = '']) => file),
+  );
   return [...lines].map((line) => {
     const [, major, minor, inode = '', path = ''] = /^(\w+):(\w+) (\d+) +(.*)$/.exec(line) ?? [];
     return { device: deviceNumber(BigInt(`0x${major}`), BigInt(`0x${minor}`)), inode: BigInt(inode), path };

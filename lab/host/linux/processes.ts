@@ -47,8 +47,9 @@ export function parseBusySeconds(text: string | null): number | null {
 
 /** The sum of some lines of /proc/PID/status, which a zombie does not have. */
 export function statusGauge(system: System, keys: string[], meaning: string): Gauge {
+  const wanted = new RegExp(`^(${keys.join('|')}):.*`, 'gm');
   const readOne = (pid: number): number | null => {
-    const status = parseFields(system.readProc(`${pid}/status`));
+    const status = parseFields(system.readProc(`${pid}/status`)?.match(wanted)?.join('\n') ?? null);
     return totalOf(keys.map((key) => bytesOf(status, key)));
   };
   return {

@@ -31,8 +31,10 @@ export function shown(url: URL): string {
   return url.origin + url.pathname.replace(/\/$/, '');
 }
 
-/** Where a server that was told to listen on `host` is reached. */
-export function localAddress(host: string | undefined, port: string): string {
+/** Where the server would listen if it were started from this shell. */
+export function usualAddress(runtime: 'ollama' | 'llama-server'): string {
+  const { OLLAMA_HOST, LLAMA_ARG_HOST, LLAMA_ARG_PORT } = process.env;
+  const [host, port] = runtime === 'ollama' ? [OLLAMA_HOST, '11434'] : [LLAMA_ARG_HOST, LLAMA_ARG_PORT || '8080'];
   const named = (host?.trim() || '127.0.0.1').replace(/^(\w+:\/\/)?(0\.0\.0\.0|\[::\]|(?=:\d))/, '$1127.0.0.1');
   return /:\d+(\/|$)|:\/\//.test(named) ? named : `${named}:${port}`;
 }

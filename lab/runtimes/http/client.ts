@@ -8,8 +8,6 @@ import { type Fields, fieldsOf, jsonIn } from './fields.ts';
 
 const PROBE_TIMEOUT_MS = 15_000;
 const BODY_LIMIT_BYTES = 32 * 2 ** 20;
-/** Below the 2 s after which the most impatient servers close an idle connection. */
-const IDLE_MS = 1500;
 
 export interface Answer {
   status: number;
@@ -57,12 +55,9 @@ export class Client {
     if (/[^ -~]/.test(options.key ?? '')) {
       throw new LabError('bad_usage', 'OPENAI_API_KEY holds characters that no key has.', 'Set it to the key alone.');
     }
-    // A request that meets a closing connection fails and is never retried, so only TLS is worth that risk of reuse.
-    const agent =
-      root.protocol === 'https:'
-        ? new (await import('node:https')).Agent({ keepAlive: true, timeout: IDLE_MS, maxFreeSockets: 1024 })
-        : new http.Agent({ keepAlive: false });
-    return new Client(root, options, agent);
+    // Each request has a connection of its own: one that met a closing connection would fail, and none is retried.
+    const { Agent } = root.protocol === 'https:' ? await import('node:https') : http;
+    return new Client(root, options, new Agent({ keepAlive: false }));
   }
 
   private constructor(root: URL, options: ClientOptions, agent: http.Agent) {

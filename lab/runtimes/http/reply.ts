@@ -9,6 +9,7 @@ export type Chunk = Extract<StreamEvent, { type: 'chunk' }>;
 
 /** A reply, as far as it has come. */
 export interface Reply {
+  sentAt?: number;
   chunks: Chunk[];
   toolCalls: Map<number, ToolCall>;
   usage: Usage;

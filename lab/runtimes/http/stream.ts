@@ -1,111 +1,91 @@
 import type { IncomingMessage } from 'node:http';
-import { StringDecoder } from 'node:string_decoder';
 import { type GenerateRequest, RequestFailure, type StreamEvent } from '../runtime.ts';
 import { type Client, readBody } from './client.ts';
-import { connectionFailure, quote, statusFailure, streamFailure } from './failures.ts';
-import { type Fields, isFields, jsonIn } from './fields.ts';
-import { type Reply, type Wire, withoutSecrets, withThinkingApart } from './reply.ts';
+import { connectionFailure, statusFailure } from './failures.ts';
+import type { Fields } from './fields.ts';
+import { ReplyReader } from './reader.ts';
+import { type Wire, withoutSecrets, withThinkingApart } from './reply.ts';
 
 const ERROR_LIMIT_BYTES = 2 ** 16;
-/** Wide enough for a server that streams single letters, or log-probabilities beside each token. */
-const LIMITS = { chunks: 256, chunksPerToken: 8, bytes: 8 * 2 ** 20, bytesPerToken: 8192, message: 8 * 2 ** 20 };
+const BATCH = { milliseconds: 250, bytes: 2 ** 14 };
 /** How long a server that leaves its stream open has to send the counts after the finish reason, or to close. */
-const LINGER_MS = { finished: 2000, done: 50 };
+const LINGER_MS = { finished: 2000, done: 20 };
+const DONE = Buffer.from('[DONE]');
 
-interface Reading {
-  client: Client;
-  wire: Wire;
-  reply: Reply;
-  maxTokens: number;
-}
+/** Takes what went wrong, or nothing. */
+type Settle = (failure?: unknown) => void;
 
-/** Stamps each piece as it arrives, before anything is parsed. */
-function readStream(
-  response: IncomingMessage,
-  { client, wire, reply, maxTokens }: Reading,
-  settle: (failure?: unknown) => void,
-): void {
-  const decoder = new StringDecoder();
-  let [at, bytes, bytesAtMessage, opening] = [0, 0, 0, ''];
-  let isDone = false;
+/** A piece is only stamped when it arrives. Parsing in batches, with warm caches, costs a fraction of the CPU time. */
+function receive(response: IncomingMessage, reader: ReplyReader, settle: Settle): void {
+  let pending: { piece: Buffer; at: number }[] = [];
+  let pendingBytes = 0;
+  let batch: NodeJS.Timeout | undefined;
   let linger: NodeJS.Timeout | undefined;
+  let hasFailed = false;
 
-  function finish(): void {
-    const wasStream = bytesAtMessage > 0 || /^\s*(:|data:|$)/.test(opening);
-    if (reply.reason !== null) settle();
-    else if (wasStream) settle(new RequestFailure('stream_cut', 'The stream ended without a finish reason.'));
-    else settle(streamFailure(client, `The server answered, but not with a stream: ${quote(client, opening)}`));
-  }
-  function lingerFor(milliseconds: number): void {
-    clearTimeout(linger);
-    linger = setTimeout(finish, milliseconds);
-  }
-  const framing = wire.framing((data, isError) => {
-    bytesAtMessage = bytes;
-    if (isDone) return;
-    isDone = data.trim() === '[DONE]';
-    if (isDone) return lingerFor(LINGER_MS.done);
-    const message = jsonIn(data);
-    if (isError || (isFields(message) && (message.error || message.object === 'error')))
-      throw streamFailure(client, data);
-    if (!isFields(message))
-      throw new RequestFailure('stream_error', `The stream held something other than JSON: ${quote(client, data)}`);
-    wire.read(message, at, reply);
-    if (reply.reason !== null && !linger) lingerFor(LINGER_MS.finished);
-  });
-
-  response.on('data', (piece: Buffer) => {
-    at = performance.now();
-    const text = bytes === 0 ? decoder.write(piece).replace(/^\uFEFF/, '') : decoder.write(piece);
-    if (bytesAtMessage === 0 && bytes < ERROR_LIMIT_BYTES) opening += text;
-    bytes += piece.length;
+  function parse(then: () => void = keepWatch): void {
+    const pieces = pending;
+    clearTimeout(batch);
+    [pending, pendingBytes, batch] = [[], 0, undefined];
     try {
-      framing.push(text);
+      if (hasFailed) return;
+      for (const { piece, at } of pieces) reader.push(piece, at);
+      then();
     } catch (failure) {
-      return settle(failure);
-    }
-    const isOversized =
-      reply.chunks.length > LIMITS.chunks + LIMITS.chunksPerToken * maxTokens ||
-      bytes > LIMITS.bytes + LIMITS.bytesPerToken * maxTokens ||
-      bytes - bytesAtMessage > LIMITS.message;
-    if (isOversized)
-      settle(
-        new RequestFailure('oversized_stream', `The stream ran far past the ${maxTokens} tokens that were asked for.`),
-      );
-  });
-  response.on('end', () => {
-    try {
-      framing.end();
-      finish();
-    } catch (failure) {
+      hasFailed = true;
       settle(failure);
     }
+  }
+  function keepWatch(): void {
+    if (!reader.isDone && (reader.reply.reason === null || linger)) return;
+    clearTimeout(linger);
+    linger = setTimeout(parse, reader.isDone ? LINGER_MS.done : LINGER_MS.finished, finish);
+  }
+  function finish(): void {
+    reader.end();
+    settle();
+  }
+  function breakOff(): void {
+    if (!reader.isDone) throw new RequestFailure('stream_cut', 'The connection broke in the middle of the stream.');
+    finish();
+  }
+
+  response.on('data', (piece: Buffer) => {
+    if (reader.isDone) return;
+    pending.push({ at: performance.now(), piece });
+    pendingBytes += piece.length;
+    if (pendingBytes > BATCH.bytes || piece.includes(DONE)) parse();
+    else batch ??= setTimeout(parse, BATCH.milliseconds);
   });
-  response.on('error', () =>
-    settle(
-      isDone && reply.reason !== null
-        ? undefined
-        : new RequestFailure('stream_cut', 'The connection broke in the middle of the stream.'),
-    ),
-  );
+  response.on('end', () => parse(finish));
+  response.on('error', () => parse(breakOff));
   response.on('close', () => clearTimeout(linger));
 }
 
-/** Resolves to what went wrong, or to nothing. */
-function exchange(reading: Reading, body: Fields, signal: AbortSignal): Promise<unknown> {
-  const { client, wire } = reading;
+function exchange(
+  client: Client,
+  path: string,
+  body: Fields,
+  reader: ReplyReader,
+  signal: AbortSignal,
+): Promise<unknown> {
   return new Promise((resolve) => {
-    const request = client.send(wire.path, body, signal);
+    const request = client.send(path, body, signal);
     let hasAnswered = false;
     function settle(failure?: unknown): void {
       resolve(failure);
       request.destroy();
     }
+    request.on('socket', (socket) =>
+      socket.prependOnceListener(client.root.protocol === 'https:' ? 'secureConnect' : 'connect', () => {
+        reader.reply.sentAt = performance.now();
+      }),
+    );
     request.on('error', (error) => hasAnswered || settle(connectionFailure(client, error)));
     request.on('response', (response) => {
       hasAnswered = true;
       const { statusCode: status = 0 } = response;
-      if (status === 200) return readStream(response, reading, settle);
+      if (status === 200) return receive(response, reader, settle);
       readBody(response, ERROR_LIMIT_BYTES)
         .catch(() => '')
         .then((text) => settle(statusFailure(client, status, text)));
@@ -113,19 +93,16 @@ function exchange(reading: Reading, body: Fields, signal: AbortSignal): Promise<
   });
 }
 
-/** One request. Its chunks carry their times and are handed on at the end, so that reading them costs next to nothing. */
+/** One request. Its chunks carry the times of their arrival, and are handed on when it has ended or failed. */
 export async function* streamReply(
   client: Client,
   wire: Wire,
   request: GenerateRequest,
   signal: AbortSignal,
 ): AsyncGenerator<StreamEvent> {
-  const reply: Reply = { chunks: [], toolCalls: new Map(), usage: {}, reason: null };
-  const failure = await exchange(
-    { client, wire, reply, maxTokens: request.maxOutputTokens },
-    wire.body(request),
-    signal,
-  );
+  const reader = new ReplyReader(client, wire, request.maxOutputTokens);
+  const { reply } = reader;
+  const failure = await exchange(client, wire.path, wire.body(request), reader, signal);
   yield* withoutSecrets(withThinkingApart(reply.chunks), client.redact);
   signal.throwIfAborted();
   if (failure) throw failure;
@@ -140,5 +117,5 @@ export async function* streamReply(
   const usage = { ...reply.usage, prompt_tokens: reply.usage.prompt_tokens || null };
   if (reply.chunks.length > 0) usage.completion_tokens ||= null;
   const reason = toolCalls.length > 0 && reply.reason === 'stop' ? 'tool_calls' : reply.reason;
-  yield { type: 'done', reason, usage, ...(toolCalls.length > 0 && { toolCalls }) };
+  yield { type: 'done', reason, usage, sentAt: reply.sentAt, ...(toolCalls.length > 0 && { toolCalls }) };
 }

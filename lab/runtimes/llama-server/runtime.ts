@@ -1,5 +1,5 @@
 import { refuseSettings } from '../honoured.ts';
-import { localAddress, parseAddress } from '../http/address.ts';
+import { parseAddress, usualAddress } from '../http/address.ts';
 import { isListening, type Launched } from '../launch/process.ts';
 import { MODELS_PATH } from '../openai/models.ts';
 import type { OpenOptions, Runtime } from '../runtime.ts';
@@ -7,14 +7,9 @@ import { isLocalModel } from '../server/artifact.ts';
 import { openServer } from '../server/runtime.ts';
 import { meetLlamaServer } from './subject.ts';
 
-/** Where llama-server would listen if it were started from this shell. */
-export function usualLlamaAddress(): string {
-  return localAddress(process.env.LLAMA_ARG_HOST, process.env.LLAMA_ARG_PORT || '8080');
-}
-
 export async function openLlamaServer(options: OpenOptions): Promise<Runtime> {
   const { settings } = options;
-  const address = settings.url ?? usualLlamaAddress();
+  const address = settings.url ?? usualAddress('llama-server');
   const isUnserved = async (): Promise<boolean> =>
     settings.url === undefined && isLocalModel(settings.model) && !(await isListening(parseAddress(address)));
   const launches = settings.launch ?? (settings.command !== undefined || (await isUnserved()));

@@ -1,15 +1,10 @@
 import { refuseSettings } from '../honoured.ts';
-import { localAddress } from '../http/address.ts';
+import { usualAddress } from '../http/address.ts';
 import type { Launched } from '../launch/process.ts';
 import type { OpenOptions, Runtime } from '../runtime.ts';
 import { isLocalModel } from '../server/artifact.ts';
 import { openServer } from '../server/runtime.ts';
 import { meetOllama } from './subject.ts';
-
-/** Where Ollama's own command would look for it. */
-export function usualOllamaAddress(): string {
-  return localAddress(process.env.OLLAMA_HOST, '11434');
-}
 
 export async function openOllama(options: OpenOptions): Promise<Runtime> {
   const { settings } = options;
@@ -20,7 +15,7 @@ export async function openOllama(options: OpenOptions): Promise<Runtime> {
   return openServer(
     {
       id: 'ollama',
-      source: launches ? launch : (settings.url ?? usualOllamaAddress()),
+      source: launches ? launch : (settings.url ?? usualAddress('ollama')),
       greeting: '/api/version',
       remedy: 'Start it with `ollama serve`, check --url, or let the lab start it on a GGUF with --launch.',
       meet: (approach, greeting) => meetOllama(approach, greeting, 'own'),

@@ -93,6 +93,6 @@ export async function meetCompatible(approach: Approach, greeting: Answer): Prom
     model: { ref: model, ...extras?.model },
     requested: await namedWeights(settings, approach),
     models: () => listModels(client),
-    look: extras?.look ?? lookAtList(client, model, false),
+    look: extras?.look ?? (entry?.max_model_len ? lookAtList(client, model, false) : async () => BLIND),
   };
 }

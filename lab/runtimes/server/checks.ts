@@ -57,7 +57,9 @@ async function servingRequested({ baseline, after }: Evidence, setting: Setting)
   const { requested, weightBytes, model } = setting.subject;
   const { holder, pid } = after.location;
   const isOtherFile = requested && requested.identity.digest !== baseline.identity.model.digest;
-  const isOtherSize = !baseline.served && weightBytes && requested?.info && weightBytes !== requested.info.weightBytes;
+  // Where no mapping shows the file, the size that the server states can still show that it is another.
+  const info = holder?.evidence === 'holds' ? undefined : (baseline.served ?? requested)?.info;
+  const isOtherSize = weightBytes && info && weightBytes !== info.weightBytes;
   const hasMoved =
     after.sight.path !== null && baseline.sight.path !== null && after.sight.path !== baseline.sight.path;
   const isSwapped =

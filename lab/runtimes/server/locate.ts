@@ -36,6 +36,8 @@ export const NOWHERE: Location = { holder: null, pid: null, target: { pid: null 
 const MODEL_SIZED_BYTES = 2 ** 30;
 const LEAST_RESIDENT_SHARE = 0.1;
 const TIME_TO_CALL_OUT_MS = 30;
+/** At the opening, and at both ends of the first repetition, by when any proxy has had to call out. */
+const LOOKS_AT_OWNER = 3;
 
 /** The lab's own ancestors, such as its shell, stand for themselves alone. */
 function familyOf(roots: readonly number[], table: ProcessTable): Set<number> {
@@ -112,17 +114,20 @@ export async function locator(search: Search): Promise<(wanted: Wanted) => Promi
   }
   const named = settings.container === undefined ? settings.pid : await containerPid(settings.container, system);
   let owners: number[] | undefined;
+  let known: ProcessTable | undefined;
   let isGoBetween = false;
+  let looks = 0;
 
   return async (wanted) => {
-    const table = await platformOf(system).processes();
-    if (!owners?.every((pid) => table.has(pid))) owners = await ownersOf(search, table);
+    const table = await platformOf(system).processes(known);
+    known = table;
+    // Another process may have taken the port over from one that ended.
+    if (!owners?.every((pid) => table.has(pid))) [owners, looks] = [await ownersOf(search, table), 0];
     const behindPort = familyOf(owners, table);
     const holder = await holderAmong(behindPort, wanted, system);
-    if (owners.length === 0 && named === undefined) owners = undefined;
     if (named === undefined) {
       if (holder) return at(holder, behindPort);
-      isGoBetween ||= behindPort.size > 0 && !(await isServer(behindPort, search));
+      if (looks++ < LOOKS_AT_OWNER) isGoBetween ||= behindPort.size > 0 && !(await isServer(behindPort, search));
       return isGoBetween ? NOWHERE : at(null, behindPort);
     }
     const family = familyOf([named], table);

@@ -1,0 +1,80 @@
+import { StringDecoder } from 'node:string_decoder';
+import { RequestFailure } from '../runtime.ts';
+import type { Client } from './client.ts';
+import { quote, streamFailure } from './failures.ts';
+import { isFields, jsonIn } from './fields.ts';
+import type { Framing } from './framing.ts';
+import type { Reply, Wire } from './reply.ts';
+
+/** Wide enough for a server that streams single letters, or log-probabilities beside each token. */
+const LIMITS = { chunks: 256, chunksPerToken: 8, bytes: 8 * 2 ** 20, bytesPerToken: 8192, message: 8 * 2 ** 20 };
+const OPENING_BYTES = 2 ** 16;
+
+/** Makes a reply of a stream's bytes. Its methods throw a `RequestFailure` for a stream that is no good. */
+export class ReplyReader {
+  readonly reply: Reply = { chunks: [], toolCalls: new Map(), usage: {}, reason: null };
+  /** `[DONE]` has come, and nothing after it counts. */
+  isDone = false;
+  readonly #client: Client;
+  readonly #wire: Wire;
+  readonly #maxTokens: number;
+  readonly #framing: Framing;
+  readonly #decoder = new StringDecoder();
+  #at = 0;
+  #bytes = 0;
+  #bytesAtMessage = 0;
+  /** What came before any message, which is all there is of an answer that is no stream. */
+  #opening = '';
+
+  constructor(client: Client, wire: Wire, maxTokens: number) {
+    this.#client = client;
+    this.#wire = wire;
+    this.#maxTokens = maxTokens;
+    this.#framing = wire.framing((data, isError) => this.#read(data, isError));
+  }
+
+  push(piece: Buffer, at: number): void {
+    const decoded = this.#decoder.write(piece);
+    const text = this.#opening === '' ? decoded.replace(/^\uFEFF/, '') : decoded;
+    if (this.#bytesAtMessage === 0 && this.#bytes < OPENING_BYTES) this.#opening += decoded;
+    this.#at = at;
+    this.#bytes += piece.length;
+    this.#framing.push(text);
+    if (
+      this.reply.chunks.length > LIMITS.chunks + LIMITS.chunksPerToken * this.#maxTokens ||
+      this.#bytes > LIMITS.bytes + LIMITS.bytesPerToken * this.#maxTokens ||
+      this.#bytes - this.#bytesAtMessage > LIMITS.message
+    ) {
+      throw new RequestFailure(
+        'oversized_stream',
+        `The stream ran far past the ${this.#maxTokens} tokens that were asked for.`,
+      );
+    }
+  }
+
+  end(): void {
+    this.#framing.end();
+    if (this.reply.reason !== null) return;
+    if (this.#bytesAtMessage > 0 || /^\s*(:|data:|$)/.test(this.#opening))
+      throw new RequestFailure('stream_cut', 'The stream ended without a finish reason.');
+    throw streamFailure(
+      this.#client,
+      `The server answered, but not with a stream: ${quote(this.#client, this.#opening)}`,
+    );
+  }
+
+  #read(data: string, isError: boolean): void {
+    this.#bytesAtMessage = this.#bytes;
+    this.isDone ||= data.trim() === '[DONE]';
+    if (this.isDone) return;
+    const message = jsonIn(data);
+    if (isError || (isFields(message) && (message.error || message.object === 'error')))
+      throw streamFailure(this.#client, data);
+    if (!isFields(message))
+      throw new RequestFailure(
+        'stream_error',
+        `The stream held something other than JSON: ${quote(this.#client, data)}`,
+      );
+    this.#wire.read(message, this.#at, this.reply);
+  }
+}
