@@ -3,6 +3,7 @@ import { axisValue } from '../compare/differences.ts';
 import { MEMORIES, metricName } from '../compare/figures.ts';
 import type { ComparedRow } from '../compare/ratios.ts';
 import { AXES, type Conditions, type Figure, NO_CONDITIONS, workOf } from '../compare/row.ts';
+import { groupBy } from '../format/group.ts';
 import { shownAxes } from './labels.ts';
 import { bareValue } from './numbers.ts';
 import type { Rows } from './tables.ts';
@@ -88,12 +89,17 @@ export function columnsFor(rows: readonly ComparedRow[]): Column[] {
   const addsNothing = (id: MetricId): boolean =>
     id === 'peak_phys_footprint_bytes' &&
     rows.every((row) => row.figures.peak_rss_bytes && !row.settings.os?.startsWith('macOS'));
+  const workloadText = (row: ComparedRow): string => row.conditions.workload?.replace(/ sha256:\w+$/, '') ?? 'unknown';
+  const mixesWorkloads = groupBy(rows, (row) => workOf(row) ?? '').some(
+    (own) => new Set(own.map(workloadText)).size > 1,
+  );
   const columns: Column[] = [
     { heading: 'case', text: (row) => workOf(row) ?? UNKNOWN },
     ...shownAxes(rows).map((axis) => ({
       heading: axis,
       text: (row: ComparedRow) => axisValue(row, axis) ?? 'unknown',
     })),
+    ...(mixesWorkloads ? [{ heading: 'workload', text: workloadText }] : []),
     { heading: 'variant', text: ({ variant }) => variant ?? UNKNOWN },
     ...leading.map(figureColumn),
     ...OF_LEADING_METRIC,

@@ -1,6 +1,6 @@
 import { cellLabel } from '../analysis/experiment.ts';
 import { METRICS, type MetricId } from '../analysis/metrics.ts';
-import { count, signedPercent } from '../analysis/phrases.ts';
+import { count, percent, signedPercent } from '../analysis/phrases.ts';
 import type { ComparisonTable } from '../compare/compare.ts';
 import { metricName, SPEEDS } from '../compare/figures.ts';
 import type { ComparedRow } from '../compare/ratios.ts';
@@ -36,9 +36,17 @@ function verdictFinding({ design, imported }: Judgement, comparison: Comparison)
     inconclusive: `No clear difference between ${subject} and ${design.baseline} in ${metric}`,
     insufficient: `Too few pairs to judge ${subject} against ${design.baseline} in ${metric}`,
   };
+  if (comparison.metric === 'success_rate') {
+    const [after, before] = [comparison.variant_median, comparison.baseline_median].map((share) =>
+      share === null ? 'unknown' : percent(share, 0),
+    );
+    return { claim: claims[verdict], support: `The share of tasks right is ${after}, against ${before}.` };
+  }
   const range = interval ? ` (${interval.map((end) => signedPercent(end - 1)).join(' to ')})` : '';
   const effect =
-    ratio === null ? `There ${pairs === 1 ? 'is' : 'are'}` : `The change is ${signedPercent(ratio - 1)}${range}, from`;
+    ratio === null
+      ? `There ${pairs === 1 ? 'is' : 'are'}`
+      : `The estimate is ${signedPercent(ratio - 1)}${range}, from`;
   const drifted = drift?.drifting ? ` The machine drifted by ${signedPercent(drift.per_step)} a run.` : '';
   return {
     claim: claims[verdict],
@@ -46,8 +54,17 @@ function verdictFinding({ design, imported }: Judgement, comparison: Comparison)
   };
 }
 
-function overlap(a: Figure, b: Figure): boolean {
-  return a.min !== null && a.max !== null && b.min !== null && b.max !== null && a.min <= b.max && b.min <= a.max;
+/** Under three repetitions there is no spread to go by, and separate runs often differ by this much. */
+const UNSPREAD_MARGIN = 0.05;
+
+function rangeOf({ value, n, min, max, stdev }: Figure): [low: number, high: number] {
+  const reach = n === null && stdev !== null ? 2 * stdev : (n ?? 0) < 3 ? UNSPREAD_MARGIN * value : 0;
+  return [Math.min(min ?? value, value - reach), Math.max(max ?? value, value + reach)];
+}
+
+function areClose(a: Figure, b: Figure): boolean {
+  const [[lowA, highA], [lowB, highB]] = [rangeOf(a), rangeOf(b)];
+  return lowA <= highB && lowB <= highA;
 }
 
 /** Among a baseline and the rows that have a ratio to it. No other row is ranked. */
@@ -63,18 +80,19 @@ function rankFinding(peers: ComparedRow[], metric: MetricId, labels: Labels): Fi
   if (!first || !second) return [];
   const work = workOf(first.row);
   const subject = `${metricName(metric)}${unit === 'tokens/s' ? ' rate' : ''}${work ? ` (${work})` : ''}`;
-  const isClose = overlap(first.figure, second.figure) || first.figure.value === second.figure.value;
-  const others = ranked.slice(1, 4).map(({ label, figure }) => `${withUnit(figure.value, unit)} for ${label}`);
+  const isClose = areClose(first.figure, second.figure);
+  const others = ranked.slice(1, 3).map(({ label, figure }) => `${withUnit(figure.value, unit)} for ${label}`);
+  const lead = isClose ? ` for ${first.label}` : '';
   const gap = isClose
-    ? 'The repetitions of the first two overlap.'
-    : `That is ${timesText(first.figure.value / second.figure.value)} the next.`;
+    ? 'A gap of that size may be noise.'
+    : `That is ${timesText(first.figure.value / second.figure.value)} ${ranked.length > 2 ? 'the next' : 'the other'}.`;
   const isLow = [first, second].some(({ row }) => row.confidence?.startsWith('low'));
   return [
     {
       claim: isClose
         ? `No clear lead in ${subject} between ${first.label} and ${second.label}`
         : `${first.label} had the ${direction === 'lower' ? 'lowest' : 'highest'} ${subject}`,
-      support: `${withUnit(first.figure.value, unit)} for ${first.label}, against ${others.join(' and ')}. ${gap}${isLow ? ' Confidence is low.' : ''}${unverified(peers.some((row) => row.imported))}`,
+      support: `${withUnit(first.figure.value, unit)}${lead}, against ${others.join(' and ')}. ${gap}${isLow ? ' Confidence is low.' : ''}${unverified(peers.some((row) => row.imported))}`,
     },
   ];
 }
@@ -128,15 +146,20 @@ export function findingsOf({ rows: all, judgements }: ComparisonTable): [Finding
   const labels = labelsOf(rows);
   const ranked = rows.filter(({ id, baseline, ratio }) => ratio !== null || baseline === id);
   const groups = groupBy(ranked, ({ baseline }) => String(baseline)).filter((peers) => peers.length > 1);
-  const [first = plainFinding(rows), ...rest] = [
-    ...judgements.flatMap((judgement) => judgement.comparisons.map((own) => verdictFinding(judgement, own))),
-    ...groups.flatMap((peers) => {
+  const place = ([{ metric }]: [ComparedRow, ...ComparedRow[]]): number => (metric ? SPEEDS.indexOf(metric) : 0);
+  const rankings = groups
+    .sort((a, b) => place(a) - place(b))
+    .flatMap((peers) => {
       const isShared = (id: MetricId): boolean =>
         peers.every((row) => row.baseline === row.id || row.ratios[id] !== undefined);
       const also = groups.length === 1 ? SPEEDS.slice(0, 2).filter(isShared) : [];
       return [...new Set([peers[0].metric ?? [], also].flat())].flatMap((metric) => rankFinding(peers, metric, labels));
-    }),
+    });
+  const [first = plainFinding(rows), ...rest] = [
+    ...judgements.flatMap((judgement) => judgement.comparisons.map((own) => verdictFinding(judgement, own))),
+    ...rankings.slice(0, 2),
     ...depthFindings(rows, labels),
+    ...rankings.slice(2),
   ];
   return [first, ...rest];
 }

@@ -34,30 +34,62 @@ export function sharedPhrase(rows: readonly Row[]): string | null {
   );
 }
 
-/** The shortest names that tell rows of the same work apart, by row id. */
-export function labelsOf(rows: readonly ComparedRow[]): Map<number, string> {
-  const shown = shownAxes(rows);
-  const needsVersion = groupBy(rows, (row) => row.runtime ?? '').some((own) =>
-    varies(own, (row) => row.runtime_version),
+type Part = (row: Row) => string | null;
+
+const IDENTITY: Part[] = [
+  ({ variant }) => variant,
+  ({ hardware }) => hardware,
+  ({ model }) => model,
+  ({ quantization }) => quantization,
+  ({ runtime }) => runtime,
+  ({ runtime_version }) => runtime_version,
+];
+
+/** Those of the parts that tell more rows apart than the ones before them, among rows with the same `context`. */
+function tellingParts(rows: readonly Row[], parts: readonly Part[], context: Part): Part[] {
+  const kept: Part[] = [];
+  const kinds = (own: Part[]): number =>
+    new Set(rows.map((row) => [context, ...own].map((part) => part(row)).join('\n'))).size;
+  for (const part of parts) if (kinds([...kept, part]) > kinds(kept)) kept.push(part);
+  return kept;
+}
+
+function traitsOf(rows: readonly Row[]): Part[] {
+  const traits = new Map(
+    rows.map((row) => [row, { ...row.conditions, ...row.settings } as Record<string, string | null>]),
   );
-  const value = (row: Row, axis: Axis): string | null => (needsVersion ? axisValue(row, axis) : row[axis]);
+  const names = new Set([...traits.values()].flatMap(Object.keys));
+  return [...names].map(
+    (name) => (row) => `${name.replaceAll('_', ' ')} ${shortDigests(traits.get(row)?.[name] ?? 'unknown')}`,
+  );
+}
+
+/** The shortest names that tell results apart, by row id. A result has the same name in all its cases. */
+export function labelsOf(rows: readonly ComparedRow[]): Map<number, string> {
+  const identity = tellingParts(rows, IDENTITY, () => null);
   const nameOf = (row: Row): string =>
-    joined([...new Set([row.variant, ...shown.map((axis) => value(row, axis))])], ' · ') ??
+    joined(
+      identity.map((part) => part(row)),
+      ' · ',
+    ) ??
     row.model ??
     row.runtime ??
     'result';
   const labels = new Map<number, string>();
-  for (const alike of groupBy(rows, (row) => `${workOf(row)}\n${nameOf(row)}`)) {
-    const traits = (row: Row): Record<string, string | null> => ({ ...row.conditions, ...row.settings });
-    const telling = Object.keys(traits(alike[0]))
-      .filter((name) => varies(alike, (row) => traits(row)[name]))
-      .slice(0, 2);
-    const trait = (row: Row, name: string): string =>
-      `${name.replaceAll('_', ' ')} ${shortDigests(traits(row)[name] ?? 'unknown')}`;
-    const fuller = (row: Row): string => [nameOf(row), ...telling.map((name) => trait(row, name))].join(' · ');
+  for (const alike of groupBy(rows, nameOf)) {
+    const traits = tellingParts(alike, traitsOf(alike), workOf).slice(0, 2);
+    const fuller = (row: Row): string => [nameOf(row), ...traits.map((part) => part(row))].join(' · ');
     for (const same of groupBy(alike, fuller)) {
-      for (const [at, row] of same.entries())
-        labels.set(row.id, same.length > 1 ? `${fuller(row)} · run ${at + 1}` : fuller(row));
+      const works = groupBy(same, (row) => workOf(row) ?? '');
+      const isRepeated = works.some((work) => work.length > 1);
+      const runs = new Map<string, number>();
+      for (const own of works.flatMap((work) => groupBy(work, ({ source }) => source))) {
+        for (const [at, row] of own.entries()) {
+          const key = `${row.source} ${at}`;
+          runs.set(key, runs.get(key) ?? runs.size + 1);
+          labels.set(row.id, isRepeated ? `${fuller(row)} · run ${runs.get(key)}` : fuller(row));
+        }
+      }
     }
   }
   return labels;
@@ -72,7 +104,7 @@ export function notPassed(rows: readonly Row[]): string[] {
   return rows
     .filter(({ status }) => status !== 'completed')
     .map((row) => {
-      const subject = joined([row.variant, workOf(row)], ', ') ?? row.source;
+      const subject = joined([row.variant, workOf(row)], ', ') ?? row.runtime ?? 'Work';
       return `${subject}: ${row.status.replaceAll('_', ' ')}${row.imported ? ' (imported, unverified)' : ''}. ${row.cautions.join(' ')}`;
     });
 }

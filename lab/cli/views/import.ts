@@ -14,6 +14,7 @@ export function importView({ source, rows }: Loaded, judgement: Judgement | unde
   const lists = [
     ...labelled('Flagged', source.warnings),
     ...labelled('Not passed', notPassed(rows)),
+    ...labelled('Source', [source.facts['Source file'] ?? '']),
     ...labelled('Written', [source.path], { wraps: false }),
   ];
   return [

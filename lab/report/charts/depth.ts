@@ -8,6 +8,7 @@ import { type Chart, inChunks, lineLayout, MOST_SERIES, PAPER, subtitleOf, X_AXI
 import { legendOf, type Naming } from './naming.ts';
 
 function tokensText(tokens: number): string {
+  if (tokens > 0 && tokens % 1024 === 0) return `${tokens / 1024}K`;
   return tokens < 1000 ? String(Math.round(tokens)) : `${Number((tokens / 1000).toPrecision(tokens < 1e5 ? 2 : 3))}k`;
 }
 

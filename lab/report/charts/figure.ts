@@ -41,14 +41,14 @@ export function subtitleOf(metric: MetricId, unit: string): string {
 
 function svgOf({ title, subtitle, options }: Chart, width: number): Markup {
   const svg = Plot.plot({
-    document: parseHTML('').document,
+    document: parseHTML('<html></html>').document,
     width,
     className: 'plot',
-    style: `font-size:${FONT_PX}px`,
     ariaLabel: plain(`${title}, ${subtitle}`),
     ...options(width),
   });
   svg.setAttribute('role', 'img');
+  svg.setAttribute('font-size', String(FONT_PX));
   // The page's style sheet does this one's job. Hundredths of a pixel are plenty.
   svg.querySelector('style')?.remove();
   return new Markup(
@@ -70,7 +70,8 @@ function figureOf(chart: Chart, isAlone: boolean): Markup {
 export function chartGrid(charts: readonly Chart[]): Content {
   const rest = charts.length - MOST_CHARTS;
   return [
-    html`<div class="charts">${charts.slice(0, MOST_CHARTS).map((chart) => figureOf(chart, charts.length === 1))}</div>`,
+    charts.length > 0 &&
+      html`<div class="charts">${charts.slice(0, MOST_CHARTS).map((chart) => figureOf(chart, charts.length === 1))}</div>`,
     rest > 0 &&
       html`<p class="notes">${count(rest, 'more chart')} would follow. The table has every result, and <code>--filter</code> narrows a report.</p>`,
   ];

@@ -12,7 +12,8 @@ const COLOURS: Record<string, string> = { better: 'var(--good)', worse: 'var(--b
 export function ratioCharts({ comparisons, design }: Judgement): Chart[] {
   const effects = comparisons.flatMap((comparison) => {
     const { ratio, interval, verdict } = comparison;
-    if (ratio === null) return [];
+    // Accuracy is judged on tasks, and has neither an interval nor a margin.
+    if (ratio === null || comparison.metric === 'success_rate') return [];
     const [low = ratio, high = ratio] = interval ?? [];
     const name = joined([cellLabel(comparison), comparison.case, metricName(comparison.metric)], ' · ') ?? '';
     return {

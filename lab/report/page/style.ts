@@ -29,7 +29,8 @@ section { margin-top: 2.5rem; padding-top: 1.25rem; border-top: 1px solid var(--
 .findings { padding: 0; list-style: none; font-size: .95rem; }
 .findings li { margin-top: .5rem; }
 .findings b { font-weight: 600; }
-.warn, .remarks { color: var(--warn); }
+.remarks { color: var(--soft); }
+.warn { color: var(--warn); }
 .passed { color: var(--good); }
 .failed { color: var(--bad); }
 .not_checked { color: var(--soft); }

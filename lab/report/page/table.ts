@@ -24,7 +24,7 @@ export function resultsSection({ rows: all, notes, sources }: ComparisonTable): 
   const bodies = rows.map((row) => {
     const remarks =
       remarksOn(row) &&
-      html`<tr><td class="remarks" colspan="${columns.length}"><span>${remarksOn(row)}</span></td></tr>`;
+      html`<tr><td class="remarks ${row.differs.length + row.cautions.length > 0 && 'warn'}" colspan="${columns.length}"><span>${remarksOn(row)}</span></td></tr>`;
     return html`<tbody><tr>${columns.map((column) => cellOf(column, row, anchors.get(row.source)))}</tr>${remarks}</tbody>\n`;
   });
   const intro =
