@@ -22,7 +22,9 @@ export class Collection {
   add(loaded: Loaded, measurements: string): boolean {
     const { source, rows } = loaded;
     const { hardware, runtime, model, quantization } = rows[0] ?? {};
-    const key = JSON.stringify([measurements, source.id, hardware, runtime, model, quantization]);
+    // An import's id follows its file's bytes, which change when the file is saved again.
+    const name = source.kind === 'import' ? null : source.id;
+    const key = JSON.stringify([measurements, name, hardware, runtime, model, quantization]);
     const earlier = this.results.get(key);
     if (earlier) {
       const [kept, dropped] = worthOf(loaded) > worthOf(earlier) ? [loaded, earlier] : [earlier, loaded];

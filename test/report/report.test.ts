@@ -1,0 +1,80 @@
+import { parseHTML } from 'linkedom';
+import { describe, expect, test } from 'vitest';
+import { compare } from '../../lab/compare/compare.ts';
+import { findingsOf } from '../../lab/report/findings.ts';
+import { renderReport } from '../../lab/report/page/page.ts';
+import { report } from '../../lab/report/report.ts';
+import { publish } from '../compare/results.ts';
+import { abRuns, benchTest } from '../importers/inputs.ts';
+import { scratchFolder } from '../support/scratch.ts';
+import { workspace } from '../support/workspace.ts';
+
+async function twoRuns(rates: number[], edit = (_) => {}) {
+  const folder = scratchFolder();
+  await publish(folder, 'a', [90, 100, 125]);
+  await publish(folder, 'b', rates, { runtime: 'ollama', edit });
+  return { folder, comparison: await compare([folder], { samples: true }) };
+}
+
+const ofFile = (content) => compare([workspace({ 'input.json': content }).path('input.json')]);
+const pageOf = (comparison) => parseHTML(renderReport(comparison)).document;
+
+describe('the answer', () => {
+  test.each([
+    [[200, 250, 400], 'ollama had the highest decode rate'],
+    [[80, 125, 200], 'No clear lead in decode rate between ollama and native'],
+    [[128], 'No clear lead in decode rate between ollama and native'],
+  ])('to rates of %j is "%s"', async (rates, claim) => {
+    expect(findingsOf((await twoRuns(rates)).comparison)[0].claim).toBe(claim);
+  });
+
+  test('ranks nothing that measured something else', async () => {
+    const { comparison } = await twoRuns([500], (made) => Object.assign(made.config, { context: 512 }));
+    expect(findingsOf(comparison)).toEqual([
+      { claim: '2 results, described and not ranked', support: expect.stringContaining('context 512 vs 4096') },
+    ]);
+  });
+
+  test('is the verdict where there are pairs, and says that it was imported', async () => {
+    const [{ claim, support }] = findingsOf(await ofFile(abRuns('ABBAABBA')));
+    expect(claim).toBe('candidate is better than baseline in decode (long)');
+    expect(support).toMatch(/\+10\.\d%.*4 interleaved pairs.*drifted by -5\.0%.*Imported, unverified/);
+  });
+});
+
+describe('the page', () => {
+  test('draws every repetition in proportion, and names no path', async () => {
+    const { folder, comparison } = await twoRuns([25, 50]);
+    const dots = [...pageOf(comparison).querySelectorAll('#side-by-side figure:first-child .wide circle')];
+    const [at90, at100, at125, at25, at50] = dots.map((dot) => Number(dot.getAttribute('cx')));
+    expect(dots).toHaveLength(5);
+    expect((at125 - at25) / (at100 - at90)).toBeCloseTo(10, 1);
+    expect((at100 - at50) / (at50 - at25)).toBeCloseTo(2, 1);
+    expect(renderReport(comparison)).not.toContain(folder);
+    expect(pageOf(comparison).querySelector('pre').textContent).toBe('aiglab verify extracts/a');
+  });
+
+  test('has a section only where there is something to draw', async () => {
+    const sectionsOf = (comparison) =>
+      [...pageOf(comparison).querySelectorAll('section')].map(({ id }) => id).join(' ');
+    expect(sectionsOf((await twoRuns([50])).comparison)).toBe('side-by-side results run-order memory provenance');
+    expect(sectionsOf(await ofFile(abRuns('ABBA')))).toBe('verdicts-1 side-by-side results run-order provenance');
+    expect(sectionsOf(await ofFile([benchTest(), benchTest({ n_depth: 4096 })]))).toContain('depth');
+    expect(sectionsOf(await ofFile([benchTest({ avg_ts: null })]))).toBe('not-passed provenance');
+  });
+
+  test('keeps all text from inputs as text, in charts too', async () => {
+    const { comparison } = await twoRuns([50, 60, 70]);
+    const name = `"'></text></svg></title><img src=x> x="1.2345"`;
+    for (const row of comparison.rows) Object.assign(row, { runtime: name + row.id, case: name, cautions: [name] });
+    for (const source of comparison.sources)
+      Object.assign(source, { path: `${name}.json`, warnings: [name], facts: { [name]: name } });
+    const page = renderReport(comparison, { title: name });
+    expect(page.replace(/aria-label="[^"]*"/g, '')).not.toContain('<img');
+    expect(parseHTML(page).document.querySelector('.legend').textContent).toContain(name);
+  });
+
+  test('is never written over a file of another kind', async () => {
+    await expect(report(['results'], { out: 'extract.json' })).rejects.toThrow('not the name of an HTML file');
+  });
+});
