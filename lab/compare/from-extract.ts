@@ -11,6 +11,7 @@ import type { Extract } from '../format/generated/extract.ts';
 import type { Verified } from '../verify/open.ts';
 import { collectFigures, driftCautions, figureOf } from './figures.ts';
 import {
+  BUSY_HOST,
   type Clock,
   type Conditions,
   joined,
@@ -127,11 +128,15 @@ function factsOf({ sealDigest }: Verified, extract: Extract, row: Row): Record<s
   });
 }
 
-function rowOfRun({ verification }: Verified, extract: Extract, detail: Detail | undefined): Row {
+function rowOfRun({ verification }: Verified, extract: Extract, detail: Detail | undefined, excluded: number): Row {
   const { hardware, model, runtime, identity_checks } = extract;
   const failed = Object.entries(identity_checks)
     .filter(([, { ok }]) => ok === false)
     .map(([name]) => name);
+  const wrong = failed.filter((name) => name !== 'no_contention_during_run');
+  // Where enough clean repetitions remained, the disturbed ones are in no figure.
+  const isBusy =
+    wrong.length < failed.length && !detail?.analysis.exclusions.some(({ cause }) => cause === 'contention');
   const isClaimed = verification.confidence?.recomputed === false;
   return rowOf(extract.run_id, {
     hardware: hardware.chip && joined([hardware.chip, hardware.memory_gib && `${hardware.memory_gib} GB`]),
@@ -143,9 +148,11 @@ function rowOfRun({ verification }: Verified, extract: Extract, detail: Detail |
     conditions: conditionsOf(extract, detail?.record),
     settings: settingsOf(extract, detail?.record),
     confidence: isClaimed ? `${extract.confidence}, as claimed` : extract.confidence,
-    is_sound: failed.every((name) => name === 'no_contention_during_run'),
+    is_sound: wrong.length === 0,
     cautions: [
-      ...failed.map((name) => (name === 'no_contention_during_run' ? 'busy host' : `${name} failed`)),
+      ...wrong.map((name) => `${name} failed`),
+      ...(isBusy ? [BUSY_HOST] : []),
+      ...(excluded > 0 ? [`${count(excluded, 'repetition')} excluded`] : []),
       ...new Set(detail?.analysis.findings.flatMap(({ code }) => CAUTIONS[code] ?? [])),
     ],
   });
@@ -156,7 +163,7 @@ export function loadExtract(opened: Verified, extract: Extract, { metrics, keeps
   const { detail, path, verification } = opened;
   const trials = detail?.record.trials ?? trialsOfExtract(extract);
   const excluded = detail ? excludedIndices(detail.analysis.exclusions) : excludedInExtract(extract);
-  const run = rowOfRun(opened, extract, detail);
+  const run = rowOfRun(opened, extract, detail, excluded.size);
   const cases = casesOf(trials);
   const rows = (cases.length > 0 ? cases : [null]).map((name): Row => {
     const own = name === null ? trials : trials.map((trial) => narrowToCase(trial, name));

@@ -6,6 +6,9 @@ import type { Verification } from '../verify/answer.ts';
 export const AXES = ['hardware', 'runtime', 'model', 'quantization'] as const;
 export type Axis = (typeof AXES)[number];
 
+/** The caution of a row whose figures include repetitions that other work disturbed. */
+export const BUSY_HOST = 'busy host';
+
 export type Clock = 'runtime' | 'client' | 'mixed';
 
 /** One metric of one row. */
@@ -147,5 +150,5 @@ export function joined(parts: readonly unknown[], separator = ' '): string | nul
 
 /** Rows are compared only with those that did the same piece of work. */
 export function workOf(row: Row): string | null {
-  return joined([row.experiment, row.case, row.point, row.depth && `depth ${row.depth}`], ', ');
+  return joined([row.experiment, joined([row.case, row.point, row.depth && `depth ${row.depth}`], ', ')], ': ');
 }

@@ -51,7 +51,7 @@ function plainText(bytes: Buffer, path: string): string {
     if (bytes.includes(0)) throw error;
     text = decodeText(Buffer.from(bytes.toString('latin1')), path);
   }
-  return stripVTControlCharacters(text).replace(/[\u00a0\u202f]/g, ' ');
+  return stripVTControlCharacters(text).normalize('NFKC');
 }
 
 /** Detects the format by the content. `path` only names the file in errors. */

@@ -4,7 +4,7 @@ import { count, percent, signedPercent } from '../analysis/phrases.ts';
 import type { ComparisonTable } from '../compare/compare.ts';
 import { metricName, SPEEDS } from '../compare/figures.ts';
 import type { ComparedRow } from '../compare/ratios.ts';
-import { type Figure, type Judgement, joined, workOf } from '../compare/row.ts';
+import { BUSY_HOST, type Figure, type Judgement, joined, workOf } from '../compare/row.ts';
 import type { Comparison } from '../format/generated/experiment.ts';
 import { groupBy } from '../format/group.ts';
 import { timesText } from './columns.ts';
@@ -22,6 +22,11 @@ type Labels = Map<number, string>;
 
 const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 const unverified = (isImported: boolean): string => (isImported ? ' Imported, unverified.' : '');
+
+function doubtsOn(rows: ComparedRow[]): string {
+  const isLow = rows.some(({ confidence }) => confidence?.startsWith('low'));
+  return (isLow ? ' Confidence is low.' : '') + unverified(rows.some(({ imported }) => imported));
+}
 
 function verdictFinding({ design, imported }: Judgement, comparison: Comparison): Finding {
   const { verdict, ratio, interval, pairs, drift } = comparison;
@@ -80,19 +85,24 @@ function rankFinding(peers: ComparedRow[], metric: MetricId, labels: Labels): Fi
   if (!first || !second) return [];
   const work = workOf(first.row);
   const subject = `${metricName(metric)}${unit === 'tokens/s' ? ' rate' : ''}${work ? ` (${work})` : ''}`;
-  const isClose = areClose(first.figure, second.figure);
-  const others = ranked.slice(1, 3).map(({ label, figure }) => `${withUnit(figure.value, unit)} for ${label}`);
-  const lead = isClose ? ` for ${first.label}` : '';
-  const gap = isClose
-    ? 'A gap of that size may be noise.'
-    : `That is ${timesText(first.figure.value / second.figure.value)} ${ranked.length > 2 ? 'the next' : 'the other'}.`;
-  const isLow = [first, second].some(({ row }) => row.confidence?.startsWith('low'));
+  const at = ({ figure }: typeof first): string => withUnit(figure.value, unit);
+  const third = ranked[2] ? ` Next is ${ranked[2].label}, at ${at(ranked[2])}.` : '';
+  const caveats = [...new Set([first, second].flatMap(({ row }) => row.caveats))];
+  const doubts = (caveats.length > 0 ? ` Caveats: ${caveats.join('; ')}.` : '') + doubtsOn([first.row, second.row]);
+  const isBusy = [first, second].some(({ row }) => row.cautions.includes(BUSY_HOST));
+  if (isBusy || areClose(first.figure, second.figure)) {
+    const claim = `No clear lead in ${subject} between ${first.label} and ${second.label}`;
+    return [
+      {
+        claim,
+        support: `${at(first)} against ${at(second)} may be ${isBusy ? 'the work of a busy host' : 'noise'}.${third}${doubts}`,
+      },
+    ];
+  }
   return [
     {
-      claim: isClose
-        ? `No clear lead in ${subject} between ${first.label} and ${second.label}`
-        : `${first.label} had the ${direction === 'lower' ? 'lowest' : 'highest'} ${subject}`,
-      support: `${withUnit(first.figure.value, unit)}${lead}, against ${others.join(' and ')}. ${gap}${isLow ? ' Confidence is low.' : ''}${unverified(peers.some((row) => row.imported))}`,
+      claim: `${direction === 'lower' ? 'Lowest' : 'Highest'} ${subject}: ${first.label}, at ${at(first)}`,
+      support: `That is ${timesText(first.figure.value / second.figure.value)} the ${at(second)} of ${second.label}.${third}${doubts}`,
     },
   ];
 }
@@ -108,7 +118,7 @@ function depthFindings(rows: ComparedRow[], labels: Labels): Finding[] {
         const [start, end] = [near, far].map(({ tokens }) => Math.round(tokens).toLocaleString('en-US'));
         return {
           claim: `${METRICS[metric].label} changes by ${signedPercent(to / from - 1, 0)} from ${start} to ${end} tokens of context`,
-          support: `From ${withUnit(from, 'tokens/s')} to ${withUnit(to, 'tokens/s')}, for ${label}.${unverified(near.row.imported)}`,
+          support: `From ${withUnit(from, 'tokens/s')} to ${withUnit(to, 'tokens/s')}, for ${label}.${doubtsOn([near.row, far.row])}`,
         };
       }),
   );

@@ -21,7 +21,7 @@ beforeAll(async () => {
 test('the terminal gets the answer, the ratio and no control character', async () => {
   const { exitCode, stdout } = await aiglab(['compare', folder]);
   expect(exitCode).toBe(0);
-  expect(stdout).toMatch(/had the highest decode rate\n100 tokens\/s, against 50\.0/);
+  expect(stdout).toMatch(/^Highest decode rate: .*, at 100 tokens\/s\nThat is 2\.00× the 50\.0/);
   expect(stdout).toMatch(/50\.0 +40\.0 to 80\.0 +3 +0\.50×/);
   expect(stdout.replaceAll('\n', '')).not.toMatch(/[\p{Cc}\u202e]/u);
 });

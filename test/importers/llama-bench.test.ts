@@ -69,6 +69,10 @@ describe('CSV', () => {
       'from a German spreadsheet',
       `Messung\r\n\r\n${header.toUpperCase().replaceAll(',', ';')}\r\n7001;llama 1B Q8_0;512;0;4,15E+08;842.000;1.234,5;2,5\r\n;;;\r\n`,
     ],
+    [
+      'with a row of units and a total',
+      `${header}\n,,tokens,tokens,ns,ns,t/s,t/s\n${row}\nTotal,,512,0,414910859,842000,1234.5,2.5`,
+    ],
     ['with tabs', `${header}\n${row}`.replaceAll(',', '\t')],
   ])('%s gives a mean and no repetitions', (_, text) => {
     const summaries = { prefill_tokens_per_s: { statistic: 'mean', value: 1234.5, stdev: 2.5 } };

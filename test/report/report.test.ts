@@ -21,11 +21,18 @@ const pageOf = (comparison) => parseHTML(renderReport(comparison)).document;
 
 describe('the answer', () => {
   test.each([
-    [[200, 250, 400], 'ollama had the highest decode rate'],
+    [[200, 250, 400], 'Highest decode rate: ollama, at 250 tokens/s'],
     [[80, 125, 200], 'No clear lead in decode rate between ollama and native'],
     [[128], 'No clear lead in decode rate between ollama and native'],
   ])('to rates of %j is "%s"', async (rates, claim) => {
     expect(findingsOf((await twoRuns(rates)).comparison)[0].claim).toBe(claim);
+  });
+
+  test('names no lead that a busy host may have made', async () => {
+    const busy = (made) =>
+      made.trials.map(({ checks }) => Object.assign(checks, { no_contention_during_run: 'busy_process' }));
+    const [{ claim, support }] = findingsOf((await twoRuns([20, 25, 25], busy)).comparison);
+    expect([claim.startsWith('No clear lead'), support.includes('busy host')]).toEqual([true, true]);
   });
 
   test('ranks nothing that measured something else', async () => {

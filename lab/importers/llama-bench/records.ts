@@ -89,8 +89,10 @@ export function importLlamaBenchJson({ objects, text }: SourceFile): ImportedRes
 /** `-o csv`, which has no samples. */
 export function importLlamaBenchCsv(file: SourceFile): ImportedResult[] {
   return tablesIn(file, isTest).flatMap(({ rows, separator }) => {
-    // Lines of a log have one cell, or a few.
-    const tests = rows.filter(({ cells }) => cells.has('model_type') || cells.has('n_gen'));
+    // A line of a log, a row of units and a spreadsheet's total name no model and no size.
+    const tests = rows.filter(
+      ({ cells }) => /^\s*\d/.test(cells.get('n_prompt') ?? '') && cells.get('model_type')?.trim() !== '',
+    );
     if (tests.length === 0)
       return [crashedResult('llama-bench', 'The table has no row: its first test never finished.')];
     const read = numberReader(
@@ -99,7 +101,7 @@ export function importLlamaBenchCsv(file: SourceFile): ImportedResult[] {
       file.path,
     );
     return tests.map(({ cells, line }) => {
-      const figures = FIGURES.map((key) => [key, read(cells.get(key), line)]);
+      const figures = [...FIGURES, 'build_number'].map((key) => [key, read(cells.get(key), line)]);
       return resultOfRecord(Object.fromEntries([...cells, ...figures]));
     });
   });

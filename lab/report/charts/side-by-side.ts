@@ -4,16 +4,31 @@ import { MEMORIES, SPEEDS } from '../../compare/figures.ts';
 import type { ComparedRow } from '../../compare/ratios.ts';
 import { joined, workOf } from '../../compare/row.ts';
 import { groupBy } from '../../format/group.ts';
+import { maximumOf } from '../../stats/describe.ts';
 import { figureText, timesText } from '../columns.ts';
 import { axisUnit, type Chart, inChunks, PAPER, rowCaptions, rowLayout, SOFT, subtitleOf } from './figure.ts';
 import type { Naming } from './naming.ts';
 
 const MOST_ROWS = 12;
+/** Charts of one metric share a scale, unless that would shrink one by more than this. */
+const MOST_SHRINKING = 5;
 
 function captionOf(row: ComparedRow, metric: MetricId, isRanked: boolean): string {
   const ratio = isRanked ? row.ratios[metric] : undefined;
   const remark = isRanked && row.differs.length > 0 ? 'not comparable' : ratio !== undefined && timesText(ratio);
-  return joined([remark && `(${remark})`, figureText(row, metric)]) ?? '';
+  return joined([figureText(row, metric), remark && `(${remark})`]) ?? '';
+}
+
+function greatestOf(rows: readonly ComparedRow[], metric: MetricId): number {
+  const figures = rows.flatMap(({ figures }) => figures[metric] ?? []);
+  return (
+    maximumOf(
+      figures.flatMap(({ value, n, stdev, values }) => [
+        value + (n === null ? (stdev ?? 0) : 0),
+        ...values.map((point) => point.value),
+      ]),
+    ) ?? 0
+  );
 }
 
 function chartOf(
@@ -21,6 +36,7 @@ function chartOf(
   metric: MetricId,
   { labels, colours }: Naming,
   work: string | null | undefined,
+  overall: number,
 ): Chart {
   const isOneWork = work !== undefined;
   const hasOneName = new Set(rows.map(({ id }) => labels.get(id))).size === 1;
@@ -40,7 +56,9 @@ function chartOf(
       : [];
   });
   const dots = strips.flatMap(({ y, colour, values }) => values.map((point) => ({ ...point, y, colour })));
-  const { unit, divisor } = axisUnit(METRICS[metric].unit, Math.max(...strips.map(({ value }) => value)));
+  const own = greatestOf(rows, metric);
+  const reach = own * MOST_SHRINKING > overall ? overall : own;
+  const { unit, divisor } = axisUnit(METRICS[metric].unit, reach);
   const spreads = strips.flatMap(({ n, value, stdev, ...rest }) =>
     n === null && stdev !== null ? { ...rest, low: Math.max(0, value - stdev), high: value + stdev } : [],
   );
@@ -50,7 +68,7 @@ function chartOf(
     options: (width) => ({
       ...rowLayout(strips.length),
       x: {
-        zero: true,
+        domain: [0, reach / divisor],
         nice: true,
         ticks: Math.round(width / 100),
         tickSize: 4,
@@ -83,12 +101,14 @@ export function sideBySideCharts(rows: readonly ComparedRow[], naming: Naming): 
   const shared = groups.filter((group) => group.length > 1);
   const alone = groupBy(groups.filter((group) => group.length === 1).flat(), ({ metric }) => String(metric));
   const hasRoom = shared.length + alone.length <= 2;
+  const metricsInUse = new Set(rows.flatMap(({ figures }) => Object.keys(figures) as MetricId[]));
+  const overall = new Map([...metricsInUse].map((metric) => [metric, greatestOf(rows, metric)]));
   const chartsOf = (own: [ComparedRow, ...ComparedRow[]], work?: string | null): Chart[] => {
     const having = (metric: MetricId): ComparedRow[] => own.filter(({ figures }) => figures[metric]);
     const memory = MEMORIES.filter((metric) => having(metric).length > 0).slice(0, 1);
     const metrics = new Set([own[0].metric ?? [], hasRoom ? [...SPEEDS.slice(0, 3), ...memory] : []].flat());
     return [...metrics].flatMap((metric) =>
-      inChunks(having(metric), MOST_ROWS).map((part) => chartOf(part, metric, naming, work)),
+      inChunks(having(metric), MOST_ROWS).map((part) => chartOf(part, metric, naming, work, overall.get(metric) ?? 0)),
     );
   };
   return [...shared.flatMap((group) => chartsOf(group, workOf(group[0]))), ...alone.flatMap((own) => chartsOf(own))];

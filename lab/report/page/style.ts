@@ -26,7 +26,7 @@ section { margin-top: 2.5rem; padding-top: 1.25rem; border-top: 1px solid var(--
 .context, .intro, .notes, footer, figcaption span, dt { color: var(--soft); }
 .context, .intro, .notes, .legend, footer, details { font-size: .9rem; }
 .lede { font-size: 1.1rem; }
-.findings { padding: 0; list-style: none; font-size: .95rem; }
+.findings { margin: 1rem 0; padding: 0; list-style: none; font-size: .95rem; }
 .findings li { margin-top: .5rem; }
 .findings b { font-weight: 600; }
 .remarks { color: var(--soft); }
@@ -38,7 +38,7 @@ section { margin-top: 2.5rem; padding-top: 1.25rem; border-top: 1px solid var(--
 figure { margin: 0; break-inside: avoid; }
 figure:only-child { grid-column: 1 / -1; }
 figcaption { font-size: .95rem; font-weight: 600; }
-figcaption span { font-weight: 400; }
+figcaption span { display: inline-block; font-weight: 400; }
 figure svg { display: block; width: 100%; height: auto; overflow: visible; font-family: inherit; }
 figure [aria-label$="tick label"], figure [aria-label$="axis label"] { fill: var(--soft); }
 .narrow { display: none; }
@@ -62,7 +62,7 @@ th[aria-sort=descending] button::before { content: "↓ "; }
 input { margin-top: .5rem; padding: .4rem .6rem; width: min(100%, 20rem); border: 1px solid var(--line); border-radius: 4px; background: none; color: inherit; font: inherit; }
 details { padding: .5rem 0; border-bottom: 1px solid var(--line); }
 summary { cursor: pointer; }
-dl { display: grid; grid-template-columns: 9rem minmax(0, 1fr); gap: .2rem 1rem; margin: .75rem 0; }
+dl { display: grid; grid-template-columns: 13rem minmax(0, 1fr); gap: .2rem 1rem; margin: .75rem 0; }
 dd { margin: 0; }
 pre, code { font: .82rem/1.5 ui-monospace, SFMono-Regular, Menlo, Consolas, "DejaVu Sans Mono", monospace; }
 pre { margin: .5rem 0; padding: .6rem .8rem; border-radius: 4px; background: var(--wash); white-space: pre-wrap; }
@@ -72,7 +72,7 @@ footer { margin-top: 2.5rem; }
   .charts { grid-template-columns: minmax(0, 28rem); }
   .wide { display: none; }
   .narrow { display: block; }
-  dl { grid-template-columns: 6rem minmax(0, 1fr); }
+  dl { grid-template-columns: 7rem minmax(0, 1fr); }
 }
 @media print { input { display: none; } }
 `;
