@@ -44,7 +44,6 @@ async function lookAt(runtime: RuntimeId, address: string, signal: AbortSignal):
   const isRunning = answer?.status === 401 || (answer?.status === 200 && 'data' in answer.json);
   const [path, field = ''] = VERSIONS[runtime] ?? [];
   const version = isRunning && path ? versionIn((await client.probe(path))?.json[field]) : null;
-  client.close();
   const models = answer?.status === 401 ? null : namesOf(listOf(answer?.json.data));
   return { ...nothing, url: client.address, running: isRunning, version, models };
 }

@@ -1,3 +1,4 @@
+import { unescape as percentDecoded } from 'node:querystring';
 import type { Settings } from '../format/generated/settings.ts';
 
 const SECRET_NAME = /(^|[_-])(api_?key|key|token|secret|password|authorization)$/i;
@@ -56,16 +57,8 @@ export interface Redactor {
 
 const SHORTEST = { message: 4, data: 8 };
 
-function decoded(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
-}
-
 function spellingsOf(secret: string): string[] {
-  const plain = decoded(secret);
+  const plain = percentDecoded(secret);
   const password = plain.slice(plain.indexOf(':') + 1);
   const asHeader = plain.includes(':') ? [Buffer.from(plain).toString('base64')] : [];
   return [secret, plain, password, encodeURIComponent(plain), JSON.stringify(plain).slice(1, -1), ...asHeader];

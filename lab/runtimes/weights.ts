@@ -1,8 +1,10 @@
+import { resolve } from 'node:path';
 import { LabError } from '../format/errors.ts';
 import type { ModelIdentity } from '../format/generated/identity.ts';
 import type { CheckCode } from '../format/generated/trial.ts';
+import type { Observed } from '../format/progress.ts';
 import { digestArtifact } from '../models/digest.ts';
-import type { ModelInfo } from '../models/inspect.ts';
+import { inspectModel, type ModelInfo } from '../models/inspect.ts';
 import type { ModelFile } from '../models/resolve.ts';
 
 export const UNKNOWN_MODEL: ModelIdentity = {
@@ -29,6 +31,25 @@ export function identityOfWeights(file: ModelFile, info: ModelInfo): ModelIdenti
     synthetic: info.synthetic,
     source: file.source,
   };
+}
+
+/** Weights on this machine, hashed. `info` is for a GGUF. */
+export interface Weights {
+  file: ModelFile;
+  info: ModelInfo | undefined;
+  identity: ModelIdentity;
+}
+
+export async function describeWeights(file: ModelFile): Promise<Weights> {
+  const info = await inspectModel(file.path).catch(() => undefined);
+  const hashed = { ...UNKNOWN_MODEL, size_bytes: file.sizeBytes, digest: `sha256:${file.sha256}` };
+  return { file, info, identity: info ? identityOfWeights(file, info) : hashed };
+}
+
+/** A file, a first shard or a folder, in any format. */
+export async function weightsAt(path: string, observed: Observed): Promise<Weights> {
+  const digest = await digestArtifact(path, observed);
+  return describeWeights({ ...digest, path: resolve(path), recordedSha256: null, source: null });
 }
 
 /** The `artifact_hash` check. An unchanged file is not read again, so this does not disturb the page cache. */

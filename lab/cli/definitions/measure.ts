@@ -14,6 +14,14 @@ function parseObject(text: string): unknown {
   }
 }
 
+/**
+ * Left alone, V8 grows its young generation for good while the code loads, by memory that the model may need. And
+ * once the lab looks idle it starts marking for three full collections, in the middle of somebody's tokens.
+ */
+async function keepHeapQuiet(): Promise<void> {
+  (await import('node:v8')).setFlagsFromString('--semi-space-growth-factor=1 --no-incremental-marking');
+}
+
 export function defineRun(program: Command): void {
   addCommand(
     program,
@@ -72,8 +80,7 @@ export function defineRun(program: Command): void {
         self.error(`"${command[0]}" is one argument too many. A command to start goes last, after --.`);
       const flags = { ...options, ...(command.length > 0 && { command }) };
       return invoke(options, async (context) => {
-        // Loading the code would grow V8's young generation for good, by memory that the model may need.
-        (await import('node:v8')).setFlagsFromString('--semi-space-growth-factor=1');
+        await keepHeapQuiet();
         return (await import('../commands/run.ts')).runCommand(workload, flags, context);
       });
     });

@@ -26,6 +26,10 @@ export function endpointOf(root: URL, path: string): URL {
   return url;
 }
 
+export function hostAndPort({ hostname, port, protocol }: URL): { host: string; port: number } {
+  return { host: hostname.replace(/^\[|\]$/g, ''), port: Number(port || (protocol === 'https:' ? 443 : 80)) };
+}
+
 /** Without credentials and query. */
 export function shown(url: URL): string {
   return url.origin + url.pathname.replace(/\/$/, '');

@@ -1,12 +1,16 @@
 import { once } from 'node:events';
-import http, { type ClientRequest, type IncomingMessage } from 'node:http';
+import http, { type IncomingMessage } from 'node:http';
+import net, { type OnReadOpts, type Socket } from 'node:net';
+import { unescape as percentDecoded } from 'node:querystring';
 import { LabError } from '../../format/errors.ts';
 import type { Peer } from '../../host/port.ts';
 import type { Redactor } from '../secrets.ts';
-import { endpointOf, shown } from './address.ts';
+import { endpointOf, hostAndPort, shown } from './address.ts';
 import { type Fields, fieldsOf, jsonIn } from './fields.ts';
 
 const PROBE_TIMEOUT_MS = 15_000;
+/** A router may forget a connection that is silent for the minutes that a first token can take. */
+const KEEP_ALIVE_MS = 30_000;
 const BODY_LIMIT_BYTES = 32 * 2 ** 20;
 
 export interface Answer {
@@ -30,57 +34,79 @@ export interface ClientOptions {
   timeoutMs?: number;
 }
 
-export async function readBody(response: IncomingMessage, limitBytes: number): Promise<string> {
+async function readBody(response: IncomingMessage): Promise<string> {
   const parts: Buffer[] = [];
   let size = 0;
   for await (const part of response) {
     parts.push(part);
     size += part.length;
-    if (size > limitBytes) break;
+    if (size > BODY_LIMIT_BYTES) break;
   }
   return Buffer.concat(parts).toString();
 }
 
 /**
- * Talks to one server over `node:http`, which unlike `fetch` waits for headers as long as it is told to. It follows
- * no redirect and uses no proxy, so the key reaches the named address alone.
+ * Talks to one server, and unlike `fetch` waits for headers as long as it is told to. It follows no redirect and uses
+ * no proxy, so the key reaches the named address alone. Each request has a connection of its own: one that met a
+ * closing connection would fail, and none is retried.
  */
 export class Client {
   readonly root: URL;
   readonly redact: Redactor;
   readonly #options: ClientOptions;
-  readonly #agent: http.Agent;
+  readonly #tls: typeof import('node:tls') | undefined;
 
   static async to(root: URL, options: ClientOptions): Promise<Client> {
     if (/[^ -~]/.test(options.key ?? '')) {
       throw new LabError('bad_usage', 'OPENAI_API_KEY holds characters that no key has.', 'Set it to the key alone.');
     }
-    // Each request has a connection of its own: one that met a closing connection would fail, and none is retried.
-    const { Agent } = root.protocol === 'https:' ? await import('node:https') : http;
-    return new Client(root, options, new Agent({ keepAlive: false }));
+    return new Client(root, options, root.protocol === 'https:' ? await import('node:tls') : undefined);
   }
 
-  private constructor(root: URL, options: ClientOptions, agent: http.Agent) {
+  private constructor(root: URL, options: ClientOptions, tls: typeof import('node:tls') | undefined) {
     this.root = root;
     this.redact = options.redact;
     this.#options = options;
-    this.#agent = agent;
+    this.#tls = tls;
   }
 
   get address(): string {
     return shown(this.root);
   }
 
-  send(path: string, body: Fields | undefined, signal: AbortSignal): ClientRequest {
+  /** `onReady` is called once the certificate, if there is one, has been verified. */
+  connect(onread?: OnReadOpts, onReady?: () => void): Socket {
+    const address = hostAndPort(this.root);
+    const options = { ...address, onread, servername: net.isIP(address.host) ? undefined : address.host };
+    const socket = this.#tls ? this.#tls.connect(options, onReady) : net.connect(options, onReady);
+    return socket.setNoDelay().setKeepAlive(true, KEEP_ALIVE_MS);
+  }
+
+  #headers(json: string | undefined): Record<string, string> {
+    const { host, username, password } = this.root;
+    const credentials = Buffer.from(percentDecoded(`${username}:${password}`)).toString('base64');
     const { key } = this.#options;
-    const headers = {
+    return {
+      host,
+      connection: 'close',
       'user-agent': 'aiglab',
       'accept-encoding': 'identity',
-      ...(body && { 'content-type': 'application/json' }),
-      ...(key && !this.root.username && { authorization: `Bearer ${key}` }),
+      ...(json && { 'content-type': 'application/json', 'content-length': String(Buffer.byteLength(json)) }),
+      ...(key && { authorization: `Bearer ${key}` }),
+      ...((username || password) && { authorization: `Basic ${credentials}` }),
     };
-    const options = { method: body ? 'POST' : 'GET', headers, agent: this.#agent, signal };
-    return http.request(endpointOf(this.root, path), options).end(body && JSON.stringify(body));
+  }
+
+  #target(path: string): string {
+    const { pathname, search } = endpointOf(this.root, path);
+    return pathname + search;
+  }
+
+  /** A POST, ready to be written in one piece. */
+  serialise(path: string, body: Fields): Buffer {
+    const json = JSON.stringify(body);
+    const headers = Object.entries(this.#headers(json)).map(([name, value]) => `${name}: ${value}`);
+    return Buffer.from([`POST ${this.#target(path)} HTTP/1.1`, ...headers, '', json].join('\r\n'));
   }
 
   /** A question outside any measurement. Throws only if no answer comes. */
@@ -95,10 +121,18 @@ export class Client {
     const timer = setTimeout(() => controller.abort(new Error(`no answer within ${timeoutMs / 1000} s`)), timeoutMs);
     signal?.addEventListener('abort', abort);
     try {
-      const request = this.send(path, body, controller.signal).on('error', () => {});
+      const json = body && JSON.stringify(body);
+      const request = http.request({
+        method: json ? 'POST' : 'GET',
+        path: this.#target(path),
+        headers: this.#headers(json),
+        createConnection: () => this.connect(),
+        signal: controller.signal,
+      });
+      request.on('error', () => {}).end(json);
       const [response] = (await once(request, 'response')) as [IncomingMessage];
       const { remoteAddress = '', remotePort = 0 } = response.socket;
-      const text = this.redact.data(await readBody(response, BODY_LIMIT_BYTES));
+      const text = this.redact.data(await readBody(response));
       const peer = { address: remoteAddress.replace(/^::ffff:/, ''), port: remotePort };
       return { status: response.statusCode ?? 0, headers: response.headers, text, json: fieldsOf(jsonIn(text)), peer };
     } catch (error) {
@@ -114,9 +148,5 @@ export class Client {
     const answer = await this.ask(path, options).catch(() => null);
     this.#options.signal?.throwIfAborted();
     return answer?.status === 200 ? answer : null;
-  }
-
-  close(): void {
-    this.#agent.destroy();
   }
 }

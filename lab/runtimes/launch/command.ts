@@ -2,9 +2,10 @@ import { resolve } from 'node:path';
 import { LabError } from '../../format/errors.ts';
 import { fill, placeholdersIn } from '../command/placeholders.ts';
 import { refuseSettings } from '../honoured.ts';
+import { hostAndPort } from '../http/address.ts';
 import type { OpenOptions } from '../runtime.ts';
 import { isLocalModel } from '../server/artifact.ts';
-import { addressToServe, type Launched, launchServer, portOf, programPath } from './process.ts';
+import { addressToServe, type Launched, launchServer, programPath } from './process.ts';
 
 /** Starts any server from the user's command, in which `{port}`, `{model}`, `{context}` and `{threads}` are filled. */
 export async function launchCommand(options: OpenOptions): Promise<Launched> {
@@ -26,7 +27,7 @@ export async function launchCommand(options: OpenOptions): Promise<Launched> {
     );
   }
   const root = await addressToServe(url);
-  const withPort = (template: string): string => template.replaceAll('{port}', String(portOf(root)));
+  const withPort = (template: string): string => template.replaceAll('{port}', String(hostAndPort(root).port));
   const values: Record<string, string | number | undefined> = {
     model: isLocalModel(model) ? resolve(model) : model,
     context,

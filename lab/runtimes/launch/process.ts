@@ -6,11 +6,11 @@ import { setTimeout } from 'node:timers/promises';
 import { LabError } from '../../format/errors.ts';
 import { digestArtifact } from '../../models/digest.ts';
 import { findExecutable } from '../command/inputs.ts';
-import { parseAddress, shown } from '../http/address.ts';
+import { hostAndPort, parseAddress, shown } from '../http/address.ts';
 import { Client } from '../http/client.ts';
 import type { OpenOptions } from '../runtime.ts';
 import { apiKey, redactorOf } from '../secrets.ts';
-import type { Weights } from '../server/artifact.ts';
+import type { Weights } from '../weights.ts';
 import { type Group, startGroup } from './group.ts';
 
 const POLL_MS = 100;
@@ -44,12 +44,8 @@ export function programPath(program: string, { settings }: OpenOptions): Promise
   return findExecutable(program, resolve(settings.cwd ?? '.'), settings.env?.PATH);
 }
 
-export function portOf(url: URL): number {
-  return Number(url.port || (url.protocol === 'https:' ? 443 : 80));
-}
-
 export async function isListening(url: URL): Promise<boolean> {
-  const socket = connect(portOf(url), url.hostname.replace(/^\[|\]$/g, '')).on('error', () => {});
+  const socket = connect(hostAndPort(url)).on('error', () => {});
   return once(socket, 'connect', { signal: AbortSignal.timeout(2000) })
     .then(
       () => true,
@@ -79,22 +75,18 @@ async function untilReady(
   lastLines: string[],
   { settings, config, signal }: OpenOptions,
 ): Promise<void> {
-  const ready = settings.ready?.replace('{port}', String(portOf(launch.root))) ?? launch.ready;
+  const ready = settings.ready?.replace('{port}', String(hostAndPort(launch.root).port)) ?? launch.ready;
   const address = ready.startsWith('/') ? undefined : parseAddress(ready).origin;
   const [root, path] = address ? [new URL(address), ready.replace(/^(\w+:\/\/)?[^/]*/, '')] : [launch.root, ready];
   const key = root.origin === launch.root.origin ? apiKey() : undefined;
   const client = await Client.to(root, { key, redact: redactorOf(settings), signal });
   const seconds = Math.max(config.timeout_s, LEAST_PATIENCE_SECONDS);
   const deadline = performance.now() + seconds * 1000;
-  try {
-    while (group.ending() === undefined && performance.now() < deadline) {
-      const status = (await client.ask(path).catch(() => undefined))?.status;
-      // A refused key will not get better, and is explained by the first real question.
-      if (status === 200 || status === 401 || status === 403) return;
-      await setTimeout(POLL_MS, undefined, { signal });
-    }
-  } finally {
-    client.close();
+  while (group.ending() === undefined && performance.now() < deadline) {
+    const status = (await client.ask(path).catch(() => undefined))?.status;
+    // A refused key will not get better, and is explained by the first real question.
+    if (status === 200 || status === 401 || status === 403) return;
+    await setTimeout(POLL_MS, undefined, { signal });
   }
   const what = group.ending() ? `${group.ending()} before it was ready` : `was not ready within ${seconds} s`;
   const message = [`${basename(launch.executable)} ${what}.`, ...lastLines].join('\n');

@@ -1,6 +1,7 @@
 import { LabError } from '../../format/errors.ts';
+import { hostAndPort } from '../http/address.ts';
 import { sizeOf } from '../http/fields.ts';
-import { addressToServe, type Launched, launchServer, portOf, programPath } from '../launch/process.ts';
+import { addressToServe, type Launched, launchServer, programPath } from '../launch/process.ts';
 import type { OpenOptions } from '../runtime.ts';
 import { ggufOf } from '../server/artifact.ts';
 import { type FlagName, flagValue } from './flags.ts';
@@ -32,11 +33,12 @@ export async function launchLlamaServer(options: OpenOptions): Promise<Launched>
   const executable = await programPath(program, options);
   const weights = await ggufOf(settings, options);
   const root = await addressToServe(settings.url);
+  const { host, port } = hostAndPort(root);
   const slots = sizeOf(given('slots')) ?? config.concurrency;
   const context = options.context ?? Math.min(DEFAULT_CONTEXT, weights.info?.contextLength ?? DEFAULT_CONTEXT);
   const flags = {
-    '--host': root.hostname.replace(/^\[|\]$/g, ''),
-    '--port': portOf(root),
+    '--host': host,
+    '--port': port,
     '--model': weights.file.path,
     '--ctx-size': context * slots,
     '--parallel': slots,

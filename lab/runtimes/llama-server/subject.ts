@@ -7,8 +7,9 @@ import { type Fields, fieldsOf, listOf, sizeOf, textOf } from '../http/fields.ts
 import { entryFor, listModels, MODELS_PATH, namesOf } from '../openai/models.ts';
 import { chatCompletions, promptFields } from '../openai/wire.ts';
 import type { GenerateRequest } from '../runtime.ts';
-import { ggufOf, namedWeights, type Weights } from '../server/artifact.ts';
+import { ggufOf, namedWeights } from '../server/artifact.ts';
 import { type Approach, BLIND, type Sight, type Subject, versionIn } from '../server/subject.ts';
+import type { Weights } from '../weights.ts';
 import { clientWatcher } from './clients.ts';
 import { llamaParticulars } from './particulars.ts';
 
@@ -111,7 +112,7 @@ export async function meetLlamaServer(approach: Approach, greeting: Answer): Pro
   };
   return {
     wire: chatCompletions(model, ({ reusePrefix, sampling }) => {
-      seeds.add(sampling.seed);
+      if (settings.extra_body?.seed !== null) seeds.add(sampling.seed);
       return { cache_prompt: reusePrefix };
     }),
     promptCache: 'switchable',

@@ -8,7 +8,8 @@ import { Client } from '../http/client.ts';
 import { addressToServe, type Launched, launchServer, programPath } from '../launch/process.ts';
 import type { OpenOptions } from '../runtime.ts';
 import { redactorOf } from '../secrets.ts';
-import { ggufOf, type Weights } from '../server/artifact.ts';
+import { ggufOf } from '../server/artifact.ts';
+import type { Weights } from '../weights.ts';
 import { demand, LAUNCHED_MODEL } from './models.ts';
 import { ollamaTemplate } from './template.ts';
 
@@ -36,14 +37,10 @@ async function importModel(
       'import the model',
       IMPORT_TIMEOUT_MS,
     );
-  try {
-    await create({ files: { 'model.gguf': `sha256:${file.sha256}` } });
-    const { template, modelfile } = (await client.probe('/api/show', { body: { model: LAUNCHED_MODEL } }))?.json ?? {};
-    if (template === '{{ .Prompt }}' && !/^RENDERER /m.test(String(modelfile))) {
-      await create({ from: LAUNCHED_MODEL, template: ollamaTemplate(await loadChatCodec(file.path)) });
-    }
-  } finally {
-    client.close();
+  await create({ files: { 'model.gguf': `sha256:${file.sha256}` } });
+  const { template, modelfile } = (await client.probe('/api/show', { body: { model: LAUNCHED_MODEL } }))?.json ?? {};
+  if (template === '{{ .Prompt }}' && !/^RENDERER /m.test(String(modelfile))) {
+    await create({ from: LAUNCHED_MODEL, template: ollamaTemplate(await loadChatCodec(file.path)) });
   }
   if (process.platform === 'win32') return;
   await rm(blob);

@@ -47,10 +47,13 @@ async function sglang(client: Client, model: string): Promise<Extras> {
   return { runtime, noTopK: -1, look: lookAtList(client, model, true) };
 }
 
-async function lmStudio(client: Client, model: string): Promise<Extras | undefined> {
+async function lmStudio(client: Client, model: string, timeoutMs: number): Promise<Extras | undefined> {
   const list = async (): Promise<Fields[]> => listOf((await client.probe('/api/v0/models', PATIENCE))?.json.data);
   const entry = (await list()).find(({ id }) => id === model);
   if (!entry?.state) return undefined;
+  // It loads a model for its first request, and only then knows its context.
+  const body = { model, messages: [{ role: 'user', content: 'Hello' }], max_tokens: 1 };
+  if (entry.state !== 'loaded') await client.probe('/v1/chat/completions', { body, timeoutMs });
   return {
     runtime: { name: 'LM Studio' },
     model: { family: wordIn(entry.arch), quantization: wordIn(entry.quantization) },
@@ -70,21 +73,21 @@ async function lmStudio(client: Client, model: string): Promise<Extras | undefin
 }
 
 /** By the `owned_by` that each gives its models. */
-const KNOWN = new Map<unknown, (client: Client, model: string) => Promise<Extras | undefined>>([
+const KNOWN = new Map<unknown, (client: Client, model: string, timeoutMs: number) => Promise<Extras | undefined>>([
   ['vllm', vllm],
   ['sglang', sglang],
   ['organization_owner', lmStudio],
 ]);
 
 export async function meetCompatible(approach: Approach, greeting: Answer): Promise<Subject> {
-  const { client, settings } = approach;
+  const { client, settings, config } = approach;
   refuseSettings(settings, ['allow_unload'], 'on a server other than Ollama');
   const entries = listOf(greeting.json.data);
   const entry = entryFor(settings.model, entries);
   // Some servers answer to any name with whatever they have loaded, so a name that is not listed is never sent.
   const model = entries.length > 0 ? textOf(entry?.id) : settings.model;
   if (!model) throw unknownModel(settings.model, namesOf(entries));
-  const extras = await KNOWN.get(entry?.owned_by)?.(client, model);
+  const extras = await KNOWN.get(entry?.owned_by)?.(client, model, config.timeout_s * 1000);
   return {
     wire: chatCompletions(model, ({ sampling }) => ({ top_k: sampling.top_k || (extras?.noTopK ?? 0) })),
     promptCache: 'always',

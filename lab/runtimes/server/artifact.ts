@@ -1,40 +1,16 @@
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { LabError } from '../../format/errors.ts';
-import type { ModelIdentity } from '../../format/generated/identity.ts';
 import type { Settings } from '../../format/generated/settings.ts';
 import type { Observed } from '../../format/progress.ts';
-import { digestArtifact } from '../../models/digest.ts';
-import { inspectModel, type ModelInfo } from '../../models/inspect.ts';
-import { type ModelFile, resolveModel } from '../../models/resolve.ts';
-import { identityOfWeights, UNKNOWN_MODEL } from '../weights.ts';
-
-/** Weights on this machine, hashed. `info` is for a GGUF. */
-export interface Weights {
-  file: ModelFile;
-  info: ModelInfo | undefined;
-  identity: ModelIdentity;
-}
-
-async function described(file: ModelFile): Promise<Weights> {
-  const info = await inspectModel(file.path).catch(() => undefined);
-  const hashed = { ...UNKNOWN_MODEL, size_bytes: file.sizeBytes, digest: `sha256:${file.sha256}` };
-  return { file, info, identity: info ? identityOfWeights(file, info) : hashed };
-}
-
-/** A file, a first shard or a folder, in any format. */
-export async function weightsAt(path: string, observed: Observed): Promise<Weights> {
-  const digest = await digestArtifact(path, observed);
-  return described({ ...digest, path: resolve(path), recordedSha256: null, source: null });
-}
+import { resolveModel } from '../../models/resolve.ts';
+import { describeWeights, type Weights, weightsAt } from '../weights.ts';
 
 /** The GGUF that `--model` means, pulled or converted if need be. */
 export async function ggufOf({ model, quant }: Settings, { signal, onProgress }: Observed): Promise<Weights> {
   if (model === undefined) {
     throw new LabError('bad_usage', 'No model is named.', 'Give a GGUF path or a Hugging Face name with --model.');
   }
-  const file = await resolveModel(model, { signal, onProgress, quant });
-  return described(file);
+  return describeWeights(await resolveModel(model, { signal, onProgress, quant }));
 }
 
 /** A bare word is a server's name for a model, even where a folder here happens to share it. */

@@ -35,9 +35,7 @@ async function artifactHash(
   const files = [isLost ? undefined : served, subject.requested].flatMap((weights) => weights?.file ?? []);
   const isCovered = files.some(({ sha256 }) => identity.model.digest === `sha256:${sha256}`);
   const codes = await Promise.all(files.map(checkWeights));
-  return worstCheck(
-    isCovered || served ? [...codes, ...(isLost ? ['weights_unknown' as const] : [])] : [...codes, 'weights_unknown'],
-  );
+  return worstCheck([...codes, isCovered ? 'passed' : 'weights_unknown']);
 }
 
 function manifestDigest({ baseline, before, after }: Evidence): CheckCode {

@@ -5,10 +5,9 @@ import { platformOf } from '../../host/platforms.ts';
 import { listCachedModels } from '../../models/cache.ts';
 import type { Launched } from '../launch/process.ts';
 import { UNKNOWN_RUNTIME } from '../runtime.ts';
-import { UNKNOWN_MODEL } from '../weights.ts';
-import { type Weights, weightsAt } from './artifact.ts';
+import { UNKNOWN_MODEL, type Weights, weightsAt } from '../weights.ts';
 import type { Observation } from './observe.ts';
-import { deviceOfProcess, deviceOfShare } from './placement.ts';
+import { deviceOfProcesses, deviceOfShare } from './placement.ts';
 import type { Approach, Particulars, Subject } from './subject.ts';
 
 /** What is measured, as it was first seen whole. Later sightings are checked against it. */
@@ -53,7 +52,7 @@ async function particularsOf(
   setting: Setting,
 ): Promise<Particulars> {
   const { subject, system, launched } = setting;
-  const { pid, holder } = location;
+  const { pid, holder, target } = location;
   const stated = known(deviceOfShare(sight.gpuShare));
   if (pid === null) return stated;
   const { inquiry } = platformOf(system);
@@ -62,8 +61,9 @@ async function particularsOf(
     environment: await inquiry.environment(pid),
     log: launched?.log() ?? '',
   };
-  const isKnownToHold = holder !== null && (holder.evidence === 'holds' || subject.program !== undefined);
-  const shown = isKnownToHold ? await deviceOfProcess(pid, weightBytes, system) : {};
+  // An unknown server may map the weights in one process and compute in another.
+  const workers = subject.program ? [pid] : [pid, ...(target.ownPids ?? [])];
+  const shown = holder ? await deviceOfProcesses([...new Set(workers)], weightBytes, system) : {};
   const { mayBeSplit, ...own } = known(subject.particulars?.(traces));
   return { ...(mayBeSplit && shown.device === 'gpu' ? {} : shown), ...own, ...stated };
 }

@@ -38,14 +38,19 @@ export function deviceOfShare(share: number | null): Pick<Placement, 'device' | 
   return { device: share === null ? null : share === 0 ? 'cpu' : share === 1 ? 'gpu' : 'split', gpu_share: share };
 }
 
-/** What the process itself shows. That a machine has a GPU never counts as the model being on it. */
-export async function deviceOfProcess(pid: number, weightBytes: number | null, system: System): Promise<Particulars> {
+/** What the processes themselves show. That a machine has a GPU never counts as the model being on it. */
+export async function deviceOfProcesses(
+  pids: readonly number[],
+  weightBytes: number | null,
+  system: System,
+): Promise<Particulars> {
   const platform = platformOf(system);
-  const held = await platform.inquiry.heldPaths(pid);
-  if (system.platform !== 'linux' || held === null) return {};
-  if (!held.some((path) => GPU_DEVICE.test(path))) return { ...deviceOfShare(0), backend: 'CPU' };
+  if (system.platform !== 'linux') return {};
+  const held = (await Promise.all(pids.map(platform.inquiry.heldPaths))).flat();
+  if (held.includes(null)) return {};
+  if (!held.some((path) => GPU_DEVICE.test(String(path)))) return { ...deviceOfShare(0), backend: 'CPU' };
   const gauge = await platform.gpuMemory();
-  const bytes = gauge.wholeDevice ? null : await gauge.read([pid]);
+  const bytes = gauge.wholeDevice ? null : await gauge.read(pids);
   const isOnGpu = bytes !== null && weightBytes !== null && bytes >= Math.max(weightBytes, MORE_THAN_A_CONTEXT_BYTES);
   return isOnGpu ? { device: 'gpu' } : {};
 }

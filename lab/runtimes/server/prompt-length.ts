@@ -1,6 +1,6 @@
 import type { ChatCodec } from '../../models/chat.ts';
 import type { GenerateRequest } from '../runtime.ts';
-import type { Weights } from './artifact.ts';
+import type { Weights } from '../weights.ts';
 
 export type LazyCodec = () => Promise<ChatCodec | undefined>;
 

@@ -160,19 +160,14 @@ export async function openServer(
   const declared_host = settings.server_host === undefined ? null : await declaredHost(settings.server_host);
 
   const launched = typeof source === 'string' ? undefined : await source();
-  let client: Client | undefined;
-  async function close(): Promise<void> {
-    client?.close();
-    await launched?.stop();
-  }
+  const close = async (): Promise<void> => launched?.stop();
   try {
     const root = launched?.root ?? parseAddress(String(source));
-    const own = await Client.to(root, { key: apiKey(), redact: redactorOf(settings), signal });
-    client = own;
-    const greeting = await own
+    const client = await Client.to(root, { key: apiKey(), redact: redactorOf(settings), signal });
+    const greeting = await client
       .ask(path)
-      .catch((error) => Promise.reject(signal?.aborted ? error : unreachable(own, error, remedy)));
-    requireAccess(own, greeting);
+      .catch((error) => Promise.reject(signal?.aborted ? error : unreachable(client, error, remedy)));
+    requireAccess(client, greeting);
     const approach = { ...options, client, launchedOn: launched?.weights };
     const subject = await meet(approach, greeting);
     const link = { declared_host, round_trip_ms: await roundTripMs(client, subject.ping) };

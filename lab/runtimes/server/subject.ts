@@ -3,7 +3,7 @@ import type { CheckCode, Request } from '../../format/generated/trial.ts';
 import type { Client } from '../http/client.ts';
 import type { Wire } from '../http/reply.ts';
 import type { GenerateRequest, OpenOptions, Runtime } from '../runtime.ts';
-import type { Weights } from './artifact.ts';
+import type { Weights } from '../weights.ts';
 
 /** What a server says of the model at one moment. Null is what it does not say. */
 export interface Sight {

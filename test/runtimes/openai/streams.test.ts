@@ -215,3 +215,8 @@ test("a tool's result goes back with the call that it answers", async () => {
     { role: 'tool', tool_call_id: 'c1' },
   ]);
 });
+
+test('a stream that is left open after its finish reason ends by itself', async () => {
+  const { request } = await play([text('a'), delta({}, 'stop')], {}, { ends: false });
+  expect(request).toMatchObject({ failure: null, done_reason: 'stop', completion_tokens: null });
+});
