@@ -1,7 +1,9 @@
 # Builds build/aiglab-engine. Needs a C++20 compiler and GNU make 3.81 or later.
 
-BUILD ?= build
+# The command line may set these. The environment may not: conda, for one, exports a BUILD.
+BUILD = build
 CXXFLAGS = -O2
+ISA =
 
 # Without contraction the source alone decides how each sum is rounded.
 REQUIRED = -std=c++20 -pthread -pipe -ffp-contract=off -Isrc -Wall -Wextra

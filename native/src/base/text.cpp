@@ -30,7 +30,7 @@ std::string format(const char* pattern, ...) {
 
 void log(const std::string& line) { fprintf(stderr, "aiglab engine: %s\n", line.c_str()); }
 
-std::string quoted(std::string_view text) {
+std::string in_quotes(std::string_view text) {
   constexpr size_t kLongest = 80;
   std::string shown = "'";
   for (char c : text.substr(0, kLongest)) shown += c >= ' ' && c <= '~' ? c : '?';
@@ -50,8 +50,8 @@ int64_t Setting::integer(int64_t least, int64_t most) const {
   int64_t number = 0;
   const auto [end, error] = std::from_chars(value.data(), value.data() + value.size(), number);
   if (error == std::errc() && end == value.data() + value.size() && number >= least && number <= most) return number;
-  throw bad_usage(format("%s takes whole numbers from %lld to %lld, not %s.", quoted(name).c_str(), (long long)least,
-                         (long long)most, quoted(value).c_str()));
+  throw bad_usage(format("%s takes whole numbers from %lld to %lld, not %s.", in_quotes(name).c_str(), (long long)least,
+                         (long long)most, in_quotes(value).c_str()));
 }
 
 float Setting::real(double least, double most) const {
@@ -59,8 +59,8 @@ float Setting::real(double least, double most) const {
   char* end;
   const double number = strtod(text.c_str(), &end);
   if (!text.empty() && end == text.c_str() + text.size() && number >= least && number <= most) return float(number);
-  throw bad_usage(
-      format("%s takes a number from %g to %g, not %s.", quoted(name).c_str(), least, most, quoted(value).c_str()));
+  throw bad_usage(format("%s takes a number from %g to %g, not %s.", in_quotes(name).c_str(), least, most,
+                         in_quotes(value).c_str()));
 }
 
 std::vector<int32_t> Setting::tokens() const {

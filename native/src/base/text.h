@@ -25,7 +25,7 @@ __attribute__((format(printf, 1, 2))) std::string format(const char* pattern, ..
 void log(const std::string& line);
 
 // A stranger's text, made short and harmless.
-std::string quoted(std::string_view text);
+std::string in_quotes(std::string_view text);
 
 // The pieces between any of the separators, without empty ones.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);

@@ -43,7 +43,7 @@ const Kernels* kernels_named(std::string_view name) {
     if (name == kernels->name) return kernels;
     names += (names.empty() ? "" : ", ") + std::string(kernels->name);
   }
-  throw bad_usage("This CPU does not run " + quoted(name) + ". It runs " + names + ".");
+  throw bad_usage("This CPU does not run " + in_quotes(name) + ". It runs " + names + ".");
 }
 
 // False if there is no such flag.
@@ -87,8 +87,8 @@ Options parse_options(std::span<char* const> arguments) {
       const std::string_view value = joined                   ? argument.substr(name.size() + 1)
                                      : ++i < arguments.size() ? arguments[i]
                                                               : "";
-      if (value.empty()) throw bad_usage(quoted(name) + " is no flag, or needs a value.");
-      if (!read_flag({name, value}, options)) throw bad_usage("There is no flag " + quoted(name) + ".");
+      if (value.empty()) throw bad_usage(in_quotes(name) + " is no flag, or needs a value.");
+      if (!read_flag({name, value}, options)) throw bad_usage("There is no flag " + in_quotes(name) + ".");
       names_window |= name == "--spec";
       names_drafter |= name == "--suffix-draft" || name == "--draft-file";
     }

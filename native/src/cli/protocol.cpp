@@ -36,10 +36,10 @@ void obey(std::string_view line, Scheduler& scheduler, Listener& listener) {
     for (std::string_view word : std::span(words).subspan(1)) {
       const size_t equals = word.find('=');
       if (equals == word.npos || !read_field({word.substr(0, equals), word.substr(equals + 1)}, request))
-        throw bad_usage("There is no field " + quoted(word) + ".");
+        throw bad_usage("There is no field " + in_quotes(word) + ".");
     }
     if (words[0] != "generate" && words[0] != "cancel")
-      throw bad_usage("There is no command " + quoted(words[0]) + ".");
+      throw bad_usage("There is no command " + in_quotes(words[0]) + ".");
     if (request.id == kEngineItself) throw bad_usage("A command needs an id.");
   } catch (const Refusal& refusal) {
     return listener.on_refused(request.id, refusal);

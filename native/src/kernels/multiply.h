@@ -38,7 +38,8 @@ struct Product {
   static void multiply(const uint8_t* tile, int width, const Columns& input, int first, int count, float* out) {
     const size_t row_bytes = size_t(width / kBlockValues) * kBlockBytes;
     const auto* inputs = blocks_of(input) + first;
-    for (int row = 0; row<kTileRows; row += count> kFewColumns ? kStrips * kLanes : kLanes) {
+    const int rows_at_once = count > kFewColumns ? kStrips * kLanes : kLanes;
+    for (int row = 0; row < kTileRows; row += rows_at_once) {
       const uint8_t* rows = tile + row * row_bytes;
       if (count == 1) {
         few_columns<1>(rows, row_bytes, inputs, input.stride, count, out + row);
@@ -57,9 +58,13 @@ struct Product {
 
   // Reading many short rows side by side defeats the hardware's prefetcher. So while we cross some rows, we ask for
   // those that follow, in the order in which they lie: first a page's address, then its bytes, then to have them near.
-  static INLINE void prefetch_blocks(const uint8_t* rows, size_t ahead) {
+  // One group's worth at a time, because a longer burst stalls the arithmetic.
+  static INLINE void prefetch_group(const uint8_t* rows, size_t block_ahead, int g) {
+    constexpr int kBytes = kLanes * kBlockBytes / kGroups;
+    const size_t ahead = block_ahead + g * kBytes;
+    __asm__ volatile("");  // or the compiler gathers them into one burst again
     prefetch<kSecondLevel>(rows, ahead + 8 * kPage - (uintptr_t(rows) + ahead) % kPage);
-    UNROLL for (int at = 0; at < kLanes * kBlockBytes; at += 64) {
+    UNROLL for (int at = 0; at < kBytes; at += 64) {
       prefetch<kFirstLevel>(rows, ahead + at);
       prefetch<kSecondLevel>(rows, ahead + at + 2 * kPage);
     }
@@ -72,8 +77,8 @@ struct Product {
     if (Most == 1) count = 1;  // now known to the compiler, which keeps the sum in a register
     Floats sums[Most] = {};
     for (size_t offset = 0; offset < row_bytes; offset += kBlockBytes, inputs += kGroups * stride) {
-      prefetch_blocks(rows, kLanes * (row_bytes + offset));
       Format<Type>::unpack({rows + offset, row_bytes}, [&](int g, const Group& group) INLINED {
+        prefetch_group(rows, kLanes * (row_bytes + offset), g);
         ROLLED for (int i = 0; i < count; i++) sums[i] = accumulate(sums[i], group, inputs[g * stride + i]);
       });
     }
@@ -88,19 +93,24 @@ struct Product {
     for (size_t offset = 0; offset < row_bytes; offset += kBlockBytes) {
       Group groups[kGroups][kStrips];
       UNROLL for (int s = 0; s < kStrips; s++) {
-        prefetch_blocks(rows, kLanes * (kStrips * (row_bytes + offset) + s * kBlockBytes));
         Format<Type>::unpack({rows + s * kLanes * row_bytes + offset, row_bytes},
                              [&](int g, const Group& group) INLINED { groups[g][s] = group; });
       }
-      ROLLED for (int g = 0; g < kGroups; g++, inputs += stride) sweep(groups[g], inputs, count, out);
+      ROLLED for (int g = 0; g < kGroups; g++, inputs += stride) {
+        UNROLL for (int s = 0; s < kStrips; s++) {
+          prefetch_group(rows, kLanes * kStrips * (row_bytes + offset), g * kStrips + s);
+        }
+        sweep(groups[g], inputs, count, out);
+      }
     }
   }
 
   static INLINE void sweep(const Group* groups, const auto* inputs, int count, float* __restrict out) {
     for (int column = 0; column < count; column++, out += kTileRows) {
       Floats sums[kStrips];
-      UNROLL for (int s = 0; s < kStrips; s++) sums[s] =
-          accumulate(load<Floats>(out + s * kLanes), groups[s], inputs[column]);
+      UNROLL for (int s = 0; s < kStrips; s++) {
+        sums[s] = accumulate(load<Floats>(out + s * kLanes), groups[s], inputs[column]);
+      }
       UNROLL for (int s = 0; s < kStrips; s++) store(out + s * kLanes, sums[s]);
     }
   }

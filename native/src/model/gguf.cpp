@@ -71,7 +71,7 @@ struct TensorEntry {
 
 TensorEntry read_tensor_entry(Reader& reader, const std::string& file) {
   const std::string_view name = reader.string();
-  const auto faulty = [&](const char* fault) { return damaged(file, "tensor " + quoted(name) + " has " + fault); };
+  const auto faulty = [&](const char* fault) { return damaged(file, "tensor " + in_quotes(name) + " has " + fault); };
   const uint32_t dimensions = reader.read<uint32_t>();
   if (dimensions < 1 || dimensions > 4) throw faulty("an impossible number of dimensions");
   Tensor tensor{.gguf_type = 0, .type = {}, .width = reader.read<uint64_t>(), .rows = 1, .data = {}};
@@ -123,7 +123,7 @@ Gguf::Gguf(std::span<const uint8_t> bytes, std::string name) : name_(std::move(n
     const std::string_view key = reader.string();
     const uint32_t type = reader.read<uint32_t>();
     if (!values_.emplace(key, Value{type, reader.value(type)}).second)
-      throw damaged(name_, "the key " + quoted(key) + " appears twice");
+      throw damaged(name_, "the key " + in_quotes(key) + " appears twice");
   }
   std::vector<TensorEntry> entries;
   for (uint64_t i = 0; i < tensor_count; i++) entries.push_back(read_tensor_entry(reader, name_));
@@ -137,9 +137,9 @@ Gguf::Gguf(std::span<const uint8_t> bytes, std::string name) : name_(std::move(n
   for (auto& [tensor_name, tensor, offset, size] : entries) {
     if (offset > data.size() || size > data.size() - offset) {
       throw bad_model(format("%s is cut short: tensor %s lies beyond its %zu bytes.", name_.c_str(),
-                             quoted(tensor_name).c_str(), bytes.size()));
+                             in_quotes(tensor_name).c_str(), bytes.size()));
     }
-    if (offset % alignment) throw damaged(name_, "tensor " + quoted(tensor_name) + " is not aligned");
+    if (offset % alignment) throw damaged(name_, "tensor " + in_quotes(tensor_name) + " is not aligned");
     if ((claimed += size) > data.size()) throw damaged(name_, "its tensors overlap");
     tensor.data = data.subspan(offset, size);
     add_tensor(tensor_name, tensor);
@@ -147,7 +147,7 @@ Gguf::Gguf(std::span<const uint8_t> bytes, std::string name) : name_(std::move(n
 }
 
 void Gguf::add_tensor(std::string_view name, const Tensor& tensor) {
-  if (!tensors_.emplace(name, tensor).second) throw damaged(name_, "tensor " + quoted(name) + " appears twice");
+  if (!tensors_.emplace(name, tensor).second) throw damaged(name_, "tensor " + in_quotes(name) + " appears twice");
 }
 
 void Gguf::append(const Gguf& part) {
@@ -159,14 +159,14 @@ const Gguf::Value* Gguf::find(const std::string& key, std::initializer_list<uint
   if (found == values_.end()) return nullptr;
   for (uint32_t type : types)
     if (found->second.type == type) return &found->second;
-  throw unsupported_model(format("In %s, %s is not %s.", name_.c_str(), quoted(key).c_str(), kind));
+  throw unsupported_model(format("In %s, %s is not %s.", name_.c_str(), in_quotes(key).c_str(), kind));
 }
 
 std::optional<uint64_t> Gguf::whole(const std::string& key) const {
   const Value* value = find(key, {kU8, kI8, kU16, kI16, kU32, kI32, kU64, kI64, kBool}, "one whole number");
   if (!value) return std::nullopt;
   const bool is_signed = value->type == kI8 || value->type == kI16 || value->type == kI32 || value->type == kI64;
-  if (is_signed && value->bytes.back() >= 0x80) throw damaged(name_, quoted(key) + " is negative");
+  if (is_signed && value->bytes.back() >= 0x80) throw damaged(name_, in_quotes(key) + " is negative");
   uint64_t number = 0;
   memcpy(&number, value->bytes.data(), value->bytes.size());
   return number;

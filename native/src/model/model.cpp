@@ -29,7 +29,7 @@ class ModelReader {
     model_.output =
         has("output.weight") ? projection("output", model_.vocabulary, model_.width) : noted(model_.embedding);
     // To pass over a tensor would give plausible, wrong answers.
-    if (!unused_.empty()) throw unsupported("the tensor " + quoted(unused_.begin()->first));
+    if (!unused_.empty()) throw unsupported("the tensor " + in_quotes(unused_.begin()->first));
     return std::move(model_);
   }
 
@@ -65,7 +65,7 @@ class ModelReader {
       if (gguf_.whole(key("attention.causal")) == 0u) throw unsupported("attention that is not causal");
       return architecture;
     }
-    throw unsupported("the architecture " + quoted(*name));
+    throw unsupported("the architecture " + in_quotes(*name));
   }
 
   void read_shape() {
@@ -95,7 +95,7 @@ class ModelReader {
     const int dimensions = count("rope.dimension_count", model_.head_dim, model_.head_dim);
     if (dimensions % 16) throw unsupported(format("rotary embeddings of %d dimensions", dimensions));
     const std::string_view scaling = gguf_.text(key("rope.scaling.type")).value_or("linear");
-    if (scaling != "none" && scaling != "linear") throw unsupported("rope scaling of the type " + quoted(scaling));
+    if (scaling != "none" && scaling != "linear") throw unsupported("rope scaling of the type " + in_quotes(scaling));
     if (positive("rope.scaling.attn_factor", 1) != 1) throw unsupported("a rope attention factor");
     const bool stretches = scaling == "linear" && gguf_.real(key("rope.scaling.factor")) != 0.0;
     const double stretch = stretches ? positive("rope.scaling.factor", positive("rope.scale_linear", 1)) : 1;
@@ -131,15 +131,16 @@ class ModelReader {
   bool has(const std::string& name) const { return gguf_.tensors().count(name); }
 
   const Tensor& tensor(const std::string& name) const {
-    if (!has(name)) throw damaged("it lacks the tensor " + quoted(name));
+    if (!has(name)) throw damaged("it lacks the tensor " + in_quotes(name));
     return gguf_.tensors().at(name);
   }
 
   const Tensor& take(const std::string& name, int rows, int width) {
     const Tensor& found = tensor(name);
-    if (!found.type) throw unsupported("weights of type " + name_of_gguf_type(found.gguf_type) + " in " + quoted(name));
+    if (!found.type)
+      throw unsupported("weights of type " + name_of_gguf_type(found.gguf_type) + " in " + in_quotes(name));
     if (found.rows != uint64_t(rows) || found.width != uint64_t(width)) {
-      throw damaged(format("tensor %s is %llu by %llu, where its metadata says %d by %d", quoted(name).c_str(),
+      throw damaged(format("tensor %s is %llu by %llu, where its metadata says %d by %d", in_quotes(name).c_str(),
                            (unsigned long long)found.rows, (unsigned long long)found.width, rows, width));
     }
     unused_.erase(name);
@@ -148,7 +149,7 @@ class ModelReader {
 
   std::vector<float> floats(const std::string& name, int count) {
     const Tensor& found = take(name, 1, count);
-    if (count % 8) throw unsupported(format("%d values in %s", count, quoted(name).c_str()));
+    if (count % 8) throw unsupported(format("%d values in %s", count, in_quotes(name).c_str()));
     std::vector<float> values(count);
     decode_row(*found.type, found.data.data(), count, values.data());
     return values;
