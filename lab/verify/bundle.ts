@@ -46,9 +46,9 @@ export function documentIn<T>({ folder, seal }: Bundle, name: string, validator:
     return failed(`${name} ${seal.files.includes(name) ? `exceeds ${STORED_JSON_LIMIT_MIB} MiB` : 'is missing'}`);
   }
   try {
-    const value = parseDocument(bytes, name);
-    requireKnownFormat(value, join(folder, name));
-    return validated(value, validator, name, bytes.length);
+    const parsed = parseDocument(bytes, name);
+    requireKnownFormat(parsed.value, join(folder, name));
+    return validated(parsed, validator, name);
   } catch (error) {
     // A broken seal is the answer, whatever version the edited file claims.
     if (!(error instanceof LabError) || (error instanceof NewerFormat && seal.problems.length === 0)) throw error;

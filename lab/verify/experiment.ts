@@ -15,7 +15,7 @@ import type { Trust, Verified } from './opened.ts';
 
 export { validateExperiment };
 
-const BYTES_PER_CELL = 2 ** 20;
+const VALUES_PER_CELL = 50_000;
 
 /** Also keeps a summary from having one extract read, and held in memory, a million times. */
 function repeatedCells({ cells }: Experiment): Problem[] {
@@ -62,7 +62,7 @@ export async function verifyExperiment(
 
   function arithmetic(): Answer {
     if (!whole) return repeats.length > 0 ? answer(repeats, '') : unknown;
-    const read = size + cells.filter(({ detail }) => detail).length * BYTES_PER_CELL;
+    const read = size + cells.filter(({ detail }) => detail).length * VALUES_PER_CELL;
     const note = 'every figure and verdict was recomputed from the extracts; what it says of texts is as claimed';
     return answer([...ofCells('arithmetic'), ...bounded(path, read, () => recomputationProblems(whole, cells))], note);
   }

@@ -29,7 +29,9 @@ export async function verifyExtract(
   const recomputed = isOurs
     ? 'every derived figure, the outliers and the confidence were recomputed'
     : `every derived figure was recomputed; outliers and confidence are as methodology ${valid.methodology_version} claims`;
-  const problems = bounded(path, extract.size + (detail?.size ?? 0), () => arithmeticProblems(valid, detail?.value));
+  const problems = bounded(path, Math.max(extract.size, detail?.size ?? 0), () =>
+    arithmeticProblems(valid, detail?.value),
+  );
   const answers = {
     ...sealAnswers,
     schema,

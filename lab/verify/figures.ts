@@ -16,9 +16,9 @@ function adoptJudgements(expected: Figures, stated: Extract): void {
   for (const id of Object.keys(expected.metrics) as (keyof Figures['metrics'])[]) {
     const [ours, theirs] = [expected.metrics[id], stated.metrics[id]];
     if (ours.status !== 'measured' || theirs.status !== 'measured') continue;
-    const flagged = theirs.values.filter(({ outlier }) => outlier).map(({ repetition }) => repetition);
-    for (const value of ours.values) value.outlier = flagged.includes(value.repetition);
-    ours.outliers = flagged;
+    const listed = new Set(theirs.outliers);
+    for (const value of ours.values) value.outlier = listed.has(value.repetition);
+    ours.outliers = theirs.values.filter(({ outlier }) => outlier).map(({ repetition }) => repetition);
   }
   for (const entry of expected.failure_summary) {
     const given = stated.failure_summary.find(({ category }) => category === entry.category);

@@ -7,7 +7,7 @@ import { checksumProblems, readSeal } from '../seal/check.ts';
 import { MANIFEST_FILE } from '../seal/manifest.ts';
 import { type Answers, answer, notChecked } from './answer.ts';
 import type { Found } from './discover.ts';
-import { type Document, parseDocument, validated } from './document.ts';
+import { type Document, type Parsed, parseDocument, validated } from './document.ts';
 import { verifyExtract } from './extract.ts';
 import { formatOf, requireKnownFormat } from './formats.ts';
 import type { Trust, Verified } from './opened.ts';
@@ -35,10 +35,10 @@ export async function verifyFile(found: Found, trust: Trust): Promise<Verified[]
   const name = basename(path);
   const bytes = await readBytes(path, STORED_JSON_LIMIT_MIB);
   const sealAnswers = await sealAnswersFor(found, bytes, trust);
-  let value: unknown;
+  let parsed: Parsed;
   try {
-    value = parseDocument(bytes, path);
-    requireKnownFormat(value, path);
+    parsed = parseDocument(bytes, path);
+    requireKnownFormat(parsed.value, path);
   } catch (error) {
     if (!(error instanceof LabError)) throw error;
     if (error.code === 'unreadable_input' && sealAnswers.bytes.status !== 'failed') throw error;
@@ -46,19 +46,19 @@ export async function verifyFile(found: Found, trust: Trust): Promise<Verified[]
     return [await verifyExtract(path, [document], sealAnswers, trust)];
   }
 
-  const kind = formatOf(value)?.kind;
+  const kind = formatOf(parsed.value)?.kind;
   if (kind === 'import') {
     const { validateImport, verifyImport } = await import('./imported.ts');
-    return [verifyImport(path, validated(value, validateImport, name, bytes.length), sealAnswers)];
+    return [verifyImport(path, validated(parsed, validateImport, name), sealAnswers)];
   }
   if (kind === 'experiment') {
     const { validateExperiment, verifyExperiment } = await import('./experiment.ts');
-    const document = validated<never>(value, validateExperiment, name, bytes.length);
+    const document = validated<never>(parsed, validateExperiment, name);
     return verifyExperiment({ path, folder: dirname(path), within: found.within }, document, sealAnswers, trust);
   }
-  if (kind !== 'extract' && !found.isNamed && !looksLikeExtract(value, name)) return [];
+  if (kind !== 'extract' && !found.isNamed && !looksLikeExtract(parsed.value, name)) return [];
   if (kind === 'detail' || kind === 'plan') {
     throw new LabError('unreadable_input', `${path} is only a part of a result.`, `Name its folder, ${dirname(path)}.`);
   }
-  return [await verifyExtract(path, [validated(value, validateExtract, name, bytes.length)], sealAnswers, trust)];
+  return [await verifyExtract(path, [validated(parsed, validateExtract, name)], sealAnswers, trust)];
 }

@@ -12,7 +12,7 @@ import { parseDocument } from './document.ts';
 import { NewerFormat, requireKnownFormat } from './formats.ts';
 import type { Trust, Verified } from './opened.ts';
 
-const BYTES_PER_TRIAL = 10_000;
+const VALUES_PER_OUTCOME = 50;
 
 interface RunContents {
   problems: string[];
@@ -25,16 +25,17 @@ async function readRun({ folder, seal }: Bundle): Promise<RunContents> {
   if (seal.irregular.length > 0) return { problems: ['it was not read, since not all of it is plain files'] };
   try {
     const [plan, planPath] = [seal.kept.get(RUN_FILES.plan), join(folder, RUN_FILES.plan)];
-    if (plan) requireKnownFormat(parseDocument(plan, planPath), planPath);
+    if (plan) requireKnownFormat(parseDocument(plan, planPath).value, planPath);
     const run = await readRunFiles(folder);
     if (run.plan.experiment) {
       for await (const _ of run.records());
       return { problems: [], isExperiment: true };
     }
     const record = await publicRecordOf({ ...run, sealDigest: seal.digest });
+    const size = record.trials.reduce((sum, { outcomes }) => sum + (1 + outcomes.length) * VALUES_PER_OUTCOME, 0);
     return {
       problems: [],
-      files: bounded(folder, record.trials.length * BYTES_PER_TRIAL, () => publicFilesOf(record)),
+      files: bounded(folder, size, () => publicFilesOf(record)),
     };
   } catch (error) {
     if (!(error instanceof LabError) || (error instanceof NewerFormat && seal.problems.length === 0)) throw error;

@@ -13,7 +13,7 @@ import { basename, join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { execa } from 'execa';
 import { Header } from 'tar';
-import { afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
+import { afterEach, describe, expect, test, vi } from 'vitest';
 import { packFolders } from '../../lab/seal/pack.ts';
 import { unpack } from '../../lab/seal/unpack.ts';
 import { verifiedFolders } from '../../lab/verify/sealed-folders.ts';
@@ -23,10 +23,7 @@ import { record, trialAt } from '../support/records.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { bareFile, complaints, copyOf, editJson, experimented, measured, published } from '../verify/support.ts';
 
-let run;
-beforeAll(async () => {
-  run = await measured();
-});
+const run = await measured();
 afterEach(() => vi.unstubAllEnvs());
 
 const pack = async (paths, options = {}, out = join(scratchFolder(), 'a.tgz')) =>

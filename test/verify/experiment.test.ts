@@ -1,15 +1,12 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { openVerified } from '../../lab/verify/open.ts';
 import { verifiedFolders } from '../../lab/verify/sealed-folders.ts';
 import { verify } from '../../lab/verify/verify.ts';
 import { complaints, copyOf, editJson, experimented, forge } from './support.ts';
 
-let made;
-beforeAll(async () => {
-  made = await experimented();
-});
+const made = await experimented();
 
 function copy() {
   const extracts = copyOf(join(made.out, 'extracts'));

@@ -2,18 +2,16 @@ import { cpSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } f
 import { join } from 'node:path';
 import { execa } from 'execa';
 import fc from 'fast-check';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { sealFolder } from '../../lab/seal/seal.ts';
+import { bounded } from '../../lab/verify/bounded.ts';
 import { openVerified } from '../../lab/verify/open.ts';
 import { verify } from '../../lab/verify/verify.ts';
 import { aiglab, CLI } from '../support/cli.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { bareFile, complaints, copyOf, editJson, forge, leavesOf, measured, problemsIn, withValue } from './support.ts';
 
-let run;
-beforeAll(async () => {
-  run = await measured();
-});
+const run = await measured();
 
 async function opened(...paths) {
   const all = [];
@@ -142,9 +140,18 @@ describe('bad input', () => {
     ['null', 'must be a set of keys and values'],
     ['{"schema": 1, "schema": 2}', 'stands twice'],
     [`${'['.repeat(100_000)}${']'.repeat(100_000)}`, 'nests deeper'],
+    ['{"a": "\\":", "b" : 1, "\\u0062"\n: 2}', 'stands twice'],
+    [`[${'0,'.repeat(8_000_000)}0]`, 'holds over 8000000 values'],
     [Buffer.of(0x7b, 0xc3, 0x28), 'not UTF-8'],
   ])('%#: is explained', async (content, expected) => {
     expect(await complaints(bareFile(content))).toContain(expected);
+  });
+
+  test('a check that does not end is given up', () => {
+    function endless() {
+      for (;;);
+    }
+    expect(() => bounded('big.json', 10_000, endless, 10)).toThrow('big.json was given up');
   });
 
   test('no value anywhere makes a check throw', async () => {

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { beforeAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { signFolders } from '../../../lab/seal/sign.ts';
 import { verify } from '../../../lab/verify/verify.ts';
 import { aiglab, CLI } from '../../support/cli.ts';
@@ -15,10 +15,7 @@ async function newKey(type = 'ed25519') {
   return { path, pub: `${path}.pub`, line: readFileSync(`${path}.pub`, 'utf8').trim(), fingerprint };
 }
 
-let [run, mine, theirs] = [];
-beforeAll(async () => {
-  [run, mine, theirs] = await Promise.all([measured(), newKey(), newKey('ecdsa')]);
-});
+const [run, mine, theirs] = await Promise.all([measured(), newKey(), newKey('ecdsa')]);
 
 async function signed(key = mine.path) {
   const folder = copyOf(run.folder);
