@@ -1,0 +1,51 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { startSampling } from '../../../dist/host/sampler.js';
+import { realSystem } from '../../../dist/host/system.js';
+import { planRun } from '../../../dist/plan/run-plan.js';
+import { openRuntime } from '../../../dist/runtimes/open.js';
+import { fitCrossover, ratioInterval } from '../../../dist/stats/crossover.js';
+import { CLI } from './tools.js';
+
+const PAIRS = 20;
+
+/** The bundled engine's decode rate with sampling over that without, on every core, in ABBA blocks. */
+export async function samplingCost() {
+  const folder = mkdtempSync(join(tmpdir(), 'aiglab-calibration-'));
+  const model = join(folder, 'model.gguf');
+  await execa(process.execPath, [CLI, 'model', 'synth', 'smollm2-135m', '--out', model]);
+  const [{ settings, config }] = (await planRun('quick', { runtime: 'native', model })).cells;
+  const runtime = await openRuntime({ settings, config, context: 512, system: realSystem, onLog() {} });
+  const request = {
+    messages: [{ role: 'user', content: 'Go on.' }],
+    maxOutputTokens: 128,
+    fixedLength: true,
+    sampling: config.sampling,
+    think: null,
+    reusePrefix: false,
+  };
+
+  async function rate(isSampled) {
+    const sampling = isSampled ? await startSampling((await runtime.watch()).target) : undefined;
+    let usage;
+    for await (const event of runtime.generate(request, new AbortController().signal)) usage = event.usage;
+    await sampling?.stop();
+    return (usage.completion_tokens - 1) / usage.decode_ms;
+  }
+  try {
+    await rate(true);
+    const pairs = [];
+    for (let pair = 0; pair < PAIRS; pair++) {
+      const baselineFirst = pair % 2 === 0;
+      const [first, second] = [await rate(!baselineFirst), await rate(baselineFirst)];
+      pairs.push({ baselineFirst, baseline: baselineFirst ? first : second, variant: baselineFirst ? second : first });
+    }
+    const fit = fitCrossover(pairs);
+    return [Math.exp(fit.effect), ...ratioInterval(fit, 0.95)];
+  } finally {
+    await runtime.close();
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
