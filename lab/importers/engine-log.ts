@@ -35,7 +35,7 @@ export function importEngineLog({ text }: SourceFile): ImportedResult[] {
       runtime: /^(\w+)_RESULT/.exec(part)?.[1]?.toLowerCase() ?? null,
       hardware: /\bon (Apple M\d+(?: Pro| Max| Ultra)?)/.exec(log)?.[1] ?? null,
       model: /[/\\ ]([\w.+-]{1,200}\.gguf)\b/.exec(log)?.[1] ?? null,
-      stated: statedIn(metricReader({ preset: 'expert-stream' }).read(log)),
+      stated: log ? statedIn(metricReader({ preset: 'expert-stream' }).read(log)) : {},
     };
     const report = readRecords(part);
     if (!report) return crashedResult('engine-log', 'The result record has no count with its time.', run);

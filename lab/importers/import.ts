@@ -24,22 +24,23 @@ import type { Importer } from './result.ts';
 import { importSweep } from './sweep.ts';
 import { importVllm } from './vllm.ts';
 
-export const IMPORT_LIMIT_MIB = 32;
+const LIMIT_MIB = 32;
+const MOST_RESULTS = 20_000;
 
-/** All of them read every file, since one post may hold the output of several tools. */
-const IMPORTERS: readonly Importer[] = [
-  importLlamaBenchJson,
-  importLlamaBenchCsv,
-  importLlamaBenchMarkdown,
-  importBenchyJson,
-  importBenchyTable,
-  importOllama,
-  importVllm,
-  importMlx,
-  importAbRuns,
-  importEngineLog,
-  importHttpBench,
-  importSweep,
+/** Each reads every file that has its sign, since one post may hold the output of several tools. */
+const IMPORTERS: readonly [sign: RegExp, importer: Importer][] = [
+  [/"build_commit"|"avg_ts"/, importLlamaBenchJson],
+  [/avg[ _-]ts(?!"\s*:)/i, importLlamaBenchCsv],
+  [/t\/s/i, importLlamaBenchMarkdown],
+  [/"response_size"/, importBenchyJson],
+  [/t\/s|test[ _-]name/i, importBenchyTable],
+  [/total duration:|ollama run/i, importOllama],
+  [/"tokenizer_id"|"output_throughput"|Serving Benchmark Result/, importVllm],
+  [/Timing with prompt_tokens=|tokens-per-sec/, importMlx],
+  [/"variant"/, importAbRuns],
+  [/_RESULT/, importEngineLog],
+  [/"ttft_s"/, importHttpBench],
+  [/tok(ens)?\/s/i, importSweep],
 ];
 
 /** Figures are ASCII in every code page, so unlike a prompt, a result can be read without knowing which it is. */
@@ -67,7 +68,15 @@ export function importBytes(bytes: Buffer, path: string): Import {
   }
   const digest = sha256(bytes);
   const names = nameFilter(privateWords(), digest);
-  const results = IMPORTERS.flatMap((importer) => importer(file)).map((result) => publishable(result, names));
+  const found = IMPORTERS.flatMap(([sign, importer]) => (sign.test(text) ? importer(file) : []));
+  if (found.length > MOST_RESULTS) {
+    throw new LabError(
+      'unreadable_input',
+      `${path} holds ${found.length} results, and the limit is ${MOST_RESULTS}.`,
+      'Split the file.',
+    );
+  }
+  const results = found.map((result) => publishable(result, names));
   if (!results[0]) {
     throw new LabError(
       'unreadable_input',
@@ -94,7 +103,7 @@ export function importBytes(bytes: Buffer, path: string): Import {
 
 /** Reads another tool's result file, and writes nothing. */
 export async function readImport(path: string): Promise<Import> {
-  return importBytes(await readBytes(path, IMPORT_LIMIT_MIB), path);
+  return importBytes(await readBytes(path, LIMIT_MIB), path);
 }
 
 /** Publishes a result file as `<out>/extracts/<id>/`. The same file always gives the same folder. */

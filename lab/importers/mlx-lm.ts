@@ -8,7 +8,7 @@ const GENERATION =
   /Prompt: (\d+) tokens, (\S+) tokens-per-sec\W+Generation: (\d+) tokens, (\S+) tokens-per-sec(?:\W+Peak memory: (\S+) GB)?/;
 
 function fieldsIn(line = ''): Stated {
-  const pairs = [...line.matchAll(/\b(\w+)=\s*(-?\d+(?:\.\d+)?)/g)];
+  const pairs = [...line.matchAll(/\b(\w{1,40})=\s*(-?\d+(?:\.\d+)?)/g)];
   return statedIn(Object.fromEntries(pairs.map(([, key, value]) => [key, value])));
 }
 
@@ -30,8 +30,8 @@ function resultOfBenchmark(block: string, run: Partial<ImportedResult>): Importe
   const sizes = fieldsIn(block.split('\n', 1)[0]);
   const [prompt, output] = [countOf(sizes.prompt_tokens), countOf(sizes.generation_tokens)];
   const batch = countOf(sizes.batch_size) ?? 1;
-  const trials = (block.match(/Trial \d+:.*generation_tps=.*/g) ?? []).map(fieldsIn);
-  const averages = fieldsIn(/Averages:.*/.exec(block)?.[0]);
+  const trials = (block.match(/Trial \d+:.{0,100}generation_tps=.{0,200}/g) ?? []).map(fieldsIn);
+  const averages = fieldsIn(/Averages:.{0,300}/.exec(block)?.[0]);
   const stated = {
     ...sizes,
     ...Object.fromEntries(Object.entries(averages).map(([key, value]) => [`average_${key}`, value])),

@@ -8,7 +8,7 @@ import { valuesOfRequest } from './trial.ts';
 const FIELD = /((?:total|load|prompt eval|eval) (?:duration|count|cached|rate)):\s+(\S+)/gi;
 const MODEL =
   /ollama run\s+(?:-\S+\s+){0,5}["']?(\w[\w.:/-]*)|^\W{0,4}model(?:[_ ]name)?\s*[=:]\s*(\w[\w.:/-]*)[ \t]*$/gim;
-const FAILURE = /^\W{0,200}Error: .{0,200}(?:runner|memory|EOF|model)/im;
+const FAILURE = /^[^\w\n]{0,200}Error: .{0,200}(?:runner|memory|EOF|model)/im;
 const MS_PER_UNIT: Record<string, number> = { h: 3_600_000, m: 60_000, s: 1000, ms: 1, us: 1e-3, ns: 1e-6 };
 
 /** Go's `1m23.5s`, as a number in the last of its units. */

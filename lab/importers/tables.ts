@@ -7,6 +7,8 @@ export interface PastedTable extends Table {
   line: number;
 }
 
+const LONGEST_ROW = 10_000;
+
 type IsHeader = (keys: string[]) => boolean;
 
 /** With or without outer bars, quoted in a reply, or copied from a rendered page, which leaves tabs. */
@@ -25,7 +27,7 @@ function markdownTables(text: string, isHeader: IsHeader): PastedTable[] {
   const lines = text.split('\n');
   const isRule = (line = ''): boolean => line.includes('|') && line.includes('-') && /^[-:|>#\s]+$/.test(line);
   for (const [at, line] of lines.entries()) {
-    if (!/[|\t]/.test(line) || isRule(line)) continue;
+    if (line.length > LONGEST_ROW || !/[|\t]/.test(line) || isRule(line)) continue;
     const cells = cellsOf(line);
     const keys = cells.map(columnKey);
     if (isHeader(keys)) {
@@ -46,7 +48,12 @@ export function tablesIn({ text, path }: SourceFile, isHeader: IsHeader): Pasted
   if (pasted.length > 0) return pasted;
   // A runtime's start-up log may stand above the header, and be longer than any title.
   const lines = text.split('\n');
-  const at = lines.findIndex((line) => isHeader(line.replaceAll('"', '').split(/[,;]/).map(columnKey)));
+  const at = lines.findIndex(
+    (line) =>
+      line.length <= LONGEST_ROW &&
+      /[,;]/.test(line) &&
+      isHeader(line.replaceAll('"', '').split(/[,;]/).map(columnKey)),
+  );
   const table = at < 0 ? undefined : parseTable(lines.slice(at).join('\n'), path, isHeader);
   if (!table) return [];
   return [{ ...table, line: at + 1, rows: table.rows.map((row) => ({ ...row, line: row.line + at })) }];

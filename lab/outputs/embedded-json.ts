@@ -5,6 +5,7 @@ export type JsonObject = Record<string, unknown>;
 const MAX_DEPTH = 16;
 /** Python and C print these where JSON has no word. */
 const NOT_FINITE = /(?<=[:,[]\s{0,20})-?(?:nan|inf(?:inity)?)(?=\s*[,\]}])/gi;
+const TRAILING_COMMA = /,(?=\s*[\]}])/g;
 
 interface Span {
   start: number;
@@ -24,7 +25,7 @@ function spansIn(text: string): Span[] {
   const open: Span[] = [];
   for (let at = 0; at < text.length; at++) {
     if (text[at] === '"' && open.length > 0) at = endOfString(text, at);
-    else if (text[at] === '{') {
+    else if (text[at] === '{' && /^\s*["}]/.test(text.slice(at + 1, at + 200))) {
       if (open.length === MAX_DEPTH) open.length = 0;
       const span = { start: at, inner: [] };
       (open.at(-1)?.inner ?? outermost).push(span);
@@ -39,7 +40,10 @@ function spansIn(text: string): Span[] {
 
 function parsed(json: string): JsonObject | undefined {
   if (!/^\{\s*"/.test(json)) return undefined;
-  for (const repair of [(): string => json, (): string => json.replace(NOT_FINITE, '"$&"')]) {
+  for (const repair of [
+    (): string => json,
+    (): string => json.replace(NOT_FINITE, '"$&"').replace(TRAILING_COMMA, ''),
+  ]) {
     try {
       return parseJson(repair(), '') as JsonObject;
     } catch {

@@ -9,6 +9,7 @@ describe('JSON', () => {
   test.each([
     ['a list', JSON.stringify([benchTest()], null, 2)],
     ['lines among logs', `init: {found 1 "device\n${line}\nfree }\n`],
+    ['an edited list', `[${line.replace(/}$/, ',}')},]`],
     ['a post', `My results {sic}:\n\`\`\`json\n[${line}]\n\`\`\`\nThanks`],
     ['UTF-16 with CRLF', Buffer.from(`\ufeff${line}\r\n`, 'utf16le')],
   ])('is read from %s', (_, text) => {

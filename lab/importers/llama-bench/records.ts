@@ -78,7 +78,7 @@ export function importLlamaBenchJson({ objects, text }: SourceFile): ImportedRes
   const tests = objects.filter((object) => isTest(Object.keys(object)));
   const lost = cutOffResults('llama-bench', text, /"build_commit"\s*:/g, tests.length);
   const isUnclosed =
-    tests.length > 0 && lost.length === 0 && /^\[\s*\{\s*"build_commit"/m.test(text) && !/\}\s*\]/.test(text);
+    tests.length > 0 && lost.length === 0 && /^\[\s*\{\s*"build_commit"/m.test(text) && !/\}[\s,]*\]/.test(text);
   const unfinished = crashedResult(
     'llama-bench',
     'The list of tests is never closed: a later test crashed or was stopped.',
