@@ -130,6 +130,7 @@ test('through a tunnel the server is not local, though its path exists here, and
 
 test('in namespaces of its own, its path leads to its own file', async () => {
   const ours = copyOf(smaller.path);
+  // OpenMP keeps a file in /dev/shm under its process id, and aborts on the one that an earlier process 1 left.
   const wrapper = [
     'unshare',
     '--user',
@@ -137,9 +138,10 @@ test('in namespaces of its own, its path leads to its own file', async () => {
     '--mount',
     '--pid',
     '--fork',
+    '--mount-proc',
     'sh',
     '-c',
-    'mount --bind "$0" "$1" && shift && exec "$@"',
+    'mount -t tmpfs none /dev/shm && mount --bind "$0" "$1" && shift && exec "$@"',
     smol.path,
     ours,
   ];
