@@ -38,14 +38,15 @@ function definitionProblems({ definition, definition_sha256 }: PublicRecord['wor
 
 /** Everything in which an extract contradicts itself or its detail.json. */
 export function arithmeticProblems(extract: Extract, detail?: Detail): Problem[] {
-  const trials = trialsOfExtract(extract);
   const departures = detail && departuresFrom(detail.record, extract, detail, "detail.json's record gives");
+  const agrees = detail !== undefined && departures?.length === 0;
+  const trials = agrees ? detail.record.trials : trialsOfExtract(extract);
   const impossible = [
     ...timelineProblems(extract, trials),
     ...(detail ? definitionProblems(detail.record.workload) : []),
   ];
   // Every figure has just been recomputed from the record, and a second time would find nothing.
-  if (departures?.length === 0) return impossible;
+  if (agrees) return impossible;
   const own = [
     ...impossible,
     ...figureProblems(extract, trials),
