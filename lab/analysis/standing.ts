@@ -13,6 +13,8 @@ export function refusedAs(code: string): Standing {
   if (code === 'prompt_too_long') return { status: 'out_of_context', reason: 'a prompt does not fit the context' };
   if (code === 'unsupported_model')
     return { status: 'unsupported', reason: 'the runtime does not support this model or task' };
+  if (code === 'unsupported_setting')
+    return { status: 'unsupported', reason: 'the runtime has no use for one of its settings' };
   return { status: 'failed', reason: `the runtime could not be made ready (${code})` };
 }
 

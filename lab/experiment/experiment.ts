@@ -20,7 +20,7 @@ export interface ExperimentOptions extends MeasureOptions {
 }
 
 /** Faults of one cell, which are results. Any other fault that shows before the start is one of the file's. */
-const CELL_FAULTS = new Set(['prompt_too_long', 'unsupported_model', 'out_of_memory']);
+const CELL_FAULTS = new Set(['prompt_too_long', 'unsupported_model', 'unsupported_setting', 'out_of_memory']);
 
 /**
  * Opens every cell's runtime once before anything is measured, so that a mistyped path does not show at midnight,

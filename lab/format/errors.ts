@@ -11,6 +11,7 @@ const EXIT_BY_CODE = {
   bad_workload: EXIT.usage,
   bad_experiment: EXIT.usage,
   bad_model: EXIT.usage,
+  unsupported_setting: EXIT.usage,
   unsupported_model: EXIT.usage,
   model_not_found: EXIT.usage,
   prompt_too_long: EXIT.usage,

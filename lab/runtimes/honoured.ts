@@ -34,7 +34,7 @@ export function flagOf(key: string): string {
 /** Refuses the first of `keys` that is set, since a setting that had no effect would misdescribe the run. */
 export function refuseSettings(settings: Settings, keys: readonly Key[], why: string, remedy = 'Leave it out.'): void {
   const key = keys.find((name) => settings[name] !== undefined && settings[name] !== false);
-  if (key) throw new LabError('bad_usage', `${flagOf(key)} has no effect ${why}.`, remedy);
+  if (key) throw new LabError('unsupported_setting', `${flagOf(key)} has no effect ${why}.`, remedy);
 }
 
 export function requireHonoured(settings: Settings): void {

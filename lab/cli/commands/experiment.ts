@@ -5,6 +5,7 @@ import type { Experiment, Shard } from '../../format/generated/experiment.ts';
 import { planExperiment } from '../../plan/experiment/plan.ts';
 import type { CommandContext, CommandResult } from '../command.ts';
 import { commandLine } from '../command-line.ts';
+import { keepHeapQuiet } from '../heap.ts';
 import { dryRun } from '../views/dry-run.ts';
 import { experimentView, type Format } from '../views/experiment.ts';
 import { labelled } from '../views/values.ts';
@@ -33,6 +34,7 @@ export async function experimentCommand(
   const { out, resume, shard, format } = flags;
   if (flags.dryRun) return dryRun(await planExperiment(file, shard));
 
+  await keepHeapQuiet();
   const result = await runExperiment(file, { ...context, out, resume, shard });
   const { experiment, runFolder, folder, errors, flipped, warnings } = result;
   const objections = flags.gate ? gateObjections(experiment) : [];

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { addCommand, collectPair, parseNumber } from '../flags.ts';
+import { keepHeapQuiet } from '../heap.ts';
 import { invoke } from '../invoke.ts';
 
 function collect(value: string, earlier: string[] = []): string[] {
@@ -12,14 +13,6 @@ function parseObject(text: string): unknown {
   } catch {
     throw new InvalidArgumentError(`Give a JSON object, such as '{"stop": ["END"]}'.`);
   }
-}
-
-/**
- * Left alone, V8 grows its young generation for good while the code loads, by memory that the model may need. And
- * once the lab looks idle it starts marking for three full collections, in the middle of somebody's tokens.
- */
-async function keepHeapQuiet(): Promise<void> {
-  (await import('node:v8')).setFlagsFromString('--semi-space-growth-factor=1 --no-incremental-marking');
 }
 
 export function defineRun(program: Command): void {

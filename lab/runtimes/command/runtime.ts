@@ -17,9 +17,9 @@ import {
   UNKNOWN_RUNTIME,
   type Watch,
 } from '../runtime.ts';
-import { checkWeights } from '../weights.ts';
+import { checkWeights, UNKNOWN_MODEL } from '../weights.ts';
 import { findExecutable, inputAt, inputsOf } from './inputs.ts';
-import { commandModel } from './model.ts';
+import { commandWeights } from './model.ts';
 import { fill, placeholdersIn } from './placeholders.ts';
 import { runProcess } from './process.ts';
 import { readResult } from './result.ts';
@@ -35,15 +35,15 @@ export async function openCommand({ settings, context, onLog, signal, onProgress
   const used = placeholdersIn([program, ...args, ...Object.values(env)]);
   const reader = metricReader(settings);
   const build = used.has('engine') ? await ensureEngine(observed) : undefined;
-  const model = await commandModel(settings, observed);
-  const modelPath = settings.artifact === undefined && model.file ? resolve(model.file.path) : settings.model;
+  const weights = await commandWeights(settings, observed);
+  const modelPath = settings.artifact === undefined && weights ? resolve(weights.file.path) : settings.model;
   const fixed = { engine: build?.executable, model: modelPath, context, threads };
   const executable = await inputAt('artifact', await findExecutable(fill(program, fixed), cwd, env.PATH), observed);
   let inputs = await inputsOf(settings, cwd, observed);
 
   let loadedCodec: Promise<ChatCodec> | undefined;
   const codec = (): Promise<ChatCodec> => {
-    loadedCodec ??= model.file ? loadChatCodec(model.file.path) : Promise.reject(new Error('no model is named'));
+    loadedCodec ??= weights ? loadChatCodec(weights.file.path) : Promise.reject(new Error('no model is named'));
     return loadedCodec;
   };
   const canTokenize = await codec().then(
@@ -92,7 +92,7 @@ export async function openCommand({ settings, context, onLog, signal, onProgress
     const isUnchanged = [...inputStates, await checkWeights(executable)].every((state) => state === 'passed');
     return {
       artifact_hash: worstCheck([
-        model.file ? await checkWeights(model.file) : 'weights_unknown',
+        weights ? await checkWeights(weights.file) : 'weights_unknown',
         isUnchanged ? 'passed' : 'inputs_changed',
       ]),
       manifest_digest: 'no_manifest',
@@ -118,7 +118,7 @@ export async function openCommand({ settings, context, onLog, signal, onProgress
           digest,
           compiler: (isOurs && build?.compiler) || null,
         },
-        model: model.identity,
+        model: weights?.identity ?? UNKNOWN_MODEL,
         placement: {
           where: 'local',
           declared_host: null,
