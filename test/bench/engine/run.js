@@ -1,7 +1,7 @@
 // The engine against llama.cpp, through `aiglab experiment`. See docs/engine.md. Exits 1 if a target is missed.
 // Usage: node test/bench/engine/run.js --llama-bench PATH --llama-quantize PATH --work DIR
 //          [--shape S]... [--quant Q]... [--test prefill|decode|depth|bandwidth|drafting]...
-//          [--threads N] [--pairs N] [--isa NAME]
+//          [--threads N] [--pairs N] [--isa NAME] [--flash-attention 0|1]
 import { mkdir, readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -20,6 +20,7 @@ const { values: options } = parseArgs({
     threads: { type: 'string', default: '2' },
     pairs: { type: 'string', default: '6' },
     isa: { type: 'string' },
+    'flash-attention': { type: 'string' },
   },
 });
 options.work = resolve(options.work);
@@ -51,12 +52,15 @@ function report(label, effect, target, isMet = effect.ratio >= target) {
   if (!isMet) process.exitCode = 1;
 }
 
-/** Flash attention helps the peer in some tests and harms it in others, so a pilot run picks. */
+/** Flash attention helps the peer in some tests and harms it in others, so a pilot run picks unless the user has. */
 async function fastestPeer(model, race) {
   const command = [options['llama-bench'], '-m', model, '-t', options.threads, ...race.peer, '-o', 'json'];
-  const { stdout } = await execa(command[0], [...command.slice(1), '-r', '3', '-fa', '0,1']);
-  const [off, on] = JSON.parse(stdout).map(({ samples_ts }) => Math.max(...samples_ts));
-  return [...command, '-r', '1', '-fa', on > off ? '1' : '0'];
+  async function pilot() {
+    const { stdout } = await execa(command[0], [...command.slice(1), '-r', '3', '-fa', '0,1']);
+    const [off, on] = JSON.parse(stdout).map(({ samples_ts }) => Math.max(...samples_ts));
+    return on > off ? '1' : '0';
+  }
+  return [...command, '-r', '1', '-fa', options['flash-attention'] ?? (await pilot())];
 }
 
 async function againstPeer(label, model, test) {
