@@ -17,6 +17,7 @@ const EXIT_BY_CODE = {
   prompt_too_long: EXIT.usage,
   access_denied: EXIT.usage,
   no_compiler: EXIT.environment,
+  missing_program: EXIT.environment,
   build_failed: EXIT.environment,
   network: EXIT.environment,
   digest_mismatch: EXIT.environment,

@@ -9,3 +9,4 @@ export const METHODOLOGY_VERSION = `2.0.0-aiglab.${VERSIONS.methodology}`;
 export const RUN_FILES = { plan: 'plan.json', host: 'host.json', journal: 'journal.jsonl', salt: 'salt' } as const;
 export const EXTRACT_FILES = { extract: 'extract.json', detail: 'detail.json' } as const;
 export const EXPERIMENT_FILE = 'experiment.json';
+export const IMPORT_FILE = 'import.json';

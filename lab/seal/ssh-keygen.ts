@@ -19,7 +19,7 @@ export async function sshKeygen(
   options.cancelSignal?.throwIfAborted();
   if (code === 'ENOENT' || /(unknown|illegal) option -- Y/.test(String(stderr))) {
     throw new LabError(
-      'runtime_gone',
+      'missing_program',
       'Signatures need ssh-keygen, of OpenSSH 8.2 or later, and there is none on the PATH.',
       'Install it: on Debian and Ubuntu, apt-get install openssh-client.',
     );

@@ -2,11 +2,10 @@ import { closeSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { unreadable } from '../files/text.ts';
 import { LabError } from '../format/errors.ts';
-import { EXPERIMENT_FILE, EXTRACT_FILES } from '../format/versions.ts';
+import { EXPERIMENT_FILE, EXTRACT_FILES, IMPORT_FILE } from '../format/versions.ts';
 import { ARCHIVE_NAME, startsAsArchive } from '../seal/archive-format.ts';
 import { readSeal, type Seal } from '../seal/check.ts';
 import { holds, isRunFolder, isSealed } from '../seal/folders.ts';
-import { IMPORT_FILE } from './bundle.ts';
 import type { Unopened } from './opened.ts';
 
 export type BundleKind = 'run' | 'experiment' | 'extract' | 'import';

@@ -1,7 +1,8 @@
 import type { Import } from '../format/generated/import.ts';
 import validateImport from '../format/generated/import.validate.js';
+import { IMPORT_FILE } from '../format/versions.ts';
 import { type Answers, answer, notChecked, verification } from './answer.ts';
-import { bytesAnswer, documentIn, IMPORT_FILE, openBundle } from './bundle.ts';
+import { bytesAnswer, documentIn, openBundle } from './bundle.ts';
 import type { Document } from './document.ts';
 import type { Trust, Verified } from './opened.ts';
 
