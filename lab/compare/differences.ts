@@ -79,16 +79,13 @@ export function varyingAxes(rows: readonly Row[]): Axis[] {
   return axes.length === 0 && varies((row) => row.runtime_version) ? ['runtime'] : axes;
 }
 
-/** Runtimes name the same weights differently. The digest says that they are one model, and its first name stands. */
+/** Runtimes name the same weights differently. The digest says that they are one model, and the first runtime's name stands. */
 export function withOneNamePerDigest(rows: readonly Row[]): Row[] {
-  const names = new Map<string, Pick<Row, 'model' | 'quantization'>>();
-  for (const { conditions, model, quantization } of rows) {
-    const known = names.get(conditions.weights ?? '');
-    if (conditions.weights)
-      names.set(conditions.weights, {
-        model: known?.model ?? model,
-        quantization: known?.quantization ?? quantization,
-      });
-  }
-  return rows.map((row) => ({ ...row, ...names.get(row.conditions.weights ?? '') }));
+  const named = rows.filter(({ conditions, model }) => conditions.weights !== null && model !== null);
+  const firsts = new Map(named.toReversed().map((row) => [row.conditions.weights, row]));
+  return rows.map((row) => {
+    const first = firsts.get(row.conditions.weights);
+    if (!first || first.runtime === row.runtime) return row;
+    return { ...row, model: first.model, quantization: row.quantization ?? first.quantization };
+  });
 }

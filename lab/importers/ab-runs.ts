@@ -27,7 +27,7 @@ function runOf(fields: JsonObject, at: number): Run {
     variant: textOf(fields.variant) ?? '',
     isWarmUp: WARM_UP.test(name),
     order: countOf(fields.index) ?? at,
-    report: (fields.exit ?? 0) === 0 ? readRecords(`_RESULT ${record.join(' ')}`) : undefined,
+    report: countOf(fields.exit ?? 0) === 0 ? readRecords(`_RESULT ${record.join(' ')}`) : undefined,
   };
 }
 

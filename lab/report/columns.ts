@@ -23,8 +23,11 @@ export function timesText(ratio: number): string {
   return `${ratio.toFixed(ratio < 10 ? 2 : 1)}×`;
 }
 
+/** Past two differences their names say enough, and lesser caveats no longer matter. */
 export function remarksOn({ differs, caveats, cautions }: ComparedRow): string {
-  return [...(differs.length > 0 ? [`not comparable: ${differs.join(', ')}`] : []), ...caveats, ...cautions].join('; ');
+  const names =
+    differs.length > 2 ? differs.map((text) => text.replace(/^(output limit|\w+) .* vs .*/s, '$1')) : differs;
+  return [...(differs.length > 0 ? [`not comparable: ${names.join(', ')}`] : caveats), ...cautions].join('; ');
 }
 
 /** A rate that the runtime did not time is marked. */
@@ -76,7 +79,9 @@ const OF_LEADING_METRIC: Column[] = [
 /** The columns that say something about these rows. */
 export function columnsFor(rows: readonly ComparedRow[]): Column[] {
   const leading = [...new Set(rows.flatMap(({ metric }) => metric ?? []))];
-  const hasLanes = rows.some(({ conditions: { concurrency } }) => concurrency !== '1');
+  const hasLanes = rows.some(
+    ({ conditions, figures }) => conditions.concurrency !== '1' && figures.aggregate_output_tokens_per_s,
+  );
   const others: MetricId[] = [
     'decode_tokens_per_s',
     'prefill_tokens_per_s',

@@ -28,6 +28,15 @@ describe('the answer', () => {
     expect(findingsOf((await twoRuns(rates)).comparison)[0].claim).toBe(claim);
   });
 
+  test('sums up many cases', async () => {
+    const table =
+      '| ctx | new greedy tok/s | old greedy |\n|-|-|-|\n| 1 | 40 | 20 |\n| 2 | 30 | 10 |\n| 3 | 20 | 20.1 |';
+    expect(findingsOf(await ofFile(table))[0]).toEqual({
+      claim: 'Highest decode rate: new, in 2 of 3 cases',
+      support: 'In those it has 2.00× to 3.00× the next figure. There is no clear lead in 1. Imported, unverified.',
+    });
+  });
+
   test('names no lead that a busy host may have made', async () => {
     const busy = (made) =>
       made.trials.map(({ checks }) => Object.assign(checks, { no_contention_during_run: 'busy_process' }));
@@ -44,7 +53,7 @@ describe('the answer', () => {
 
   test('is the verdict where there are pairs, and says that it was imported', async () => {
     const [{ claim, support }] = findingsOf(await ofFile(abRuns('ABBAABBA')));
-    expect(claim).toBe('candidate is better than baseline in decode (long)');
+    expect(claim).toBe('“candidate” is better than “baseline” in decode (long)');
     expect(support).toMatch(/\+10\.\d%.*4 interleaved pairs.*drifted by -5\.0%.*Imported, unverified/);
   });
 });

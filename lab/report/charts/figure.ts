@@ -115,4 +115,12 @@ export const X_AXIS = {
   tickSize: 0,
   tickPadding: 8,
 } as const;
-export const Y_AXIS = { label: null, grid: true, nice: true, tickSize: 0, ticks: 5 } as const;
+export const Y_AXIS = {
+  label: null,
+  grid: true,
+  nice: true,
+  tickSize: 0,
+  ticks: 5,
+  tickFormat: (value: number): string =>
+    value.toLocaleString('en-US', { notation: value < 10_000 ? 'standard' : 'compact' }),
+} as const;

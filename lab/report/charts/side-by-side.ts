@@ -1,5 +1,6 @@
 import * as Plot from '@observablehq/plot';
 import { METRICS, type MetricId } from '../../analysis/metrics.ts';
+import { percent } from '../../analysis/phrases.ts';
 import { MEMORIES, SPEEDS } from '../../compare/figures.ts';
 import type { ComparedRow } from '../../compare/ratios.ts';
 import { joined, workOf } from '../../compare/row.ts';
@@ -17,6 +18,11 @@ function captionOf(row: ComparedRow, metric: MetricId, isRanked: boolean): strin
   const ratio = isRanked ? row.ratios[metric] : undefined;
   const remark = isRanked && row.differs.length > 0 ? 'not comparable' : ratio !== undefined && timesText(ratio);
   return joined([figureText(row, metric), remark && `(${remark})`]) ?? '';
+}
+
+function qualifiersOf({ figures: { cached_share }, imported }: ComparedRow, metric: MetricId): string[] {
+  const cached = cached_share ? `${percent(cached_share.value, 0)} cached` : 'cache unknown';
+  return [...(metric === 'ttft_ms' ? [cached] : []), ...(imported ? ['unverified'] : [])];
 }
 
 function greatestOf(rows: readonly ComparedRow[], metric: MetricId): number {
@@ -50,7 +56,7 @@ function chartOf(
           ...figure,
           y,
           colour,
-          name: row.imported ? `${name} · unverified` : name,
+          name: [name, ...qualifiersOf(row, metric)].join(' · '),
           figure: captionOf(row, metric, isOneWork),
         }
       : [];

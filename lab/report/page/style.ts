@@ -16,7 +16,7 @@ body {
   margin: 0 auto; padding: 3rem 1.25rem 4rem; max-width: 62rem; background: var(--paper); color: var(--ink);
   font: 1rem/1.5 system-ui, -apple-system, "Segoe UI", Inter, "Noto Sans", "Liberation Sans", sans-serif; overflow-wrap: anywhere;
 }
-h1 { margin: .5rem 0 .75rem; max-width: 46rem; font-size: clamp(1.55rem, 4.5vw, 2.25rem); line-height: 1.18; letter-spacing: -.015em; }
+h1 { margin: .5rem 0 .75rem; text-wrap: balance; font-size: clamp(1.55rem, 4.5vw, 2.25rem); line-height: 1.18; letter-spacing: -.015em; }
 h2 { margin: 0; font-size: 1.2rem; }
 h3 { margin: 1.5rem 0 .25rem; font-size: 1rem; }
 p, ul { margin: .5rem 0; max-width: 46rem; }
