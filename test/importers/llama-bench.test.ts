@@ -22,7 +22,7 @@ describe('JSON', () => {
   });
 
   test('a run without GPU layers is on the CPU', () => {
-    expect(resultsOf(JSON.stringify(benchTest({ n_gpu_layers: 0 })))).toMatchObject([
+    expect(resultsOf(JSON.stringify(benchTest({ n_gpu_layers: 0, cpu_info: 'MKL, Some CPU' })))).toMatchObject([
       { hardware: 'Some CPU', offload: 'cpu' },
     ]);
   });

@@ -65,7 +65,9 @@ function placementOf(fields: JsonObject): Pick<ImportedResult, 'hardware' | 'off
   const flagged = GPU_FLAGS.filter((flag) => settingText(fields[flag]) === '1').join();
   const backend = textOf(fields.backends ?? fields.backend) ?? flagged;
   const layers = countOf(fields.n_gpu_layers ?? fields.ngl);
-  const [cpu, gpu] = [textOf(fields.cpu_info), textOf(fields.gpu_info)];
+  // A BLAS library is listed as a device, before the CPU: `Accelerate, Apple M4`.
+  const cpu = textOf(fields.cpu_info)?.split(', ').at(-1) ?? null;
+  const gpu = textOf(fields.gpu_info);
   const hasGpu = backend === '' ? gpu !== null : backend.split(',').some((name) => !/^(cpu|blas|rpc)$/i.test(name));
   if (!hasGpu || layers === 0) return { hardware: cpu, offload: 'cpu' };
   return {
