@@ -8,7 +8,7 @@ ISA =
 # Without contraction the source alone decides how each sum is rounded.
 REQUIRED = -std=c++20 -pthread -pipe -ffp-contract=off -Isrc -Wall -Wextra
 
-SOURCES = $(wildcard src/kernels/*.cpp src/model/*.cpp src/generate/*.cpp src/cli/*.cpp src/base/*.cpp)
+SOURCES = $(wildcard src/kernels/*.cpp src/model/*.cpp src/experts/*.cpp src/generate/*.cpp src/cli/*.cpp src/base/*.cpp)
 OBJECTS = $(SOURCES:src/%.cpp=$(BUILD)/%.o)
 
 # Only these objects may hold wide instructions. On another architecture they compile to nothing.

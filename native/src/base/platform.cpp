@@ -1,8 +1,6 @@
 #include "base/platform.h"
 
-#include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -44,16 +42,8 @@ void explain_bus_error(int) {
 
 }  // namespace
 
-Mapping Mapping::of_file(const std::string& path) {
-  const int file = open(path.c_str(), O_RDONLY | O_NONBLOCK);
-  struct stat status;
-  if (file < 0 || fstat(file, &status) != 0) {
-    throw Refusal{errno == ENOENT ? "model_not_found" : "unreadable_input",
-                  format("Cannot open %s (%s).", path.c_str(), strerror(errno)), "Check the path and its permissions."};
-  }
-  const size_t size = S_ISREG(status.st_mode) ? status.st_size : 0;
-  void* start = size ? mmap(nullptr, size, PROT_READ, MAP_SHARED, file, 0) : nullptr;
-  close(file);
+Mapping Mapping::of_file(int descriptor, size_t size) {
+  void* start = size ? mmap(nullptr, size, PROT_READ, MAP_SHARED, descriptor, 0) : nullptr;
   if (start == MAP_FAILED) throw cannot_map(size);
   signal(SIGBUS, explain_bus_error);
   return {{static_cast<uint8_t*>(start), size}, false};
@@ -90,6 +80,18 @@ void Mapping::give_back() {
   if (mmap(bytes_.data(), bytes_.size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON | MAP_FIXED, -1, 0) ==
       MAP_FAILED)
     throw cannot_map(bytes_.size());
+}
+
+void Mapping::vacate() {
+  if (mmap(bytes_.data(), bytes_.size(), PROT_NONE, MAP_PRIVATE | MAP_ANON | MAP_FIXED, -1, 0) == MAP_FAILED)
+    throw cannot_map(bytes_.size());
+}
+
+std::span<uint8_t> Mapping::occupy(std::span<const uint8_t> part) {
+  const size_t page = sysconf(_SC_PAGESIZE), offset = part.data() - bytes_.data(), first = offset / page * page;
+  const std::span pages(bytes_.data() + first, (offset + part.size() - first + page - 1) / page * page);
+  if (mprotect(pages.data(), pages.size(), PROT_READ | PROT_WRITE) != 0) throw cannot_map(pages.size());
+  return pages;
 }
 
 double monotonic_ms() {
@@ -159,14 +161,18 @@ std::optional<uint64_t> number_in(const std::string& text, const char* label = "
   return strtoull(&text[start], nullptr, 10);
 }
 
-// Where limits on this process may stand: its cgroup and those above it (v2), and the controller's own mount (v1).
+// Where limits on this process may stand: its cgroup and those above it, in v2 and in the controller's own tree (v1).
 std::vector<std::string> cgroup_folders(const std::string& controller) {
-  std::vector<std::string> folders = {"/sys/fs/cgroup/" + controller + "/", "/sys/fs/cgroup/"};
+  std::vector<std::string> folders;
   const std::string memberships = read_text("/proc/self/cgroup");
-  for (std::string_view line : split(memberships, "\n")) {
-    if (!line.starts_with("0::")) continue;
-    for (std::string_view name : split(line.substr(3), "/"))
-      folders.push_back(folders.back() + std::string(name) + "/");
+  for (const std::string& tree : {controller, std::string()}) {
+    folders.push_back("/sys/fs/cgroup/" + tree + "/");
+    for (std::string_view line : split(memberships, "\n")) {
+      const size_t found = line.find(":" + tree + ":");
+      if (found == line.npos) continue;
+      for (std::string_view name : split(line.substr(found + tree.size() + 2), "/"))
+        folders.push_back(folders.back() + std::string(name) + "/");
+    }
   }
   return folders;
 }

@@ -15,7 +15,7 @@ struct Kernels;
 // Memory straight from the system: a read-only file, or zeros.
 class Mapping {
  public:
-  static Mapping of_file(const std::string& path);
+  static Mapping of_file(int descriptor, size_t size);
   static Mapping of_zeros(size_t bytes);
   Mapping(Mapping&& other) noexcept : bytes_(other.bytes_) { other.bytes_ = {}; }
   ~Mapping();
@@ -25,6 +25,10 @@ class Mapping {
   void make_resident();
   // Returns the pages of a mapping of zeros to the system. They come back when they are next touched.
   void give_back();
+  // Keeps the addresses, with nothing behind them.
+  void vacate();
+  // Puts writable memory behind the vacated pages that hold `part`, and returns those pages.
+  std::span<uint8_t> occupy(std::span<const uint8_t> part);
 
  private:
   Mapping(std::span<uint8_t> bytes, bool writable) : bytes_(bytes), writable_(writable) {}

@@ -1,9 +1,11 @@
 #include "base/text.h"
 
+#include <cerrno>
 #include <charconv>
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 
 namespace aiglab {
 
@@ -15,6 +17,10 @@ Refusal bad_model(std::string message) {
 
 Refusal unsupported_model(std::string message) {
   return {"unsupported_model", message, "Measure this file with --runtime llama-server or --runtime ollama."};
+}
+
+Refusal cannot_write(const std::string& path) {
+  return {"cannot_write", format("Cannot write %s (%s).", path.c_str(), strerror(errno)), "Choose another place."};
 }
 
 std::string format(const char* pattern, ...) {
@@ -35,6 +41,24 @@ std::string in_quotes(std::string_view text) {
   std::string shown = "'";
   for (char c : text.substr(0, kLongest)) shown += c >= ' ' && c <= '~' ? c : '?';
   return shown + (text.size() > kLongest ? "...'" : "'");
+}
+
+std::string read_ascii(const std::string& path) {
+  constexpr size_t kMostBytes = 1 << 26;
+  FILE* file = fopen(path.c_str(), "rb");
+  std::string text;
+  char piece[4096];
+  for (size_t size; file && text.size() <= kMostBytes && (size = fread(piece, 1, sizeof piece, file)) > 0;)
+    text.append(piece, size);
+  const int error = !file || ferror(file) ? errno : text.size() > kMostBytes ? EFBIG : 0;
+  if (file) fclose(file);
+  if (error)
+    throw Refusal{"unreadable_input", format("Cannot read %s (%s).", path.c_str(), strerror(error)), "Check the path."};
+
+  // Windows tools may add a byte-order mark, and PowerShell writes UTF-16: for ASCII, that is a zero beside each byte.
+  if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) std::erase(text.erase(0, 2), '\0');
+  return text;
 }
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {

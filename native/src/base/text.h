@@ -19,6 +19,8 @@ struct Refusal {
 Refusal bad_usage(std::string message);
 Refusal bad_model(std::string message);
 Refusal unsupported_model(std::string message);
+// With the cause that errno holds.
+Refusal cannot_write(const std::string& path);
 
 __attribute__((format(printf, 1, 2))) std::string format(const char* pattern, ...);
 // A line on stderr.
@@ -26,6 +28,9 @@ void log(const std::string& line);
 
 // A stranger's text, made short and harmless.
 std::string in_quotes(std::string_view text);
+
+// A small file of words and numbers, however an editor saved it.
+std::string read_ascii(const std::string& path);
 
 // The pieces between any of the separators, without empty ones.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);

@@ -1,6 +1,8 @@
 // A loaded model with its threads and scheduler, and the two modes that drive one.
 #pragma once
 
+#include <memory>
+
 #include "cli/options.h"
 #include "generate/memory_plan.h"
 
@@ -13,6 +15,7 @@ struct Engine {
   const Kernels& kernels;
   const int threads;
   const MemoryPlan plan;
+  const std::unique_ptr<ExpertStream> stream;  // null if every weight is resident
   ThreadPool pool;
   Scheduler scheduler;
 };

@@ -1,7 +1,5 @@
 // One prompt, one answer, and result lines on stdout.
-#include <cerrno>
 #include <cstdio>
-#include <cstring>
 
 #include "cli/engine.h"
 
@@ -9,18 +7,7 @@ namespace aiglab {
 namespace {
 
 std::vector<Token> read_tokens(const std::string& path, const Model& model) {
-  FILE* file = fopen(path.c_str(), "rb");
-  std::string text;
-  char piece[4096];
-  for (size_t size; file && (size = fread(piece, 1, sizeof piece, file)) > 0;) text.append(piece, size);
-  const int error = file && !ferror(file) ? 0 : errno;
-  if (file) fclose(file);
-  if (error)
-    throw Refusal{"unreadable_input", format("Cannot read %s (%s).", path.c_str(), strerror(error)), "Check the path."};
-
-  // Windows tools may add a byte-order mark, and PowerShell writes UTF-16: for digits, that is a zero beside each.
-  if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) std::erase(text.erase(0, 2), '\0');
+  const std::string text = read_ascii(path);
   const std::vector<Token> tokens = Setting{path, text}.tokens();
   check_tokens(tokens, model);
   return tokens;
@@ -44,7 +31,7 @@ std::vector<Token> make_prompt(const Options& options, const Model& model) {
 class Collector : public Listener {
  public:
   explicit Collector(const std::string& logits_path) : path_(logits_path) {
-    if (!path_.empty() && !(logits_ = fopen(path_.c_str(), "wb"))) throw cannot_write();
+    if (!path_.empty() && !(logits_ = fopen(path_.c_str(), "wb"))) throw cannot_write(path_);
   }
   ~Collector() override {
     if (logits_) fclose(logits_);
@@ -57,23 +44,25 @@ class Collector : public Listener {
   void on_refused(int64_t, const Refusal& refusal) override { throw refusal; }
   void on_logits(std::span<const float> logits) override {
     if (logits_ && (fwrite(logits.data(), logits.size_bytes(), 1, logits_) != 1 || fflush(logits_)))
-      throw cannot_write();
+      throw cannot_write(path_);
   }
 
   std::vector<Token> tokens;
   Outcome outcome;
 
  private:
-  Refusal cannot_write() const {
-    return {"cannot_write", format("Cannot write %s (%s).", path_.c_str(), strerror(errno)), "Choose another place."};
-  }
-
   std::string path_;
   FILE* logits_ = nullptr;
 };
 
 // A ratio with nothing to divide by is unknown, not 0.
 std::string ratio(double amount, double per) { return per > 0 ? format("%.3f", amount / per) : "null"; }
+
+void print_counts(const char* label, const ExpertCounts& counts) {
+  printf("%s", label);
+  for (const auto& [name, counter] : kExpertCounters) printf(" %s=%llu", name, (unsigned long long)(counts.*counter));
+  printf("\n");
+}
 
 void print_results(double init_ms, const Collector& collected) {
   const Outcome& o = collected.outcome;
@@ -84,6 +73,10 @@ void print_results(double init_ms, const Collector& collected) {
          ratio(1e3 * decode_tokens, o.decode_ms).c_str(), ratio(o.decode_ms, decode_tokens).c_str());
   printf("AIGLAB_SPEC rounds=%d drafted=%d accepted=%d accept_pct=%s tok_per_round=%s\n", o.rounds, o.drafted,
          o.accepted, ratio(100.0 * o.accepted, o.drafted).c_str(), ratio(decode_tokens, o.rounds).c_str());
+  if (o.prefill_experts.passes) {
+    print_counts("AIGLAB_EXPERTS_PREFILL", o.prefill_experts);
+    print_counts("AIGLAB_EXPERTS_DECODE", o.decode_experts);
+  }
   printf("GEN_IDS:");
   for (Token token : collected.tokens) printf(" %d", token);
   printf("\n");
@@ -94,6 +87,7 @@ void print_results(double init_ms, const Collector& collected) {
 void run_one_shot(Options options) {
   const double started_ms = monotonic_ms();
   Model model = load_model(options.model);
+  fit_to_model(options, model);
   Request request;
   request.prompt = make_prompt(options, model);
   request.max_tokens = options.generated_tokens;

@@ -14,6 +14,11 @@ struct Options {
   Schedule schedule;
   int shortest_match = 3;
 
+  // For experts.
+  std::optional<uint64_t> arena_bytes;
+  StreamSettings stream;
+  std::string profile, expert_flag;  // the last such flag that was given
+
   // For one shot.
   int prompt_tokens = 0, generated_tokens = 0;
   std::string tokens_file, draft_file, logits_file;
@@ -23,5 +28,7 @@ struct Options {
 extern const char kHelp[];
 
 Options parse_options(std::span<char* const> arguments);
+// Fills in the defaults that depend on the model, and refuses flags that it has no use for.
+void fit_to_model(Options& options, const Model& model);
 
 }  // namespace aiglab

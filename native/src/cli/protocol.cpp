@@ -26,6 +26,13 @@ std::string json_string(std::string_view text) {
   return json + "\"";
 }
 
+std::string json_counts(const ExpertCounts& counts) {
+  std::string json;
+  for (const auto& [name, counter] : kExpertCounters)
+    json += format(R"(%c"%s":%llu)", json.empty() ? '{' : ',', name, (unsigned long long)(counts.*counter));
+  return json + "}";
+}
+
 }  // namespace
 
 void obey(std::string_view line, Scheduler& scheduler, Listener& listener) {
@@ -67,6 +74,9 @@ void Replies::on_done(int64_t id, const Outcome& o) {
   fields += format(R"(,"prefillMs":%.4f,"decodeMs":%.4f)", o.prefill_ms, o.decode_ms);
   if (drafts_)
     fields += format(R"(,"draft":{"rounds":%d,"drafted":%d,"accepted":%d})", o.rounds, o.drafted, o.accepted);
+  if (o.prefill_experts.passes)
+    fields += R"(,"experts":{"prefill":)" + json_counts(o.prefill_experts) + R"(,"decode":)" +
+              json_counts(o.decode_experts) + "}";
   send(id, "done", fields);
 }
 

@@ -45,12 +45,20 @@ class Inbox {
   std::vector<std::string> lines_;
 };
 
+std::string describe_stream(const Engine& engine) {
+  if (!engine.stream) return "null";
+  return format(R"({"arenaBytes":%llu,"io":"%s","ioThreads":%d,"prefetch":%d})",
+                (unsigned long long)engine.plan.arena.bytes, engine.stream->io_mode(),
+                engine.stream->settings().io_threads, engine.stream->settings().prefetch);
+}
+
 std::string describe(const Engine& engine, const Schedule& schedule, double init_ms) {
   const auto resident = resident_bytes();
   return format(R"("info":{"isa":"%s","threads":%d,"context":%d,"slots":%d,"chunk":%d,"kvType":"f16",)"
-                R"("initMs":%.3f,"plannedBytes":%llu,"residentBytes":%s})",
+                R"("initMs":%.3f,"plannedBytes":%llu,"residentBytes":%s,"expertStream":%s})",
                 engine.kernels.name, engine.threads, schedule.context, schedule.slots, schedule.chunk, init_ms,
-                (unsigned long long)engine.plan.total(), resident ? std::to_string(resident->now).c_str() : "null");
+                (unsigned long long)engine.plan.total(), resident ? std::to_string(resident->now).c_str() : "null",
+                describe_stream(engine).c_str());
 }
 
 }  // namespace
@@ -64,6 +72,7 @@ void run_resident(Options options) {
 
   if (!options.schedule.context) options.schedule.context = kDefaultContext;
   Model model = load_model(options.model);
+  fit_to_model(options, model);
   const SuffixDrafter drafter(options.shortest_match);
   Replies replies(options.schedule.window > 1);
   Engine engine(model, options, drafter, replies);

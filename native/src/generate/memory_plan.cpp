@@ -1,43 +1,70 @@
 #include "generate/memory_plan.h"
 
+#include <cmath>
+
 namespace aiglab {
 namespace {
 
 std::string mebibytes(uint64_t bytes) { return format("%.1f MiB", bytes / 1048576.0); }
 
 // The largest context that fits, in whole spans, or 0.
-int context_that_fits(const Model& model, Schedule schedule, uint64_t program, uint64_t available) {
+int context_that_fits(const Model& model, Schedule schedule, const MemoryPlan& plan, uint64_t available) {
   int fits = 0;
   for (int too_many = spans_for(schedule.context); too_many - fits > 1;) {
     const int spans = (fits + too_many) / 2;
     schedule.context = spans * kSpan;
-    (MemoryPlan(model, schedule, program).total() <= available ? fits : too_many) = spans;
+    (MemoryPlan(model, schedule, plan.program, plan.arena).total() <= available ? fits : too_many) = spans;
   }
   return fits * kSpan;
 }
 
-}  // namespace
-
-MemoryPlan::MemoryPlan(const Model& model, const Schedule& schedule, uint64_t program)
-    : kv_cache(Attention::cache_bytes(model, schedule.capacity())),
-      scratch(Transformer::scratch_bytes(model, schedule.capacity())),
-      program(program) {
-  for (const Mapping& file : model.files) weights += file.bytes().size();
+ArenaLayout requested_arena(const Model& model, uint64_t bytes) {
+  const ArenaLayout arena(model, bytes);
+  if (arena.bytes <= bytes) return arena;
+  throw Refusal{"bad_usage", "An arena must hold at least one expert of each size, and this one does not.",
+                format("Give --arena-mb %.2f or more.", std::ceil(arena.bytes / 1048576.0 * 100) / 100)};
 }
 
-MemoryPlan plan_memory(const Model& model, const Schedule& schedule, std::optional<uint64_t> available) {
+// A quarter of what is free stays so, for the rest of the host.
+ArenaLayout automatic_arena(const Model& model, const Schedule& schedule, uint64_t program, uint64_t available) {
+  const MemoryPlan least(model, schedule, program, ArenaLayout(model, 0));
+  return {model, least.arena.bytes + (available - std::min(available, least.total())) / 4 * 3};
+}
+
+}  // namespace
+
+MemoryPlan::MemoryPlan(const Model& model, const Schedule& schedule, uint64_t program, const ArenaLayout& arena)
+    : arena(arena),
+      kv_cache(Attention::cache_bytes(model, schedule.capacity())),
+      scratch(Transformer::scratch_bytes(model, schedule.capacity())),
+      program(program) {
+  if (arena.bytes) {
+    for (std::span<const uint8_t> matrix : model.dense_weights) weights += matrix.size();
+  } else {
+    for (const OpenFile& file : model.files) weights += file.bytes().size();
+  }
+}
+
+MemoryPlan plan_memory(const Model& model, const Schedule& schedule, std::optional<uint64_t> available,
+                       std::optional<uint64_t> arena_bytes) {
   const auto resident = resident_bytes();
-  const MemoryPlan plan(model, schedule, resident ? resident->now : 0);
+  const uint64_t program = resident ? resident->now : 0;
+  MemoryPlan plan(model, schedule, program, arena_bytes ? requested_arena(model, *arena_bytes) : ArenaLayout());
+  if (model.experts.count && !arena_bytes && available && plan.total() > *available)
+    plan = {model, schedule, program, automatic_arena(model, schedule, program, *available)};
+  const std::string weights =
+      mebibytes(plan.weights) + (plan.arena.bytes ? " + expert arena " + mebibytes(plan.arena.bytes) : "");
   const std::string summary =
       format("%s = weights %s + KV cache %s (%d x %d tokens) + scratch %s + program %s",
-             mebibytes(plan.total()).c_str(), mebibytes(plan.weights).c_str(), mebibytes(plan.kv_cache).c_str(),
-             schedule.slots, schedule.context, mebibytes(plan.scratch).c_str(), mebibytes(plan.program).c_str());
+             mebibytes(plan.total()).c_str(), weights.c_str(), mebibytes(plan.kv_cache).c_str(), schedule.slots,
+             schedule.context, mebibytes(plan.scratch).c_str(), mebibytes(plan.program).c_str());
   if (available && plan.total() > *available) {
     // What is available, and what the program holds, will differ a little at the next start.
-    const int context = context_that_fits(model, schedule, plan.program, *available - *available / 50);
+    const int context = context_that_fits(model, schedule, plan, *available - *available / 50);
     throw Refusal{"out_of_memory", "The engine needs " + summary + ", but " + mebibytes(*available) + " is available.",
-                  context ? format("A context of %d would fit.", context)
-                          : "No context would fit: choose a smaller model or quantization, or free some memory."};
+                  context       ? format("A context of %d would fit.", context)
+                  : arena_bytes ? "Ask for a smaller arena, or leave --arena-mb out."
+                                : "No context would fit: choose a smaller model or quantization, or free some memory."};
   }
   log("memory plan: " + summary + "; " + (available ? mebibytes(*available) : "an unknown amount") + " available");
   return plan;

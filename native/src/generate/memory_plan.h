@@ -6,16 +6,20 @@
 namespace aiglab {
 
 struct MemoryPlan {
-  MemoryPlan(const Model& model, const Schedule& schedule, uint64_t program);
+  MemoryPlan(const Model& model, const Schedule& schedule, uint64_t program, const ArenaLayout& arena);
 
-  uint64_t weights = 0, kv_cache, scratch;
+  ArenaLayout arena;
+  uint64_t weights = 0;  // with an arena, only the dense ones
+  uint64_t kv_cache, scratch;
   uint64_t program;  // what the process held before
 
-  uint64_t total() const { return weights + kv_cache + scratch + program; }
+  uint64_t total() const { return weights + arena.bytes + kv_cache + scratch + program; }
 };
 
 // States the plan on stderr. Refuses one that does not fit, and names the context that would.
-MemoryPlan plan_memory(const Model& model, const Schedule& schedule, std::optional<uint64_t> available);
+// Experts get an arena if one is asked for, or if they do not all fit.
+MemoryPlan plan_memory(const Model& model, const Schedule& schedule, std::optional<uint64_t> available,
+                       std::optional<uint64_t> arena_bytes);
 
 // States on stderr what the process has held, beside the plan.
 void report_memory(const MemoryPlan& plan);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "experts/profile.h"
+
 namespace aiglab {
 namespace {
 
@@ -45,12 +47,12 @@ void check_request(const Request& request, const Model& model, int context) {
 }
 
 Scheduler::Scheduler(const Model& model, const Schedule& schedule, Compute compute, const Drafter& drafter,
-                     Listener& listener)
+                     Listener& listener, ExpertStream* stream)
     : model_(model),
       schedule_(schedule),
       drafter_(drafter),
       listener_(listener),
-      transformer_(model, schedule.capacity(), compute),
+      transformer_(model, schedule.capacity(), compute, stream),
       sampler_(compute.kernels, model.vocabulary),
       slots_(schedule.slots),
       window_(schedule.window) {
@@ -126,12 +128,22 @@ void Scheduler::step() {
   if (rows_.empty()) return;
 
   const double started_ms = monotonic_ms();
-  transformer_.forward(rows_);
+  ExpertCounts counts;
+  try {
+    counts = transformer_.forward(rows_);
+  } catch (const Refusal& refusal) {
+    for (Slot& slot : slots_)
+      if (slot.row_count > 0) fail(slot, refusal);
+    return;
+  }
   const double pass_ms = monotonic_ms() - started_ms;
   holds_prompt_scratch_ |= schedule_.chunk - budget > kFewRows;
   bool reads_prompt = false;
   for (Slot& slot : slots_) {
-    if (slot.row_count > 0) harvest(slot, pass_ms);
+    if (slot.row_count > 0) {
+      (slot.is_generating() ? slot.outcome.decode_experts : slot.outcome.prefill_experts) += counts;
+      harvest(slot, pass_ms);
+    }
     reads_prompt |= slot.request && !slot.is_generating();
   }
   if (holds_prompt_scratch_ && !reads_prompt) {
@@ -160,7 +172,7 @@ void Scheduler::add_rows(Slot& slot, std::span<const Token> tokens, bool all_wan
   slot.row_count = tokens.size();
   for (size_t i = 0, position = slot.cached; i < tokens.size(); i++, position++) {
     const bool wants_logits = all_want_logits || position + 1 == slot.tokens.size();
-    rows_.push_back({int(&slot - slots_.data()), int(position), tokens[i], wants_logits});
+    rows_.push_back({int(&slot - slots_.data()), int(position), tokens[i], wants_logits, !slot.is_generating()});
   }
 }
 
@@ -195,13 +207,7 @@ void Scheduler::emit(Slot& slot, Rows window, int first_logits) {
     const std::span<float> logits = transformer_.logits(first_logits + count);
     listener_.on_logits(logits);
     const std::optional<Token> token = sampler_.sample(logits, slot.tokens, request.sampling);
-    if (!token) {
-      listener_.on_refused(request.id,
-                           bad_model(format("The model's logits at position %zu are not finite.", slot.cached)));
-      slot.request.reset();
-      slot.cached = 0;
-      return;
-    }
+    if (!token) return fail(slot, bad_model(format("The model's logits at position %zu are not finite.", slot.cached)));
     slot.tokens.push_back(*token);
     slot.cached++;
     count++;
@@ -214,10 +220,24 @@ void Scheduler::emit(Slot& slot, Rows window, int first_logits) {
   outcome.completion_tokens += count;
   outcome.accepted += count - 1;
   listener_.on_tokens(request.id, std::span(slot.tokens).last(count));
-  if (outcome.stopped || outcome.completion_tokens == request.max_tokens) {
-    listener_.on_done(request.id, outcome);
-    slot.request.reset();
+  if (outcome.stopped || outcome.completion_tokens == request.max_tokens) complete(slot);
+}
+
+void Scheduler::complete(Slot& slot) {
+  try {
+    if (!schedule_.profile_to_write.empty())
+      write_profile(schedule_.profile_to_write, model_, transformer_.expert_usage());
+  } catch (const Refusal& refusal) {
+    return fail(slot, refusal);
   }
+  listener_.on_done(slot.request->id, slot.outcome);
+  slot.request.reset();
+}
+
+void Scheduler::fail(Slot& slot, const Refusal& refusal) {
+  listener_.on_refused(slot.request->id, refusal);
+  slot.request.reset();
+  slot.cached = 0;
 }
 
 }  // namespace aiglab

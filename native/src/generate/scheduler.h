@@ -22,6 +22,7 @@ struct Outcome {
   double prefill_ms = 0;  // from getting a slot to the first token
   double decode_ms = 0;   // from the first token to the last
   int rounds = 0, drafted = 0, accepted = 0;
+  ExpertCounts prefill_experts{}, decode_experts{};  // of every pass that the request had a part in
 };
 
 class Listener {
@@ -36,10 +37,11 @@ class Listener {
 
 struct Schedule {
   int slots = 1, context = 0;
-  int chunk = 128;             // prompt tokens in one pass
+  int chunk = 0;               // prompt tokens in one pass
   int window = 1;              // one real token and its drafts
   bool prompt_logits = false;  // also of the prompt's positions before the last
   bool trace = false;
+  std::string profile_to_write{};  // anew after each request
 
   Capacity capacity() const;
 };
@@ -51,7 +53,8 @@ void check_request(const Request& request, const Model& model, int context);
 
 class Scheduler {
  public:
-  Scheduler(const Model& model, const Schedule& schedule, Compute compute, const Drafter& drafter, Listener& listener);
+  Scheduler(const Model& model, const Schedule& schedule, Compute compute, const Drafter& drafter, Listener& listener,
+            ExpertStream* stream = nullptr);
 
   void submit(Request request);
   void cancel(int64_t id);
@@ -78,6 +81,8 @@ class Scheduler {
   void add_rows(Slot& slot, std::span<const Token> tokens, bool all_want_logits);
   void harvest(Slot& slot, double pass_ms);
   void emit(Slot& slot, Rows window, int first_logits);
+  void complete(Slot& slot);
+  void fail(Slot& slot, const Refusal& refusal);
 
   const Model& model_;
   const Schedule schedule_;

@@ -11,9 +11,9 @@ Scratch::Scratch(const Model& model, const Capacity& capacity, uint8_t* memory) 
     bytes += (count * sizeof(T) + 63) / 64 * 64;
   };
   const auto cut_table = [&](Table& table, size_t width) { cut(table.data, rows * (table.stride = width)); };
-  const auto cut_columns = [&](Columns& columns, size_t width) {
-    cut(columns.quantized, model.has_quantized_matrices ? rows * width / 32 : 0);
-    cut(columns.floats, model.has_float_matrices ? rows * width / 8 : 0);
+  const auto cut_columns = [&](Columns& columns, size_t values_of_row, const auto& weights) {
+    cut(columns.quantized, weights.has_quantized_matrices ? rows * values_of_row / 32 : 0);
+    cut(columns.floats, weights.has_float_matrices ? rows * values_of_row / 8 : 0);
     columns.stride = capacity.rows;
   };
   const int input_width = std::max(model.width, model.query_width());
@@ -21,10 +21,17 @@ Scratch::Scratch(const Model& model, const Capacity& capacity, uint8_t* memory) 
   cut_table(qkv, model.query_width() + 2 * model.kv_width());
   cut_table(rotations, 2 * model.rope_frequencies.size());
   cut_table(staging, input_width);
-  cut_columns(input, input_width);
-  cut_columns(hidden, model.hidden);
+  cut_columns(input, input_width, model);
+  cut_columns(hidden, model.hidden, model);
   partial_count = std::min<size_t>(capacity.logit_rows, kFewRows) * model.heads * spans_for(capacity.context);
   cut(partials, partial_count);
+
+  const size_t used = model.experts.used;
+  cut_table(routing, used ? model.experts.count + 1 : 0);
+  cut_columns(expert_input, used * model.width, model.experts);
+  cut_columns(expert_hidden, used * model.experts.hidden, model.experts);
+  cut(expert_output.data, used ? rows * (used + (model.hidden > 0)) * model.width : 0);
+  expert_output.stride = model.width;
 }
 
 }  // namespace aiglab

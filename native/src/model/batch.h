@@ -12,7 +12,7 @@ namespace aiglab {
 struct Row {
   int sequence, position;
   Token token;
-  bool wants_logits;
+  bool wants_logits, is_prompt;
 };
 using Rows = std::span<const Row>;
 
@@ -44,8 +44,15 @@ struct Table {
   size_t stride;
 
   float* operator[](size_t row) const { return data + row * stride; }
+  Table from_row(size_t row) const { return {(*this)[row], stride}; }
   Table from_column(int column) const { return {data + column, stride}; }
 };
+
+// The same buffer, laid out tightly for so many columns.
+inline Columns sized(Columns columns, int count) {
+  columns.stride = count;
+  return columns;
+}
 
 // Buffers that hold nothing from one pass to the next, cut from one block of memory.
 struct Scratch {
@@ -61,6 +68,12 @@ struct Scratch {
   Columns hidden;      // [rows] of the feed-forward's width, packed
   Attended* partials;  // [kv_heads][spans][few rows][heads of a group]
   size_t partial_count;
+
+  // With experts. A choice is one row's use of one expert, and choices are sorted by expert.
+  Table routing;          // [rows][experts + 1]: the router's scores, and the shared expert's
+  Columns expert_input;   // [choices] of the model's width, packed expert by expert
+  Columns expert_hidden;  // [choices] of an expert's width, likewise
+  Table expert_output;    // [choices, then rows for the shared expert][width]
 };
 
 }  // namespace aiglab

@@ -33,6 +33,21 @@ void for_each_patch(const Compute& compute, int tiles, const Columns& input, con
   });
 }
 
+void store_patch(const Kernels& kernels, const Matrix& matrix, const Columns& input, Patch patch, Table out) {
+  const Results results(kernels, matrix, input, patch);
+  const int first_row = patch.tile * kTileRows, rows = std::min(kTileRows, matrix.rows - first_row);
+  for (int i = 0; i < patch.count; i++) memcpy(out[patch.first + i] + first_row, results.of[i], rows * sizeof(float));
+}
+
+void gate_patch(const Kernels& kernels, const Matrix& gate, const Matrix& up, const Columns& input, Patch patch,
+                const Columns& out) {
+  Results gates(kernels, gate, input, patch);
+  const Results ups(kernels, up, input, patch);
+  kernels.swiglu(gates.of[0], ups.of[0], patch.count * kTileRows);
+  for (int i = 0; i < patch.count; i++)
+    kernels.pack(gates.of[i], patch.tile * kTileRows, kTileRows, out, patch.first + i);
+}
+
 }  // namespace
 
 void project(const Compute& compute, std::initializer_list<const Matrix*> matrices, const Columns& input, Table out) {
@@ -45,10 +60,7 @@ void project(const Compute& compute, std::initializer_list<const Matrix*> matric
       patch.tile -= (*matrix)->tiles();
       at += (*matrix)->rows;
     }
-    const Results results(compute.kernels, **matrix, input, patch);
-    const int first_row = patch.tile * kTileRows, rows = std::min(kTileRows, (*matrix)->rows - first_row);
-    for (int i = 0; i < patch.count; i++)
-      memcpy(out[patch.first + i] + at + first_row, results.of[i], rows * sizeof(float));
+    store_patch(compute.kernels, **matrix, input, patch, out.from_column(at));
   });
 }
 
@@ -62,12 +74,23 @@ void project_and_add(const Compute& compute, const Matrix& matrix, const Columns
 
 void project_gated(const Compute& compute, const Matrix& gate, const Matrix& up, const Columns& input,
                    const Columns& out) {
-  for_each_patch(compute, gate.tiles(), input, [&](Patch patch) {
-    Results gates(compute.kernels, gate, input, patch);
-    const Results ups(compute.kernels, up, input, patch);
-    compute.kernels.swiglu(gates.of[0], ups.of[0], patch.count * kTileRows);
-    for (int i = 0; i < patch.count; i++)
-      compute.kernels.pack(gates.of[i], patch.tile * kTileRows, kTileRows, out, patch.first + i);
+  for_each_patch(compute, gate.tiles(), input,
+                 [&](Patch patch) { gate_patch(compute.kernels, gate, up, input, patch, out); });
+}
+
+void run_gated(const Compute& compute, std::span<const GatedJob> jobs) {
+  const auto for_each_job_patch = [&](int tiles, const auto& body) {
+    compute.pool.for_each(jobs.size() * tiles, [&](int task) {
+      const GatedJob& job = jobs[task / tiles];
+      for (int first = 0; first < job.input.stride; first += kPanel)
+        body(job, Patch{task % tiles, first, std::min(kPanel, job.input.stride - first)});
+    });
+  };
+  for_each_job_patch(jobs[0].gate.tiles(), [&](const GatedJob& job, Patch patch) {
+    gate_patch(compute.kernels, job.gate, job.up, job.input, patch, job.hidden);
+  });
+  for_each_job_patch(jobs[0].down.tiles(), [&](const GatedJob& job, Patch patch) {
+    store_patch(compute.kernels, job.down, job.hidden, patch, job.out);
   });
 }
 

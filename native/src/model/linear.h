@@ -17,4 +17,13 @@ void project_and_add(const Compute& compute, const Matrix& matrix, const Columns
 void project_gated(const Compute& compute, const Matrix& gate, const Matrix& up, const Columns& input,
                    const Columns& out);
 
+// out = down . (silu(gate . input) * (up . input))
+struct GatedJob {
+  Matrix gate, up, down;
+  Columns input, hidden;
+  Table out;
+};
+// Jobs of one shape, each too small to be worth sharing by itself.
+void run_gated(const Compute& compute, std::span<const GatedJob> jobs);
+
 }  // namespace aiglab

@@ -10,9 +10,18 @@ namespace {
 
 struct Architecture {
   const char* name;
-  bool rope_pairs_neighbours, norms_heads;
+  bool rope_pairs_neighbours = false, norms_heads = false;
+  bool has_experts = false, has_shared_expert = false, normalizes_chosen = false;
 };
-constexpr Architecture kArchitectures[] = {{"llama", true, false}, {"qwen2", false, false}, {"qwen3", false, true}};
+constexpr Architecture kArchitectures[] = {
+    {.name = "llama", .rope_pairs_neighbours = true},
+    {.name = "qwen2"},
+    {.name = "qwen3", .norms_heads = true},
+    {.name = "qwen2moe", .has_experts = true, .has_shared_expert = true},
+    {.name = "qwen3moe", .norms_heads = true, .has_experts = true, .normalizes_chosen = true},
+};
+
+constexpr int kMostHidden = 1 << 18;
 
 class ModelReader {
  public:
@@ -20,6 +29,7 @@ class ModelReader {
 
   Model read() {
     const Architecture& architecture = read_architecture();
+    read_widths(architecture);
     read_shape();
     read_rope();
     model_.embedding = matrix("token_embd", model_.vocabulary, model_.width);
@@ -61,17 +71,31 @@ class ModelReader {
       if (*name != architecture.name) continue;
       model_.architecture = architecture.name;
       model_.rope_pairs_neighbours = architecture.rope_pairs_neighbours;
-      if (gguf_.whole(key("expert_count")) > 0u) throw unsupported("a mixture of experts");
+      if (!architecture.has_experts && gguf_.whole(key("expert_count")) > 0u)
+        throw unsupported("a mixture of experts in the architecture " + in_quotes(*name));
       if (gguf_.whole(key("attention.causal")) == 0u) throw unsupported("attention that is not causal");
       return architecture;
     }
     throw unsupported("the architecture " + in_quotes(*name));
   }
 
+  void read_widths(const Architecture& architecture) {
+    model_.width = count("embedding_length", 1 << 16);
+    const int hidden = count("feed_forward_length", kMostHidden);
+    if (!architecture.has_experts) {
+      model_.hidden = hidden;
+      return;
+    }
+    ExpertShape& experts = model_.experts;
+    experts.count = count("expert_count", 1 << 10);
+    experts.used = count("expert_used_count", experts.count);
+    experts.hidden = count("expert_feed_forward_length", kMostHidden, hidden / experts.used);
+    experts.normalizes_chosen = architecture.normalizes_chosen;
+    if (architecture.has_shared_expert) model_.hidden = count("expert_shared_feed_forward_length", kMostHidden, hidden);
+  }
+
   void read_shape() {
     Model& m = model_;
-    m.width = count("embedding_length", 1 << 16);
-    m.hidden = count("feed_forward_length", 1 << 18);
     m.heads = count("attention.head_count", 1 << 10);
     m.kv_heads = count("attention.head_count_kv", m.heads, m.heads);
     m.head_dim = count("attention.key_length", 1 << 16, m.width / m.heads);
@@ -87,7 +111,7 @@ class ModelReader {
     if (m.head_dim % 16 || m.head_dim > kMaxHeadDim) throw unsupported(format("heads of %d dimensions", m.head_dim));
     if (count("attention.value_length", 1 << 16, m.head_dim) != m.head_dim)
       throw unsupported("keys and values of two sizes");
-    for (int width : {m.width, m.hidden, m.query_width()})
+    for (int width : {m.width, m.hidden, m.experts.hidden, m.query_width()})
       if (width % 32) throw unsupported(format("rows of %d weights, not a multiple of 32", width));
   }
 
@@ -122,10 +146,34 @@ class ModelReader {
                           .query_norm = head_norm("attn_q_norm.weight"),
                           .key_norm = head_norm("attn_k_norm.weight"),
                           .output = projection(prefix + "attn_output", m.width, m.query_width())},
-            .feed_forward = {.norm = floats(prefix + "ffn_norm.weight", m.width),
-                             .gate = projection(prefix + "ffn_gate", m.hidden, m.width),
-                             .up = projection(prefix + "ffn_up", m.hidden, m.width),
-                             .down = projection(prefix + "ffn_down", m.width, m.hidden)}};
+            .feed_forward = read_feed_forward(prefix),
+            .mixture = m.experts.count ? read_mixture(prefix) : MixtureWeights{}};
+  }
+
+  FeedForwardWeights read_feed_forward(const std::string& prefix) {
+    const Model& m = model_;
+    const auto part = [&](const char* name, int rows, int width) {
+      return m.hidden ? projection(prefix + name + (m.experts.count ? "_shexp" : ""), rows, width) : Matrix{};
+    };
+    return {.norm = floats(prefix + "ffn_norm.weight", m.width),
+            .gate = part("ffn_gate", m.hidden, m.width),
+            .up = part("ffn_up", m.hidden, m.width),
+            .down = part("ffn_down", m.width, m.hidden)};
+  }
+
+  MixtureWeights read_mixture(const std::string& prefix) {
+    const int width = model_.width;
+    ExpertShape& experts = model_.experts;
+    const auto first = [&](const char* name, int rows, int columns) {
+      const Tensor& all = take(prefix + name, experts.count * rows, columns);
+      (*all.type <= BF16 ? experts.has_float_matrices : experts.has_quantized_matrices) = true;
+      return Matrix{*all.type, rows, columns, all.data.size() / all.rows, all.data.data(), {}, {}};
+    };
+    return {.router = noted(matrix(prefix + "ffn_gate_inp", experts.count, width)),
+            .shared_gate = model_.hidden ? noted(matrix(prefix + "ffn_gate_inp_shexp", 1, width)) : Matrix{},
+            .first_expert = {first("ffn_gate_exps.weight", experts.hidden, width),
+                             first("ffn_up_exps.weight", experts.hidden, width),
+                             first("ffn_down_exps.weight", width, experts.hidden)}};
   }
 
   bool has(const std::string& name) const { return gguf_.tensors().count(name); }
@@ -158,6 +206,7 @@ class ModelReader {
   Matrix matrix(const std::string& name, int rows, int width) {
     const Tensor& found = take(name + ".weight", rows, width);
     Matrix result{*found.type, rows, width, found.data.size() / rows, found.data.data(), {}, {}};
+    model_.dense_weights.push_back(found.data);
     if (rows % kTileRows) {
       result.last_tile.assign(found.data.end() - rows % kTileRows * result.row_bytes, found.data.end());
       result.last_tile.resize(kTileRows * result.row_bytes);
@@ -190,10 +239,8 @@ class ModelReader {
 Model read_model(const Gguf& gguf) { return ModelReader(gguf).read(); }
 
 Model load_model(const std::string& path) {
-  std::vector<Mapping> files;
-  const auto open = [&](const std::string& file) {
-    return Gguf(files.emplace_back(Mapping::of_file(file)).bytes(), file);
-  };
+  std::list<OpenFile> files;
+  const auto open = [&](const std::string& file) { return Gguf(files.emplace_back(file).bytes(), file); };
   Gguf gguf = open(path);
 
   const uint64_t parts = gguf.whole("split.count").value_or(1);

@@ -11,31 +11,31 @@ size_t logit_bytes(const Model& model, const Capacity& capacity) {
   return sizeof(float) * model.vocabulary * capacity.logit_rows;
 }
 
-// The same buffer, laid out tightly for so many columns.
-Columns sized(Columns columns, int count) {
-  columns.stride = count;
-  return columns;
-}
-
 }  // namespace
 
 uint64_t Transformer::scratch_bytes(const Model& model, const Capacity& capacity) {
   return Scratch(model, capacity).bytes + logit_bytes(model, capacity);
 }
 
-Transformer::Transformer(const Model& model, const Capacity& capacity, Compute compute)
+Transformer::Transformer(const Model& model, const Capacity& capacity, Compute compute, ExpertStream* stream)
     : model_(model),
       compute_(compute),
       scratch_memory_(Mapping::of_zeros(Scratch(model, capacity).bytes)),
       logit_memory_(Mapping::of_zeros(logit_bytes(model, capacity))),
       scratch_(model, capacity, scratch_memory_.bytes().data()),
       logits_{reinterpret_cast<float*>(logit_memory_.bytes().data()), size_t(model.vocabulary)},
-      attention_(model, capacity, compute, scratch_) {
+      attention_(model, capacity, compute, scratch_),
+      mixture_(model, capacity, compute, scratch_, stream) {
   logit_memory_.make_resident();
   wanted_.reserve(capacity.logit_rows);
 }
 
-void Transformer::forward(Rows rows) {
+ExpertCounts Transformer::forward(Rows rows) {
+  run_layers(rows);
+  return model_.experts.count ? mixture_.end_pass() : ExpertCounts{};
+}
+
+void Transformer::run_layers(Rows rows) {
   embed(rows);
   attention_.prepare(rows);
   for (size_t layer = 0; layer < model_.layers.size(); layer++) {
@@ -48,7 +48,11 @@ void Transformer::forward(Rows rows) {
     if (rows.empty()) return;
     attention_.attend(layer, rows);
     project_and_add(compute_, weights.output, packed_staging(model_.query_width(), rows.size()), scratch_.residual);
-    feed_forward(model_.layers[layer].feed_forward, rows.size());
+    if (model_.experts.count) {
+      mix_experts(layer, rows);
+    } else {
+      feed_forward(model_.layers[layer].feed_forward, rows.size());
+    }
   }
   project(compute_, {&model_.output}, normalized(model_.output_norm, rows.size()), logits_);
 }
@@ -64,6 +68,14 @@ void Transformer::feed_forward(const FeedForwardWeights& weights, int rows) {
   const Columns hidden = sized(scratch_.hidden, rows);
   project_gated(compute_, weights.gate, weights.up, normalized(weights.norm, rows), hidden);
   project_and_add(compute_, weights.down, hidden, scratch_.residual);
+}
+
+void Transformer::mix_experts(size_t layer, Rows rows) {
+  const auto input_of = [&](size_t index) { return normalized(model_.layers[index].feed_forward.norm, rows.size()); };
+  mixture_.begin(layer, rows, input_of(layer));
+  if (mixture_.reads_ahead() && layer + 1 < model_.layers.size())
+    mixture_.read_ahead(layer + 1, rows, input_of(layer + 1));
+  mixture_.finish(layer, rows.size());
 }
 
 Columns Transformer::normalized(const std::vector<float>& weights, int rows) {

@@ -1,0 +1,63 @@
+// A feed-forward of experts. Rows are grouped by the experts that they chose, so each expert is fetched once a pass.
+//
+// Every result goes to a place of its own, and a row's are summed in the order of its router's ranking. So it does not
+// matter in which order experts arrive, or which other rows are in the pass.
+#pragma once
+
+#include "experts/stream.h"
+#include "model/linear.h"
+
+namespace aiglab {
+
+class Mixture {
+ public:
+  // Without a stream, experts are read where the file is mapped.
+  Mixture(const Model& model, const Capacity& capacity, Compute compute, const Scratch& scratch, ExpertStream* stream);
+
+  // Chooses experts and asks for them, then runs the shared one. `scratch.staging` holds the input as floats.
+  void begin(int layer, Rows rows, const Columns& input);
+  bool reads_ahead() const { return stream_ && stream_->settings().prefetch > 0; }
+  // Asks for what a later layer would choose if its input were this.
+  void read_ahead(int layer, Rows rows, const Columns& input);
+  // Runs the chosen experts as they arrive, and adds their results to `scratch.residual`.
+  void finish(int layer, int rows);
+  // Refuses the pass if it may have read anything but the model that was loaded.
+  ExpertCounts end_pass();
+
+  // How many rows have chosen each expert since the start.
+  std::span<const uint64_t> usage() const { return usage_; }
+
+ private:
+  struct Choice {
+    int expert;
+    float weight;
+    int column;  // among the expert's
+  };
+  struct Group {
+    int first, count;  // of all choices, sorted by expert
+    float use;
+  };
+
+  void rank(int row, std::span<Choice> best) const;
+  void choose(int row);
+  void group(int layer, Rows rows);
+  Columns columns_of(const Group& group, Columns all, int width) const;
+  void add_job(int layer, const ReadyExpert& ready);
+  void combine(int row, int rows) const;
+
+  const Model& model_;
+  const ExpertShape shape_;
+  const Compute compute_;
+  const Scratch& scratch_;
+  ExpertStream* const stream_;
+  std::vector<Choice> choices_;      // [rows][used], the best first
+  std::vector<float> shared_gates_;  // [rows]
+  std::vector<Group> groups_;        // [experts]
+  std::vector<Use> uses_;
+  std::vector<Choice> guesses_;  // [rows][prefetch]
+  std::vector<int> expected_;
+  std::vector<GatedJob> jobs_;
+  std::vector<uint64_t> usage_;  // [layers][experts]
+};
+
+}  // namespace aiglab
