@@ -1,46 +1,14 @@
 import { readFileSync, truncateSync } from 'node:fs';
 import { execa } from 'execa';
-import { describe, expect, onTestFinished, test } from 'vitest';
-import { startEngine } from '../../lab/runtimes/native/engine/resident.ts';
+import { describe, expect, test } from 'vitest';
 import { executable, generate } from './support/engine.ts';
 import { integers, PROMPT, SHAPES, seededModel, VOCABULARY, written } from './support/models.ts';
+import { answer, GREEDY, request, resident } from './support/resident.ts';
 
 const model = await written(seededModel(SHAPES.qwen3, 'Q8_0'));
-const GREEDY = {
-  seed: 42,
-  temperature: 0,
-  top_k: 0,
-  top_p: 1,
-  min_p: 0,
-  repeat_penalty: 1,
-  presence_penalty: 0,
-  frequency_penalty: 0,
-};
 const ENDLESS = { maxTokens: 100_000 };
 
-async function started(options = {}) {
-  const engine = await startEngine({ executable, model, context: 400, threads: 2, ...options });
-  onTestFinished(engine.close);
-  return engine;
-}
-
-const request = (changes) => ({
-  tokens: PROMPT,
-  maxTokens: 12,
-  stopTokens: [],
-  reusePrefix: false,
-  sampling: GREEDY,
-  ...changes,
-});
-
-async function answer(engine, changes = {}, onTokens = () => {}) {
-  const ids = [];
-  for await (const event of engine.generate(request(changes), changes.signal)) {
-    if (event.type === 'done') return { ids, ...event };
-    ids.push(...event.ids);
-    onTokens();
-  }
-}
+const started = (options = {}) => resident(model, options);
 
 test('answers as one-shot mode does, with every sampling setting', async () => {
   const engine = await started();

@@ -24,6 +24,7 @@ test.each([
   ['llama-stretched', { architecture: 'llama', rope: 'linear' }, 'Q8_0'],
   ['qwen2', { architecture: 'qwen2' }, 'F16'],
   ['qwen3', { architecture: 'qwen3' }, 'Q4_0'],
+  ['qwen2moe', { architecture: 'qwen2moe', experts: { count: 3, used: 2, hidden: 32 } }, 'Q4_0'],
 ])('the GGUF seed %s runs', async (name, shape, type) => {
   const model = await seedModel(name, shape, type);
   expect((await generate({ model, 'n-prompt': 3, 'n-gen': 2 })).ids).toHaveLength(2);

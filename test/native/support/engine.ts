@@ -25,7 +25,10 @@ export function parseOutput(stdout) {
     return Object.fromEntries(pairs.map((pair) => pair.split('=')).map(([key, value]) => [key, JSON.parse(value)]));
   };
   const ids = /^GEN_IDS: (.*)$/m.exec(stdout)[1].split(' ').map(Number);
-  return { result: fields('AIGLAB_RESULT'), spec: fields('AIGLAB_SPEC'), ids };
+  const experts = stdout.includes('AIGLAB_EXPERTS')
+    ? { prefill: fields('AIGLAB_EXPERTS_PREFILL'), decode: fields('AIGLAB_EXPERTS_DECODE') }
+    : undefined;
+  return { result: fields('AIGLAB_RESULT'), spec: fields('AIGLAB_SPEC'), experts, ids };
 }
 
 export async function generate(flags) {

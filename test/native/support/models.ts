@@ -31,7 +31,7 @@ export function integers(name, count, bound) {
 function weights(name, count) {
   return Float32Array.from(integers(name, count, 255), (drawn) => {
     if (name.endsWith('norm.weight')) return ((drawn + 257) >> 2) / 128;
-    return (drawn - 127) / (name.endsWith('bias') ? 256 : 1024);
+    return (drawn - 127) / (/(bias|ffn_gate_inp.weight)$/.test(name) ? 256 : 1024);
   });
 }
 
@@ -55,25 +55,39 @@ function llama3Factors(headDim) {
 
 /** The metadata and tensors of a seeded model, which a test may change before it writes them. */
 export function seededModel(shape, type = 'F32') {
-  const { architecture, width, hidden, heads, kvHeads, headDim, vocabulary = VOCABULARY, layers = 2 } = shape;
+  const { architecture, width, hidden, heads, kvHeads, headDim, experts, vocabulary = VOCABULARY, layers = 2 } = shape;
   const vector = (name, length, data = weights(name, length)) => ({ name, shape: [length], type: 'F32', data });
-  const matrix = (name, rows, columns) => {
-    let data = weights(name, rows * columns);
+  const matrix = (name, rows, columns, ...stack) => {
+    let data = weights(name, rows * columns * (stack[0] ?? 1));
     if (architecture === 'llama' && /attn_[qk]\./.test(name)) data = interleaveHalves(data, columns, headDim);
     if (type === 'BF16') data = new Uint8Array(Uint16Array.from(data, toBrainHalf).buffer);
-    return { name, shape: [columns, rows], type, data };
+    return { name, shape: [columns, rows, ...stack], type, data };
   };
+  const gated = (blk, suffix, rows, ...stack) => [
+    matrix(`${blk}.ffn_gate${suffix}.weight`, rows, width, ...stack),
+    matrix(`${blk}.ffn_up${suffix}.weight`, rows, width, ...stack),
+    matrix(`${blk}.ffn_down${suffix}.weight`, width, rows, ...stack),
+  ];
+  const mixture = (blk) => [
+    { ...vector(`${blk}.ffn_gate_inp.weight`, experts.count * width), shape: [width, experts.count] },
+    ...gated(blk, '_exps', experts.hidden, experts.count),
+    ...(architecture === 'qwen2moe'
+      ? [vector(`${blk}.ffn_gate_inp_shexp.weight`, width), ...gated(blk, '_shexp', hidden)]
+      : []),
+  ];
   const projections = Object.entries({ q: heads * headDim, k: kvHeads * headDim, v: kvHeads * headDim });
   const layer = (blk) => [
     vector(`${blk}.attn_norm.weight`, width),
     ...projections.map(([name, rows]) => matrix(`${blk}.attn_${name}.weight`, rows, width)),
-    ...(architecture === 'qwen2' ? projections.map(([name, rows]) => vector(`${blk}.attn_${name}.bias`, rows)) : []),
-    ...(architecture === 'qwen3' ? ['q', 'k'].map((name) => vector(`${blk}.attn_${name}_norm.weight`, headDim)) : []),
+    ...(architecture.startsWith('qwen2')
+      ? projections.map(([name, rows]) => vector(`${blk}.attn_${name}.bias`, rows))
+      : []),
+    ...(architecture.startsWith('qwen3')
+      ? ['q', 'k'].map((name) => vector(`${blk}.attn_${name}_norm.weight`, headDim))
+      : []),
     matrix(`${blk}.attn_output.weight`, width, heads * headDim),
     vector(`${blk}.ffn_norm.weight`, width),
-    matrix(`${blk}.ffn_gate.weight`, hidden, width),
-    matrix(`${blk}.ffn_up.weight`, hidden, width),
-    matrix(`${blk}.ffn_down.weight`, width, hidden),
+    ...(experts ? mixture(blk) : gated(blk, '', hidden)),
   ];
   const settings = {
     block_count: uint32(layers),
@@ -87,6 +101,11 @@ export function seededModel(shape, type = 'F32') {
     'attention.value_length': uint32(headDim),
     'attention.layer_norm_rms_epsilon': float32(1e-3),
     'rope.freq_base': float32(ROPE_THETA),
+    ...(experts && {
+      expert_count: uint32(experts.count),
+      expert_used_count: uint32(experts.used),
+      expert_feed_forward_length: uint32(experts.hidden),
+    }),
     ...(shape.rope === 'linear' && { 'rope.scaling.type': 'linear', 'rope.scaling.factor': float32(4) }),
   };
   return {

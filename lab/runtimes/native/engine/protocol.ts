@@ -13,7 +13,27 @@ export interface EngineInfo {
   plannedBytes: number;
   /** The process's resident size once loaded, or null where the system does not tell. */
   residentBytes: number | null;
+  /** Null if every weight is resident. */
+  expertStream: { arenaBytes: number; io: 'direct' | 'buffered'; ioThreads: number; prefetch: number } | null;
 }
+
+/** See native/src/experts/counts.h. */
+export interface ExpertCounts {
+  passes: number;
+  lookups: number;
+  hits: number;
+  read_ahead_hits: number;
+  misses: number;
+  read_aheads: number;
+  late_read_aheads: number;
+  unused_read_aheads: number;
+  dropped_read_aheads: number;
+  reads: number;
+  bytes: number;
+  wait_us: number;
+}
+
+export type ExpertPhases = Record<'prefill' | 'decode', ExpertCounts>;
 
 export interface EngineSampling {
   seed: number;
@@ -49,6 +69,7 @@ export type EngineEvent =
       /** From the first sampled token to the last. */
       decodeMs: number;
       draft?: { rounds: number; drafted: number; accepted: number };
+      experts?: ExpertPhases;
     };
 
 export interface Refusal {

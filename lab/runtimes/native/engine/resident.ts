@@ -14,6 +14,11 @@ export interface EngineOptions {
   spec?: number;
   /** The shortest match that may draft. */
   suffixDraft?: number;
+  arenaMb?: number;
+  prefetch?: number;
+  ioThreads?: number;
+  expertProfile?: string;
+  writeExpertProfile?: string;
   onLog?: (text: string) => void;
   /** Aborts the start. A started engine runs until `close`. */
   signal?: AbortSignal;
@@ -29,10 +34,10 @@ export interface ResidentEngine {
 
 const ENGINE_ITSELF = 0;
 
-function argumentsOf({ model, context, threads, slots, spec, suffixDraft }: EngineOptions): string[] {
-  const flags = { model, ctx: context, threads, slots, spec, 'suffix-draft': suffixDraft };
-  const given = Object.entries(flags).filter(([, value]) => value !== undefined);
-  return ['--resident', ...given.flatMap(([flag, value]) => [`--${flag}`, String(value)])];
+function argumentsOf({ executable, onLog, signal, context, ...flags }: EngineOptions): string[] {
+  const flagOf = (name: string): string => `--${name.replace(/[A-Z]/g, '-$&').toLowerCase()}`;
+  const given = Object.entries({ ...flags, ctx: context }).filter(([, value]) => value !== undefined);
+  return ['--resident', ...given.flatMap(([name, value]) => [flagOf(name), String(value)])];
 }
 
 /** Starts the engine and waits until the model is loaded. The engine ends when its stdin closes. */

@@ -1,0 +1,39 @@
+import { onTestFinished } from 'vitest';
+import { startEngine } from '../../../lab/runtimes/native/engine/resident.ts';
+import { executable } from './engine.ts';
+import { PROMPT } from './models.ts';
+
+export const GREEDY = {
+  seed: 42,
+  temperature: 0,
+  top_k: 0,
+  top_p: 1,
+  min_p: 0,
+  repeat_penalty: 1,
+  presence_penalty: 0,
+  frequency_penalty: 0,
+};
+
+export async function resident(model, options = {}) {
+  const engine = await startEngine({ executable, model, context: 400, threads: 2, ...options });
+  onTestFinished(engine.close);
+  return engine;
+}
+
+export const request = (changes) => ({
+  tokens: PROMPT,
+  maxTokens: 12,
+  stopTokens: [],
+  reusePrefix: false,
+  sampling: GREEDY,
+  ...changes,
+});
+
+export async function answer(engine, changes = {}, onTokens = () => {}) {
+  const ids = [];
+  for await (const event of engine.generate(request(changes), changes.signal)) {
+    if (event.type === 'done') return { ids, ...event };
+    ids.push(...event.ids);
+    onTokens();
+  }
+}
