@@ -27,6 +27,7 @@ export function publicIdentity({ runtime, model, placement, metrics, inputs }: I
       batch: runtime.batch,
       draft: runtime.draft && { kind: text(runtime.draft.kind) ?? 'other', window: runtime.draft.window },
       planned_bytes: runtime.planned_bytes,
+      ...(runtime.expert_stream && { expert_stream: runtime.expert_stream }),
       ...(runtime.drops_tools && { drops_tools: true }),
     },
     model: {

@@ -10,6 +10,11 @@ const PROGRAMS: RuntimeId[] = [...SERVERS, 'command'];
 const HONOURED_BY: Partial<Record<Key, RuntimeId[]>> = {
   spec: ['native'],
   suffix_draft: ['native'],
+  arena_mb: ['native'],
+  prefetch: ['native'],
+  io_threads: ['native'],
+  expert_profile: ['native'],
+  write_expert_profile: ['native'],
   url: SERVERS,
   pid: SERVERS,
   container: SERVERS,

@@ -35,7 +35,7 @@ export function layered(layers: readonly Settings[]): Settings {
 
 /** Paths in an experiment are relative to its file, and a command runs in that file's folder. */
 export function anchored(settings: Settings, folder: string): Settings {
-  const { model, artifact, artifacts, server_host, command, cwd } = settings;
+  const { model, artifact, artifacts, server_host, expert_profile, write_expert_profile, command, cwd } = settings;
   const isPath = model !== undefined && (isPlainlyPath(model) || existsSync(resolve(folder, model)));
   return {
     ...settings,
@@ -43,6 +43,8 @@ export function anchored(settings: Settings, folder: string): Settings {
     ...(artifact !== undefined && { artifact: resolve(folder, artifact) }),
     ...(artifacts && { artifacts: artifacts.map((path) => resolve(folder, path)) }),
     ...(server_host !== undefined && { server_host: resolve(folder, server_host) }),
+    ...(expert_profile !== undefined && { expert_profile: resolve(folder, expert_profile) }),
+    ...(write_expert_profile !== undefined && { write_expert_profile: resolve(folder, write_expert_profile) }),
     ...(command && { cwd: resolve(folder, cwd ?? '.') }),
   };
 }

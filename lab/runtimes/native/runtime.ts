@@ -9,6 +9,7 @@ import { servingProcess } from '../serving-process.ts';
 import { checkWeights, identityOfWeights } from '../weights.ts';
 import { ensureEngine } from './engine/build.ts';
 import { startEngine } from './engine/resident.ts';
+import { describeStream, EXPERT_METRICS, requireExperts } from './experts.ts';
 import { promptTokens, streamText } from './stream.ts';
 import { requireToolCalling } from './tool-calls.ts';
 
@@ -39,6 +40,7 @@ export async function openNative({ settings, config, system, onLog, ...options }
       'Leave --think out.',
     );
   }
+  requireExperts(settings, model.experts);
   const context = settings.context ?? Math.min(options.context ?? DEFAULT_CONTEXT, model.contextLength ?? Infinity);
   const { threads, spec, suffix_draft: suffixDraft } = settings;
   const slots = config.concurrency;
@@ -50,10 +52,19 @@ export async function openNative({ settings, config, system, onLog, ...options }
     slots,
     spec,
     suffixDraft,
+    arenaMb: settings.arena_mb,
+    prefetch: settings.prefetch,
+    ioThreads: settings.io_threads,
+    expertProfile: settings.expert_profile,
+    writeExpertProfile: settings.write_expert_profile,
     onLog,
     signal,
   });
   const { pid, info } = engine;
+  const expertStream = await describeStream(settings, info).catch(async (error: unknown) => {
+    await engine.close();
+    throw error;
+  });
   const serving = await servingProcess(pid, system);
 
   function admit(request: GenerateRequest): void {
@@ -111,9 +122,13 @@ export async function openNative({ settings, config, system, onLog, ...options }
         batch: info.chunk,
         draft: spec !== undefined && spec > 1 ? { kind: 'suffix', window: spec } : null,
         planned_bytes: info.plannedBytes,
+        ...(expertStream && { expert_stream: expertStream }),
       },
       model: identityOfWeights(file, model),
       placement: ON_THIS_CPU,
+      ...(expertStream && { metrics: EXPERT_METRICS }),
+      // As an input, a profile may not change between repetitions.
+      ...(expertStream?.profile_digest && { inputs: [{ role: 'artifact', digest: expertStream.profile_digest }] }),
     },
     privateIdentity: { pid, executable: build.executable, model: file.path },
     promptCache: 'switchable',

@@ -2,6 +2,7 @@ import { LabError } from '../../format/errors.ts';
 import type { ChatCodec } from '../../models/chat.ts';
 import { type GenerateRequest, RequestFailure, type StreamEvent } from '../runtime.ts';
 import type { ResidentEngine } from './engine/resident.ts';
+import { expertUsage } from './experts.ts';
 import { type Chunk, chatMessage, chatTool, toolCallReader } from './tool-calls.ts';
 
 export function promptTokens(codec: ChatCodec, { tokenIds, messages, think, tools }: GenerateRequest): number[] {
@@ -59,6 +60,7 @@ export async function* streamText(
         decode_ms: event.decodeMs,
         runtime_total_ms: event.prefillMs + event.decodeMs,
         draft: event.draft,
+        ...(event.experts && { custom: expertUsage(event.experts) }),
       };
       const { held = [], toolCalls } = calls?.end() ?? {};
       yield* held;
