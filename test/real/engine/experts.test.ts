@@ -17,15 +17,13 @@ const { path: source } = await synthesizeModel({
 
 test.each(['qwen2moe', 'qwen3moe'])("a converted %s gives llama.cpp's distributions", async (name) => {
   const { distance } = await compareWithLlamaCpp((await convert(checkpointFiles(name))).path, SHORT);
-  console.log(name, distance);
-  expect(distance).toBeLessThan(0.002);
+  expect(distance).toBeLessThan(0.0002);
 });
 
 test("llama-quantize's mixed types give llama.cpp's distributions, and stream from a split file", async () => {
   const model = await quantized(source, 'Q4_K_M');
   const { distance } = await compareWithLlamaCpp(model, SHORT);
   const { distance: toOtherWeights } = await compareWithLlamaCpp(model, { ...SHORT, peerModel: source });
-  console.log(distance, toOtherWeights);
   // Rounding activations differently sends a few tokens to other experts, so the engines cannot agree closely.
   expect(distance).toBeLessThan(toOtherWeights / 2);
 
