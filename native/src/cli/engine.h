@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "cli/options.h"
+#include "experts/stream.h"
 #include "generate/memory_plan.h"
 
 namespace aiglab {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "experts/stream.h"
+
 namespace aiglab {
 namespace {
 

@@ -4,7 +4,7 @@
 // matter in which order experts arrive, or which other rows are in the pass.
 #pragma once
 
-#include "experts/stream.h"
+#include "experts/stream_data.h"
 #include "model/linear.h"
 
 namespace aiglab {
@@ -16,7 +16,7 @@ class Mixture {
 
   // Chooses experts and asks for them, then runs the shared one. `scratch.staging` holds the input as floats.
   void begin(int layer, Rows rows, const Columns& input);
-  bool reads_ahead() const { return stream_ && stream_->settings().prefetch > 0; }
+  bool reads_ahead() const { return !guesses_.empty(); }
   // Asks for what a later layer would choose if its input were this.
   void read_ahead(int layer, Rows rows, const Columns& input);
   // Runs the chosen experts as they arrive, and adds their results to `scratch.residual`.

@@ -5,33 +5,15 @@
 // slot of each size is enough to make progress.
 #pragma once
 
-#include <array>
 #include <condition_variable>
 #include <mutex>
 #include <thread>
 
 #include "base/text.h"
 #include "experts/arena.h"
-#include "experts/counts.h"
+#include "experts/stream_data.h"
 
 namespace aiglab {
-
-struct StreamSettings {
-  int prefetch = 2;  // of each token's likeliest experts in the next layer
-  int io_threads = 4;
-  bool direct = true;
-  int read_delay_us = 0;  // the most that a read is held back, to imitate a slow and disorderly disk
-};
-
-struct Use {
-  int expert;
-  float weight;  // see Arena::note_use
-};
-
-struct ReadyExpert {
-  int expert;
-  std::array<const uint8_t*, kExpertMatrices> matrices;
-};
 
 class ExpertStream {
  public:

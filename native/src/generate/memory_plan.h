@@ -1,6 +1,7 @@
 // What a model and a schedule will hold in memory, worked out before any of it is touched.
 #pragma once
 
+#include "experts/arena.h"
 #include "generate/scheduler.h"
 
 namespace aiglab {

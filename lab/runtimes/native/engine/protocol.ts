@@ -17,7 +17,7 @@ export interface EngineInfo {
   expertStream: { arenaBytes: number; io: 'direct' | 'buffered'; ioThreads: number; prefetch: number } | null;
 }
 
-/** See native/src/experts/counts.h. */
+/** See native/src/experts/stream_data.h. */
 export interface ExpertCounts {
   passes: number;
   lookups: number;
