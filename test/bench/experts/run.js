@@ -7,7 +7,7 @@ import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { execa } from 'execa';
-import { experiment, report } from '../engine/experiments.js';
+import { experiment } from '../engine/experiments.js';
 
 const { values: options } = parseArgs({
   options: {
@@ -47,10 +47,19 @@ function race(id, { prompt, steps, peerFlags, prefix = [] }) {
   });
 }
 
-function reportBytes(label, bytes, most) {
-  console.log(`${bytes < most ? 'met   ' : 'MISSED'} ${label}: ${mebibytes(bytes)}, target below ${mebibytes(most)}`);
-  if (!(bytes < most)) process.exitCode = 1;
+function judge(isMet, text) {
+  console.log(`${isMet ? 'met   ' : 'MISSED'} ${text}`);
+  if (!isMet) process.exitCode = 1;
 }
+
+function rates({ baseline_median: before, variant_median: after, ratio, interval }) {
+  const range = interval?.map((end) => end.toFixed(2)).join(' to ') ?? 'no interval';
+  return `${after.toFixed(1)} against ${before.toFixed(1)} tokens/s, ratio ${ratio.toFixed(2)} (${range})`;
+}
+
+const report = (label, effect, target) => judge(effect.ratio >= target, `${label}: ${rates(effect)}, target ${target}`);
+const reportBytes = (label, bytes, most) =>
+  judge(bytes < most, `${label}: ${mebibytes(bytes)}, target below ${mebibytes(most)}`);
 
 const TESTS = {
   // The peer loads its weights before its clock starts, as we do. It decodes from an empty context, and we do not.
@@ -78,7 +87,7 @@ const TESTS = {
     reportBytes('peak RSS', ours('peak_rss_bytes'), 0.3 * size);
     const { stdout: cached } = await execa('fincore', ['--bytes', '--noheadings', '--output', 'RES', model]);
     reportBytes('left in the page cache', Number(cached), 0.05 * size);
-    report('read-ahead against none', result.comparisons[0], 'none', true);
+    console.log(`       read-ahead against none: ${rates(result.comparisons[0])}`);
 
     const started = performance.now();
     await execa('dd', [`if=${model}`, 'of=/dev/null', 'iflag=direct', 'bs=64M']);
