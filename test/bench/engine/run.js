@@ -42,14 +42,14 @@ const ours = ({ prompt, steps }) => ({
   ],
 });
 
-function report(label, effect, target, isMet = effect.ratio >= target) {
+/** A target is met only if the whole interval meets it. */
+function report(label, effect, target, meets = (ratio) => ratio >= target) {
   const { baseline_median: before, variant_median: after, unit, ratio, interval } = effect;
+  const verdict = !meets(ratio) ? 'MISSED' : interval?.every(meets) ? 'met   ' : 'unsure';
   const range = interval?.map((end) => end.toFixed(2)).join(' to ') ?? 'no interval';
   const medians = `${Math.round(after)} against ${Math.round(before)} ${unit}`;
-  console.log(
-    `${isMet ? 'met   ' : 'MISSED'} ${label}: ${medians}, ratio ${ratio.toFixed(2)} (${range}), target ${target}`,
-  );
-  if (!isMet) process.exitCode = 1;
+  console.log(`${verdict} ${label}: ${medians}, ratio ${ratio.toFixed(2)} (${range}), target ${target}`);
+  if (!meets(ratio)) process.exitCode = 1;
 }
 
 /** Flash attention helps the peer in some tests and harms it in others, so a pilot run picks unless the user has. */
@@ -72,7 +72,7 @@ async function againstPeer(label, model, test) {
   });
   report(`${label} ${test} (-fa ${command.at(-1)})`, comparisons[0], race.target);
   const memory = descriptions.find(({ metric }) => metric === 'peak_rss_bytes');
-  if (test === 'depth') report(`${label} peak RSS`, memory, 1, memory.ratio <= 1);
+  if (test === 'depth') report(`${label} peak RSS`, memory, 1, (ratio) => ratio <= 1);
 }
 
 async function againstMemory(label, model) {
