@@ -3,6 +3,7 @@ import type { Axes, CellFigures, Design, Experiment } from '../format/generated/
 import type { Request } from '../format/generated/trial.ts';
 import { medianOf, quotient } from '../stats/describe.ts';
 import { compareAccuracy, compareArms } from './arms.ts';
+import { excludedIndices } from './exclusions.ts';
 import { failedRequestsOf, measuredOf, requestsOf, successfulRequestsOf } from './trial.ts';
 
 /** A cell of an experiment, with its public record if it was completed. */
@@ -23,14 +24,6 @@ export function axesLabel(axes: Axes): string {
 
 export function cellLabel({ variant, axes }: Pick<CellRecord, 'variant' | 'axes'>): string {
   return `${variant} ${axesLabel(axes)}`.trim();
-}
-
-function isCold(
-  { cold, prompt_cached_tokens: cached, prompt_tokens: all }: Request,
-  isFirstOfItsProcess: boolean,
-): boolean {
-  const share = quotient(cached, all);
-  return share === null ? cold || isFirstOfItsProcess : share <= COLD_CACHED_SHARE;
 }
 
 function mediansOf(summaries: Summaries): Record<string, number> {
@@ -55,21 +48,33 @@ function promptSharers(cell: CellRecord, cells: readonly CellRecord[]): Detail[]
   return cells.flatMap((other) => (key(other) === key(cell) ? (other.detail ?? []) : []));
 }
 
-function firstTokenTimes(detail: Detail, sharers: Detail[]): Pick<CellFigures, 'cold_ttft_ms' | 'warm_ttft_ms'> {
-  const excluded = new Set(detail.analysis.exclusions.map(({ repetition }) => repetition));
-  const requests = measuredOf(detail.record.trials)
-    .filter(({ index }) => !excluded.has(index))
-    .flatMap(successfulRequestsOf);
+/** The request that met an empty cache, unless the runtime says that it did not. */
+function payingRequest(sharers: Detail[]): Request | undefined {
   const [firstTrial] = sharers.flatMap(({ record }) => record.trials.slice(0, 1)).sort((a, b) => a.slot - b.slot);
   const [first] = firstTrial ? requestsOf(firstTrial) : [];
-  const paidOnce = first && first.failure === null && isCold(first, true) ? first.ttft_ms : null;
-  const timeOf = (wanted: boolean): number | null =>
-    medianOf(
-      requests
-        .filter((request) => request !== first && isCold(request, false) === wanted)
-        .map(({ ttft_ms }) => ttft_ms),
-    );
-  return { cold_ttft_ms: timeOf(true) ?? paidOnce, warm_ttft_ms: timeOf(false) };
+  const cachedShare = first && quotient(first.prompt_cached_tokens, first.prompt_tokens);
+  return first?.failure === null && (cachedShare ?? 0) <= COLD_CACHED_SHARE ? first : undefined;
+}
+
+/** In a warm cell both are of its first task, so that they differ by the cache alone. In a cold one, later turns are warm. */
+function firstTokenTimes(
+  { record, analysis }: Detail,
+  sharers: Detail[],
+): Pick<CellFigures, 'cold_ttft_ms' | 'warm_ttft_ms'> {
+  const excluded = excludedIndices(analysis.exclusions);
+  const included = measuredOf(record.trials).filter(({ index }) => !excluded.has(index));
+  const timeOf = (requests: Request[]): number | null => medianOf(requests.map(({ ttft_ms }) => ttft_ms));
+  if (record.workload.cache === 'cold') {
+    const requests = included.flatMap(successfulRequestsOf);
+    return {
+      cold_ttft_ms: timeOf(requests.filter(({ cold }) => cold)),
+      warm_ttft_ms: timeOf(requests.filter(({ cold }) => !cold)),
+    };
+  }
+  const paying = payingRequest(sharers);
+  const again = included.flatMap((trial) => requestsOf(trial).slice(0, 1));
+  const warm = again.filter((request) => request !== paying && request.prompt_cached_tokens !== 0);
+  return { cold_ttft_ms: paying?.ttft_ms ?? null, warm_ttft_ms: timeOf(warm) };
 }
 
 export function figuresOfCell(

@@ -8,14 +8,17 @@ export type Standing = Pick<ExperimentCell, 'status' | 'reason'>;
 export const SKIPPED: Standing = { status: 'skipped', reason: 'the experiment file skips it' };
 export const STOPPED: Standing = { status: 'stopped', reason: 'the experiment was stopped before it finished' };
 
-/** A refusal's own words stay private, so the public reason follows from its code. */
+/** By error code. A refusal's own words stay private, so the public reason follows from its code. */
+export const REFUSALS: Record<string, Standing> = {
+  prompt_too_long: { status: 'out_of_context', reason: 'a prompt does not fit the context' },
+  unsupported_model: { status: 'unsupported', reason: 'the runtime does not support this model or task' },
+  unsupported_setting: { status: 'unsupported', reason: 'the runtime has no use for one of its settings' },
+  changed_midway: { status: 'failed', reason: 'its binary, model or input changed on the way' },
+};
+
 export function refusedAs(code: string): Standing {
-  if (code === 'prompt_too_long') return { status: 'out_of_context', reason: 'a prompt does not fit the context' };
-  if (code === 'unsupported_model')
-    return { status: 'unsupported', reason: 'the runtime does not support this model or task' };
-  if (code === 'unsupported_setting')
-    return { status: 'unsupported', reason: 'the runtime has no use for one of its settings' };
-  return { status: 'failed', reason: `the runtime could not be made ready (${code})` };
+  const known = Object.hasOwn(REFUSALS, code) ? REFUSALS[code] : undefined;
+  return known ?? { status: 'failed', reason: `the runtime could not be made ready (${code})` };
 }
 
 export function standingOf(detail: Detail): Standing {

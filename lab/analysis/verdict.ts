@@ -41,6 +41,11 @@ function morePairsNeeded(fit: Crossover, pairs: number, standard: Standard): num
   return null;
 }
 
+function shortfallOf(given: number, usable: number): string {
+  if (given < LEAST_PAIRS) return `a verdict needs ${LEAST_PAIRS} whole pairs with a value`;
+  return usable < given ? 'a value of 0 has no ratio' : 'the pairs all ran in one order';
+}
+
 /** The crossover analysis of interleaved pairs, with its verdict. A pair with a value of 0 has no ratio, and is left out. */
 export function judgePairs(given: readonly TimedPair[], standard: Standard): Judged {
   const timed = given.filter(({ baseline, variant }) => baseline.value > 0 && variant.value > 0);
@@ -51,10 +56,6 @@ export function judgePairs(given: readonly TimedPair[], standard: Standard): Jud
   const ratio = fit && Math.exp(fit.effect);
   const interval = fit && ratioInterval(fit, standard.level);
   const verdict = interval && pairs.length >= LEAST_PAIRS ? verdictOf(interval, standard) : 'insufficient';
-  const shortfall =
-    pairs.length < LEAST_PAIRS
-      ? `a verdict needs ${LEAST_PAIRS} whole pairs with a value`
-      : 'the pairs all ran in one order';
   // With the effect taken out, both arms show the same machine.
   const levelled = timed.flatMap(({ baseline, variant }) => [
     baseline,
@@ -68,7 +69,7 @@ export function judgePairs(given: readonly TimedPair[], standard: Standard): Jud
     interval,
     level: standard.level,
     verdict,
-    reason: verdict === 'insufficient' ? shortfall : null,
+    reason: verdict === 'insufficient' ? shortfallOf(given.length, pairs.length) : null,
     more_pairs: fit && verdict === 'inconclusive' ? morePairsNeeded(fit, pairs.length, standard) : null,
     drift: fit && fitDrift(levelled),
   };

@@ -76,12 +76,9 @@ export async function runExperiment(file: string, options: ExperimentOptions = {
     await mendTornEnd(path);
     const journal = openJournal(path);
     try {
+      const discarded = discardUnusable(history, plan.slots);
       if (previous && plan.slots.some(({ number }) => !history.finished.has(number))) {
-        journal.append({
-          type: 'resume',
-          at: new Date().toISOString(),
-          discarded: discardUnusable(history, plan.slots),
-        });
+        journal.append({ type: 'resume', at: new Date().toISOString(), discarded });
       }
       const keepLog = (cell: Cell): Promise<void> => appendLog(logPath(files, cell), station.bench.takeLog());
       await executePlan({ plan, station, journal, history, keepLog });

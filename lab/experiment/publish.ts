@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import { flippedTasks } from '../analysis/arms.ts';
 import { type CellRecord, cellLabel, compareCells, figuresOfCell, withBaselines } from '../analysis/experiment.ts';
 import { refusedAs, SKIPPED, STOPPED, type Standing, standingOf } from '../analysis/standing.ts';
-import { nameFilter, privateWords } from '../extract/public-names.ts';
+import { privateWords } from '../extract/public-names.ts';
 import { workloadNames } from '../extract/public-record.ts';
 import { extractRun, type Published, writeSealedFolder } from '../extract/publish.ts';
 import { formatJson } from '../files/json.ts';
@@ -79,7 +79,7 @@ function outputComparisons(pairs: [FinishedCell, FinishedCell][]): OutputCompari
     .filter((arms) => arms.every(isGreedy))
     .map(([base, { variant, axes, outputs, source }]) => {
       const { first_difference: first, ...counts } = compareOutputs(base.outputs, outputs);
-      const publicId = workloadNames(source.workload, nameFilter(privateWords(), ''));
+      const publicId = workloadNames(source.workload, privateWords());
       return { variant, axes, ...counts, first_difference: first && { ...first, task_id: publicId(first.task_id) } };
     });
 }

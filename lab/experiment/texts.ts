@@ -12,19 +12,20 @@ export interface Output {
   ids: number[];
 }
 
+/** Of one cell. An empty answer is an answer, unless the runtime never shows one, as llama-bench does not. */
 export function outputsOf(records: readonly JournalRecord[], slots: readonly Slot[]): Output[] {
   const slotOf = new Map(slots.map((slot) => [slot.number, slot]));
-  return records.flatMap((record) => {
+  const outputs = records.flatMap((record) => {
     const slot = record.type === 'outcome' ? slotOf.get(record.slot) : undefined;
     if (record.type !== 'outcome' || !slot) return [];
     const { task_id: taskId, lane } = record.outcome;
-    return record.transcripts.flatMap(({ error, prompt_sha256, reasoning, text, token_ids: ids }, turn) => {
-      const isKnown = error === null && (ids.length > 0 || reasoning + text !== '');
-      return isKnown
+    return record.transcripts.flatMap(({ error, prompt_sha256, reasoning, text, token_ids: ids }, turn) =>
+      error === null
         ? { slot, taskId, question: `${taskId} ${lane} ${turn} ${prompt_sha256}`, text: reasoning + text, ids }
-        : [];
-    });
+        : [],
+    );
   });
+  return outputs.some((output) => contentOf(output) !== '') ? outputs : [];
 }
 
 /** Ids where there are any, since a command's text may hold its timings. */
@@ -45,12 +46,20 @@ export function textFactsOf(outputs: readonly Output[]): TextFacts {
   };
 }
 
-function firstDifference(a: Output, b: Output): { position: number; unit: 'token' | 'character' } | undefined {
-  const hasIds = a.ids.length > 0 && b.ids.length > 0;
-  const [left, right] = hasIds ? [a.ids, b.ids] : [[...a.text], [...b.text]];
+type Unit = 'token' | 'character';
+
+/** Text is compared only if the baseline repeats its own: a command may print its timings among it. */
+function commonUnit(arms: readonly (readonly Output[])[]): Unit | undefined {
+  const allHave = (part: 'ids' | 'text'): boolean =>
+    arms.every((outputs) => outputs.some((output) => output[part].length > 0));
+  if (allHave('ids')) return 'token';
+  return allHave('text') && textFactsOf(arms[0] ?? []).seed_reproduces !== false ? 'character' : undefined;
+}
+
+function firstDifference(a: Output, b: Output, unit: Unit): number | undefined {
+  const [left, right] = unit === 'token' ? [a.ids, b.ids] : [[...a.text], [...b.text]];
   const differs = left.findIndex((item, at) => item !== right[at]);
-  const position = differs >= 0 ? differs : left.length < right.length ? left.length : undefined;
-  return position === undefined ? undefined : { position, unit: hasIds ? 'token' : 'character' };
+  return differs >= 0 ? differs : left.length < right.length ? left.length : undefined;
 }
 
 /** Compares, pair by pair, what two arms said to the very same prompts. With none in common, it is not known. */
@@ -58,18 +67,15 @@ export function compareOutputs(
   baseline: readonly Output[],
   variant: readonly Output[],
 ): Omit<OutputComparison, 'variant' | 'axes'> {
+  const unit = commonUnit([baseline, variant]);
   const keyOf = ({ slot, question }: Output): string => `${slot.pair} ${question}`;
   const partners = new Map(variant.map((output) => [keyOf(output), output]));
   const compared = baseline.flatMap((output) => {
     const partner = output.slot.pair === null ? undefined : partners.get(keyOf(output));
-    const isComparable =
-      partner && ((output.ids.length > 0 && partner.ids.length > 0) || (output.text !== '' && partner.text !== ''));
-    return isComparable ? { output, difference: firstDifference(output, partner) } : [];
+    if (!partner || !unit) return [];
+    const position = firstDifference(output, partner, unit);
+    return [position === undefined ? null : { pair: output.slot.index, task_id: output.taskId, position, unit }];
   });
-  const { output, difference } = compared.find((found) => found.difference) ?? {};
-  return {
-    compared: compared.length,
-    identical: compared.length === 0 ? null : !difference,
-    first_difference: output && difference ? { pair: output.slot.index, task_id: output.taskId, ...difference } : null,
-  };
+  const first = compared.find((difference) => difference !== null) ?? null;
+  return { compared: compared.length, identical: compared.length === 0 ? null : !first, first_difference: first };
 }

@@ -25,7 +25,7 @@ export function publicIdentity({ runtime, model, placement, metrics, inputs }: I
       kv_type: text(runtime.kv_type),
       flash_attention: runtime.flash_attention,
       batch: runtime.batch,
-      draft: runtime.draft && { kind: text(runtime.draft.kind) ?? 'other', window: runtime.draft.window },
+      draft: runtime.draft && { ...runtime.draft, kind: text(runtime.draft.kind) ?? 'other' },
       planned_bytes: runtime.planned_bytes,
       ...(runtime.expert_stream && { expert_stream: runtime.expert_stream }),
       ...(runtime.drops_tools && { drops_tools: true }),

@@ -1,5 +1,4 @@
 import { hostname, userInfo } from 'node:os';
-import { sha256 } from '../files/sha256.ts';
 
 /** Words, a version or a hub name: nothing in which a path, an address or a sentence of a runtime could hide. */
 const PLAIN_NAME = /^[\p{L}\p{N}][\p{L}\p{N} ._:@+()/-]{0,119}$/u;
@@ -52,14 +51,18 @@ function wordsOf(text: string): string {
     .join(' ')} `;
 }
 
-/** `salt` keeps a stand-in from being guessed back. */
-export function nameFilter(privateWords: readonly string[], salt: string): NameFilter {
+/** Stand-ins are numbered in the order in which they are asked for, since a digest could be guessed back. */
+export function nameFilter(privateWords: readonly string[]): NameFilter {
+  const standIns = new Map<string, string>();
   const phrases = privateWords.map(wordsOf).filter((phrase) => phrase.trim().length >= SHORTEST_PRIVATE_WORD);
   const isPrivate = (name: string): boolean => phrases.some((phrase) => wordsOf(name).includes(phrase));
   const isPlain = (name: string): boolean =>
     PLAIN_NAME.test(name) && !PATH_OR_ADDRESS.test(name.replace(HUB_PREFIX, ''));
   return {
     text: (name) => (name !== null && isPlain(name) && !isPrivate(name) ? name : null),
-    id: (name) => (isPrivate(name) ? `withheld-${sha256(salt + name).slice(0, 8)}` : name),
+    id(name) {
+      if (isPrivate(name) && !standIns.has(name)) standIns.set(name, `withheld-${standIns.size + 1}`);
+      return standIns.get(name) ?? name;
+    },
   };
 }

@@ -1,12 +1,9 @@
-import { join } from 'node:path';
-import { readText } from '../files/text.ts';
 import { cacheOf } from '../format/cache.ts';
 import { LabError } from '../format/errors.ts';
 import type { PublicRecord } from '../format/generated/detail.ts';
 import type { EndRecord, IdentityRecord, OutcomeRecord, StartRecord } from '../format/generated/journal.ts';
 import type { StoredCell } from '../format/generated/plan.ts';
 import type { Outcome, Trial } from '../format/generated/trial.ts';
-import { RUN_FILES } from '../format/versions.ts';
 import type { RunFiles, SealedRun } from '../seal/sealed-run.ts';
 import { percentiles } from '../stats/describe.ts';
 import { publicIdentity } from './public-identity.ts';
@@ -53,8 +50,16 @@ async function observationsOf({ plan, records }: RunFiles): Promise<Observations
 }
 
 /** The names in a bundled workload, or one that says `publish: true`, are public already. */
-export function workloadNames({ bundled, definition }: StoredCell['workload'], names: NameFilter): NameFilter['id'] {
-  return bundled || definition.publish ? (name) => name : names.id;
+export function workloadNames(
+  { bundled, definition }: StoredCell['workload'],
+  privateWords: readonly string[],
+): NameFilter['id'] {
+  if (bundled || definition.publish) return (name) => name;
+  const { id } = nameFilter(privateWords);
+  // In the workload's own order, so that every arm of an experiment has the same stand-ins.
+  const tasks = (definition.tasks ?? []).flatMap((task) => [task.id, task.case ?? task.id]);
+  for (const name of [definition.id, definition.version, ...tasks]) id(name);
+  return id;
 }
 
 /**
@@ -71,8 +76,7 @@ export async function publicRecordOf(run: SealedRun): Promise<PublicRecord> {
       'Name a folder that `aiglab run` or `aiglab experiment` sealed.',
     );
   }
-  const names = nameFilter(start.private_words, await readText(join(run.folder, RUN_FILES.salt), 1));
-  const publicId = workloadNames(cell.workload, names);
+  const publicId = workloadNames(cell.workload, start.private_words);
   const { definition, digest, bundled } = cell.workload;
   const renamed = (outcome: Outcome): Outcome => ({
     ...outcome,
@@ -94,7 +98,7 @@ export async function publicRecordOf(run: SealedRun): Promise<PublicRecord> {
       bundled,
       definition: definition.publish ? definition : null,
     },
-    identity: publicIdentity(identity.identity, names),
+    identity: publicIdentity(identity.identity, nameFilter(start.private_words)),
     host: run.host,
     trials: trials.map((trial) => ({ ...trial, outcomes: trial.outcomes.map(renamed) })),
   };

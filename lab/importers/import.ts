@@ -67,7 +67,7 @@ export function importBytes(bytes: Buffer, path: string): Import {
     );
   }
   const digest = sha256(bytes);
-  const names = nameFilter(privateWords(), digest);
+  const names = nameFilter(privateWords());
   const found = IMPORTERS.flatMap(([sign, importer]) => (sign.test(text) ? importer(file) : []));
   if (found.length > MOST_RESULTS) {
     throw new LabError(

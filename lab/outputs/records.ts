@@ -58,6 +58,14 @@ export function allAgree(verdicts: readonly (boolean | null)[]): boolean | null 
   return verdicts.includes(false) ? false : verdicts.includes(true) ? true : null;
 }
 
+/** An engine may report its prefill in one record, and its decoding in the next. */
+function joinPhases(first: EngineReport | undefined, last: EngineReport | undefined): EngineReport | undefined {
+  if (!first || !last || first.usage.decode_ms !== null || last.usage.prompt_eval_ms !== null) return last;
+  const { prompt_tokens, prompt_eval_ms, load_ms } = first.usage;
+  const usage = { ...last.usage, prompt_tokens, prompt_eval_ms, load_ms: load_ms ?? last.usage.load_ms };
+  return { ...last, usage, ratesAgree: allAgree([first.ratesAgree, last.ratesAgree]) };
+}
+
 /** The last `<ANY>_RESULT` that has a count with its time, and the last `<ANY>_SPEC`, wherever they stand in a line. */
 export function readRecords(output: string): EngineReport | undefined {
   const spec = recordsOf(output, 'SPEC').at(-1);
@@ -81,7 +89,7 @@ export function readRecords(output: string): EngineReport | undefined {
     const ratesAgree = allAgree([rateAgrees(fields, 'prefill', prompt), rateAgrees(fields, 'decode', steps)]);
     return { usage, ratesAgree, isOneRequest: true };
   });
-  return reports.at(-1);
+  return joinPhases(reports.at(-2), reports.at(-1));
 }
 
 export function readGeneratedIds(output: string): number[] {

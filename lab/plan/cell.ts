@@ -1,6 +1,6 @@
 import type { Invocation } from '../format/generated/config.ts';
 import type { Settings } from '../format/generated/settings.ts';
-import { requireHonoured } from '../runtimes/honoured.ts';
+import { unsentSettings } from '../runtimes/command/placeholders.ts';
 import { describeExtraBody } from '../runtimes/http/extra-body.ts';
 import type { Workload } from '../workloads/load.ts';
 import { sampledWorkload } from '../workloads/sample.ts';
@@ -23,10 +23,10 @@ function publishedInvocation(settings: Settings): Invocation {
 
 /** Resolves every default, so that the plan says all that will be sent. */
 export function resolveCell(id: string, settings: Settings, workload: Workload, profiles?: SamplingProfiles): Cell {
-  requireHonoured(settings);
   const { profile, sampling } = resolveSampling(settings, profiles);
   const { definition, digest, bundled, tasks } = sampledWorkload(workload, settings.limit, sampling.seed);
   const longestOutput = tasks.reduce((most, task) => Math.max(most, task.maxOutputTokens), 0);
+  const unsent = settings.runtime === 'command' ? unsentSettings(settings, sampling) : [];
   return {
     id,
     settings,
@@ -44,6 +44,7 @@ export function resolveCell(id: string, settings: Settings, workload: Workload, 
       labels: settings.labels ?? {},
       ...(settings.depth !== undefined && { depth: settings.depth }),
       ...(settings.extra_body && { extra_body: describeExtraBody(settings.extra_body) }),
+      ...(unsent.length > 0 && { unsent_settings: unsent }),
       ...(settings.publish && { invocation: publishedInvocation(settings) }),
     },
     workload: { digest, bundled, definition },

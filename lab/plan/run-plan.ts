@@ -3,6 +3,7 @@ import type { Slot } from '../format/generated/plan.ts';
 import type { Settings } from '../format/generated/settings.ts';
 import validateSettings from '../format/generated/settings.validate.js';
 import { violationsOf } from '../format/validate.ts';
+import { requireHonoured } from '../runtimes/honoured.ts';
 import { loadWorkload } from '../workloads/load.ts';
 import { resolveCell } from './cell.ts';
 import { type Cell, numbered, type Plan } from './plan.ts';
@@ -18,7 +19,10 @@ export function repetitionsOf({ id, config }: Cell): Omit<Slot, 'number'>[] {
 function validated(given: Settings): Settings {
   const settings = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
   const [violation] = violationsOf(validateSettings, settings);
-  if (!violation) return settings;
+  if (!violation) {
+    requireHonoured(settings);
+    return settings;
+  }
   const [key, ...rest] = violation.path;
   const flag = `--${key === 'labels' ? 'label' : String(key).replaceAll('_', '-')}`;
   throw new LabError(

@@ -64,7 +64,8 @@ function outputNote(outputs: OutputComparison): string {
   const subject = cellLabel(outputs);
   if (first)
     return `${subject}: outputs differ, first at ${first.unit} ${first.position} of task ${first.task_id} in pair ${first.pair}.`;
-  if (identical === null) return `${subject}: outputs were not compared, as the arms gave none for the same prompt.`;
+  if (identical === null)
+    return `${subject}: outputs were not compared, as the arms gave no repeatable ones for the same prompt.`;
   return `${subject}: outputs are identical in all ${compared} requests.`;
 }
 

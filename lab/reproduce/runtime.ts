@@ -63,7 +63,7 @@ function tuning(original: Original, runtime: RuntimeId, setsThreads: boolean): O
   }
   if (draft?.window && runtime === 'native' && original.extract.runtime.id === 'native') {
     settings.spec = draft.window;
-    caveats.push('An extract does not record --suffix-draft, so the default is used.');
+    settings.suffix_draft = draft.shortest_match;
   }
   return { settings, caveats };
 }

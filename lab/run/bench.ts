@@ -3,6 +3,7 @@ import type { Observed } from '../format/progress.ts';
 import type { System } from '../host/system.ts';
 import { launchOf } from '../plan/launch.ts';
 import { type Cell, processKey } from '../plan/plan.ts';
+import { requireHonoured } from '../runtimes/honoured.ts';
 import type { OpenRuntime, Runtime } from '../runtimes/runtime.ts';
 import { prepareTasks } from './prepare.ts';
 
@@ -27,6 +28,7 @@ export class Bench {
 
   /** The cell's runtime, with its tasks prepared and admitted. */
   async use(cell: Cell, slot: Slot): Promise<Runtime> {
+    requireHonoured(cell.settings);
     const runtime = await this.#open(cell);
     if (!this.#prepared.has(cell)) await prepareTasks(cell, slot, runtime, this.#options.nonce);
     this.#prepared.add(cell);

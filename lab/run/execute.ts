@@ -56,26 +56,12 @@ function noteIdentity({ history, journal }: Execution, cell: Cell, runtime: Runt
   if (settled) history.identities.set(cell.id, identity);
 }
 
-/** In an experiment, a cell that cannot run is recorded, and the others go on. */
-async function runtimeFor({ cell, slot }: Work, { plan, station, journal }: Execution): Promise<Runtime | undefined> {
-  try {
-    return await station.bench.use(cell, slot);
-  } catch (error) {
-    station.signal?.throwIfAborted();
-    if (!plan.experiment || !(error instanceof LabError)) throw error;
-    const detail = `${error.message} ${error.remedy}`;
-    journal.append({ type: 'refusal', cell: cell.id, at: new Date().toISOString(), code: error.code, detail });
-    return undefined;
-  }
-}
-
 /** Runs one slot, and returns whether its cell can go on. */
 async function runSlot(work: Work, execution: Execution, report: () => void): Promise<boolean> {
   const { slot, cell, earlier } = work;
   const { journal, station } = execution;
   const { bench, host, system, nonce, signal } = station;
-  const runtime = await runtimeFor(work, execution);
-  if (!runtime) return false;
+  const runtime = await bench.use(cell, slot);
   noteIdentity(execution, cell, runtime, false);
   report();
   if (slot.number > 0) await setTimeout(cell.config.cooldown_s * 1000, undefined, { signal });
@@ -106,6 +92,15 @@ async function runSlot(work: Work, execution: Execution, report: () => void): Pr
   return false;
 }
 
+/** In an experiment, a cell that cannot go on is recorded, and the others do. A full disk stops them all. */
+function recordRefusal(error: unknown, { id }: Cell, { plan, station, journal }: Execution): false {
+  station.signal?.throwIfAborted();
+  if (!plan.experiment || !(error instanceof LabError) || error.code === 'disk_full') throw error;
+  const detail = `${error.message} ${error.remedy}`;
+  journal.append({ type: 'refusal', cell: id, at: new Date().toISOString(), code: error.code, detail });
+  return false;
+}
+
 /** Runs the slots that the history lacks, in order, and appends what it sees. It computes no statistics. */
 export async function executePlan(execution: Execution): Promise<void> {
   const { plan, station, journal, history, keepLog } = execution;
@@ -127,7 +122,8 @@ export async function executePlan(execution: Execution): Promise<void> {
     before += work.tasks;
     if (stopped.has(cell)) continue;
     const report = (): void => station.onProgress?.({ step, done: done++, total, unit: 'requests' });
-    if (!(await runSlot(work, execution, report))) stopped.add(cell);
+    const canGoOn = await runSlot(work, execution, report).catch((error) => recordRefusal(error, cell, execution));
+    if (!canGoOn) stopped.add(cell);
     else if (lastWork.get(cell) === work) complete(cell);
     await keepLog(cell);
   }

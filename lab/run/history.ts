@@ -10,13 +10,22 @@ export interface History {
   begun: Map<number, Outcome[]>;
   /** Slots that closed without all their tasks, because the runtime was lost. */
   broken: Set<number>;
+  /** Slots in which a request succeeded. */
+  fruitful: Set<number>;
   completed: Set<string>;
   /** By cell: what its repetitions measure. */
   identities: Map<string, Identity>;
 }
 
 export function emptyHistory(): History {
-  return { finished: new Set(), begun: new Map(), broken: new Set(), completed: new Set(), identities: new Map() };
+  return {
+    finished: new Set(),
+    begun: new Map(),
+    broken: new Set(),
+    fruitful: new Set(),
+    completed: new Set(),
+    identities: new Map(),
+  };
 }
 
 export async function historyOf(records: AsyncIterable<JournalRecord>): Promise<History> {
@@ -28,6 +37,7 @@ export async function historyOf(records: AsyncIterable<JournalRecord>): Promise<
       const outcomes = history.begun.get(record.slot) ?? [];
       outcomes.push(record.outcome);
       history.begun.set(record.slot, outcomes);
+      if (record.outcome.requests.some(({ failure }) => failure === null)) history.fruitful.add(record.slot);
     } else if (record.type === 'end' && record.ending === 'completed') {
       history.completed.add(record.cell);
     } else if (record.type === 'trial') {
@@ -39,13 +49,19 @@ export async function historyOf(records: AsyncIterable<JournalRecord>): Promise<
 }
 
 /**
- * Strikes from the history the slots that must run again, and returns them: a pair that is not whole, a repetition
- * that lost its runtime, and the warm-ups before each cell's next repetition, as the runtime starts afresh.
+ * Strikes from the history the slots that must run again, and returns them: a repetition that lost its runtime, a
+ * cell in which every request failed, a pair that is then not whole, and the warm-ups before each cell's next
+ * repetition, as the runtime starts afresh.
  */
 export function discardUnusable(history: History, slots: readonly Slot[]): number[] {
-  const isDone = ({ number }: Slot): boolean => history.finished.has(number);
+  const working = new Set(
+    slots.filter(({ phase, number }) => phase === 'measured' && history.fruitful.has(number)).map(({ cell }) => cell),
+  );
+  const isVoid = ({ number, cell, phase }: Slot): boolean =>
+    history.broken.has(number) || (phase === 'measured' && history.finished.has(number) && !working.has(cell));
+  const isDone = (slot: Slot): boolean => history.finished.has(slot.number) && !isVoid(slot);
   const brokenPairs = new Set(slots.filter((slot) => slot.pair !== null && !isDone(slot)).map(({ pair }) => pair));
-  const again = new Set(slots.filter((slot) => history.broken.has(slot.number) || brokenPairs.has(slot.pair)));
+  const again = new Set(slots.filter((slot) => isVoid(slot) || brokenPairs.has(slot.pair)));
 
   const pending = slots.filter((slot) => slot.phase === 'measured' && (again.has(slot) || !isDone(slot)));
   for (const cell of new Set(pending.map((slot) => slot.cell))) {

@@ -36,8 +36,8 @@ export function startRecord(
   at = new Date().toISOString(),
 ): StartRecord {
   const private_words = privateWords();
-  const names = nameFilter(private_words, salt);
-  const workload = workloadNames(cell.workload, names)(cell.workload.definition.id);
+  const names = nameFilter(private_words);
+  const workload = workloadNames(cell.workload, private_words)(cell.workload.definition.id);
   const parts = [names.text(model.name) ?? names.text(model.ref), names.text(model.quantization), runtime.id, workload];
   return { type: 'start', at, run_id: runIdOf(at, parts, salt), private_words };
 }

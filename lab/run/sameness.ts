@@ -3,7 +3,7 @@ import type { HostSnapshot } from '../format/generated/host.ts';
 import type { Identity } from '../format/generated/identity.ts';
 
 function changedMidway(message: string): LabError {
-  const remedy = 'Put it back, or start again without --resume. Repetitions of different things are never pooled.';
+  const remedy = 'Put it back and use --resume, or start afresh. Repetitions of different things are never pooled.';
   return new LabError('changed_midway', message, remedy);
 }
 
@@ -28,7 +28,10 @@ export function requireSameRuntime(before: Identity, now: Identity): void {
   requireSame(essentials(before), essentials(now));
   // A file that is named only now is one that the command has written since.
   const changed = before.inputs?.find(({ digest }) => !now.inputs?.some((input) => input.digest === digest));
-  if (changed) throw changedMidway(`An input file (${changed.role}) no longer has the digest ${changed.digest}.`);
+  if (changed)
+    throw changedMidway(
+      `An input (${changed.role}) no longer has the digest ${changed.digest}; the journal has its path.`,
+    );
 }
 
 export function requireSameHost(before: HostSnapshot, now: HostSnapshot): void {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { CellRecord } from '../analysis/experiment.ts';
-import { refusedAs, SKIPPED, STOPPED, standingOf } from '../analysis/standing.ts';
+import { REFUSALS, refusedAs, SKIPPED, STOPPED, standingOf } from '../analysis/standing.ts';
 import { LabError } from '../format/errors.ts';
 import type { ExperimentCell } from '../format/generated/experiment.ts';
 import { holds } from '../seal/folders.ts';
@@ -21,7 +21,7 @@ export interface CheckedCell extends CellRecord {
 /** Without a run, a cell can only have been skipped, stopped or refused, each of which has its one reason. */
 function standingProblems({ status, reason }: ExperimentCell, at: number): Problem[] {
   const code = /\((\w+)\)$/.exec(reason ?? '')?.[1] ?? '';
-  const possible = [SKIPPED, STOPPED, ...['prompt_too_long', 'unsupported_model', code].map(refusedAs)];
+  const possible = [SKIPPED, STOPPED, ...Object.values(REFUSALS), refusedAs(code)];
   if (possible.some((standing) => standing.status === status && standing.reason === reason)) return [];
   const why = status === 'completed' ? 'it names no run' : 'its reason is that of another status';
   return [problemAt(['cells', at, 'status'], `is ${status}, but ${why}`)];

@@ -1,4 +1,4 @@
-import { appendFileSync, copyFileSync, existsSync, readdirSync, readFileSync } from 'node:fs';
+import { appendFileSync, copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { runExperiment } from '../../lab/experiment/experiment.ts';
 import { gateObjections } from '../../lab/experiment/gate.ts';
@@ -96,6 +96,32 @@ describe('A/B', () => {
     expect(readJson(path('runs/x/flipped.json')).q4.gained).toEqual(['t0']);
   });
 
+  test('a gate does not pass what could not be judged, nor an arm that has gone mute', async () => {
+    const unjudged = await lab(builds({}, { metric: 'ttft_ms', pairs: 1 })).run();
+    expect(gateObjections(unjudged.experiment)).toEqual(['new could not be judged']);
+    const alone = await lab(builds({}, { skip: [{ variant: 'old' }], pairs: 1 })).run();
+    expect(gateObjections(alone.experiment)).toEqual(['new had no baseline to be judged against']);
+
+    const tasks = ['a', 'b'].map((id) => ({ id, prompt: id }));
+    const { run } = lab(
+      { runtime: 'native', variants: { x: { top_k: 1 }, y: { top_k: 2 } }, pairs: 1 },
+      { 'smoke.yaml': { ...SMOKE, cache: 'warm', tasks } },
+    );
+    const reply = ({ messages, sampling }) => ({
+      text: sampling.top_k === 2 && messages[0].content === 'b' ? '' : 'answer',
+    });
+    const { experiment } = await run({ openRuntime: scriptedRuntime({ reply }) });
+    expect(experiment.outputs).toMatchObject([{ identical: false, first_difference: { task_id: 'b', position: 0 } }]);
+  });
+
+  test('a binary that is rebuilt on the way fails its cells, and an unsupported setting only its own', async () => {
+    const { run, path } = lab(builds({}, { pairs: 2, variants: { old: {}, odd: { spec: 4 } } }));
+    const onProgress = ({ step }) => step.endsWith('repetition 1 of 2') && appendFileSync(path('engine'), '#\n');
+    const { experiment, folder } = await run({ onProgress });
+    expect(experiment.cells.map(({ status }) => status)).toEqual(['failed', 'unsupported']);
+    expect((await verify([folder])).ok).toBe(true);
+  });
+
   test('only one runtime is ever open', async () => {
     const events = [];
     const script = scriptedRuntime({ close: async () => events.push('close') });
@@ -170,6 +196,11 @@ describe('sweeps', () => {
     expect(rows.at(-1).slice(5).join('')).toBe('');
   });
 
+  test('a shard that gets no cell is no fault', async () => {
+    const { experiment, folder } = await lab(builds()).run({ shard: { index: 2, count: 2 } });
+    expect([experiment.cells, (await verify([folder])).ok]).toEqual([[], true]);
+  });
+
   test('a mistyped program is refused before anything runs', async () => {
     const { run, path } = lab({ ...builds(), variants: { old: {}, new: { command: ['./missing'] } } });
     await expect(run()).rejects.toMatchObject({
@@ -205,6 +236,13 @@ describe('resuming', () => {
     expect((await verify([path('extracts'), path('runs')], { source: path('runs') })).ok).toBe(true);
   });
 
+  test('a cell in which every request failed is tried again', async () => {
+    const { run } = lab({ ...builds({ FAIL_AT: 2 }), repetitions: 1, warmups: 0 });
+    const statuses = async (options) => (await run(options)).experiment.cells.map(({ status }) => status);
+    expect(await statuses({})).toEqual(['completed', 'failed']);
+    expect(await statuses({ resume: true })).toEqual(['completed', 'completed']);
+  });
+
   test('Ctrl-C lists the unfinished cells as stopped, and the finished ones keep their runs', async () => {
     const { run, calls, path } = lab({ ...builds(), repetitions: 2, warmups: 0 });
     const stopped = await run(interruptAt('new: repetition 2 of 2'));
@@ -223,9 +261,12 @@ describe('resuming', () => {
     [/plan changed/, ({ write }) => write('smoke.yaml', { ...SMOKE, max_output_tokens: 9 })],
     [/binary changed/, ({ path }) => appendFileSync(path('engine'), '# rebuilt\n')],
     [/model changed/, ({ write }) => write('weights.bin', 'other')],
+    [/input \(variable\) no longer/, ({ write }) => write('kernels/k.metal', 'other')],
     [/host's CPU changed/, () => ({ system: replayedMac() })],
   ])('is refused when the %s', async (message, change) => {
-    const space = lab(builds({}, { model: './weights.bin' }), { 'weights.bin': 'weights' });
+    const space = lab(builds({ KERNELS: './kernels' }, { model: './weights.bin' }), { 'weights.bin': 'weights' });
+    mkdirSync(space.path('kernels'));
+    space.write('kernels/k.metal', 'kernel');
     await space.run(interruptAt('repetition 2 of 6'));
     const before = space.calls().length;
     await expect(space.run({ resume: true, ...change(space) })).rejects.toMatchObject({

@@ -103,5 +103,5 @@ test.each([
   'Intel(R) Arc(TM) A770',
   'Salient 7B',
 ])('the plain name %s is kept', (name) => {
-  expect(nameFilter(['ali', 'studio.local'], '').text(name)).toBe(name);
+  expect(nameFilter(['ali', 'studio.local']).text(name)).toBe(name);
 });

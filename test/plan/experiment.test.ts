@@ -148,3 +148,10 @@ test('the example experiments are valid', async () => {
   const plans = await Promise.all(readdirSync(folder).map((name) => planExperiment(`${folder}/${name}`)));
   expect(plans.map(({ experiment }) => `${experiment.id}.yaml`)).toEqual(readdirSync(folder));
 });
+
+test.each(['llama3.2', 'qwen2.5:7b-instruct', 'org/model'])(
+  "a server's model %s is not taken for a path",
+  async (model) => {
+    expect((await plan({ runtime: 'ollama', model })).cells[0].settings.model).toBe(model);
+  },
+);

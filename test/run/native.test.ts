@@ -104,3 +104,9 @@ test('a prompt that does not fit is refused, with the context that would do', as
   const context = Number(/--context (\d+)/.exec(error.remedy)[1]);
   expect(statusOf((await measure({ settings: { context } })).detail)).toBe('completed');
 });
+
+test('drafting that --suffix-draft alone switches on is published with its window', async () => {
+  const { record } = (await measure({ settings: { suffix_draft: 2, repetitions: 1 } })).detail;
+  expect(record.identity.runtime.draft).toEqual({ kind: 'suffix', window: 8, shortest_match: 2 });
+  expect(record.trials[0].outcomes[0].requests[0].draft.rounds).toBeGreaterThan(0);
+});

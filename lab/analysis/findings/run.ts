@@ -34,6 +34,10 @@ export const RUN_RULES: Rules = {
       const indices = exclusions.filter((exclusion) => exclusion.cause === cause).map(({ repetition }) => repetition);
       return indices.length === 0 ? [] : [`Excluded for ${phrase}: repetition ${indices.join(', ')}.`];
     }),
+  unsent_settings: ({ record: { config } }) =>
+    config.unsent_settings?.map(
+      (name) => `The command has no placeholder for ${name}, so that setting did not reach it.`,
+    ),
   synthetic_weights: ({ record }) =>
     record.identity.model.synthetic &&
     'The weights are synthetic: speed and memory are real, but the answers are noise.',

@@ -1,7 +1,9 @@
+import { cellLabel } from '../../analysis/experiment.ts';
 import { runExperiment } from '../../experiment/experiment.ts';
 import { gateObjections } from '../../experiment/gate.ts';
+import type { ExperimentResult } from '../../experiment/publish.ts';
 import { EXIT, type ExitCode } from '../../format/errors.ts';
-import type { Experiment, Shard } from '../../format/generated/experiment.ts';
+import type { Shard } from '../../format/generated/experiment.ts';
 import { planExperiment } from '../../plan/experiment/plan.ts';
 import type { CommandContext, CommandResult } from '../command.ts';
 import { commandLine } from '../command-line.ts';
@@ -20,9 +22,11 @@ interface ExperimentFlags {
 }
 
 /** Without a gate, any verdict is a result, and so is a cell that is skipped, unsupported or out of context. */
-function exitCodeOf({ cells }: Experiment, objections: string[]): ExitCode {
+function exitCodeOf({ experiment: { cells }, errors }: ExperimentResult, objections: string[]): ExitCode {
   if (cells.some(({ status }) => status === 'stopped')) return EXIT.interrupted;
-  const hasFailure = cells.some(({ status, figures }) => status === 'failed' || (figures?.requests_failed ?? 0) > 0);
+  const hasFailure = cells.some(
+    (cell) => cell.status === 'failed' || (cell.status === 'completed' && cellLabel(cell) in errors),
+  );
   return hasFailure || objections.length > 0 ? EXIT.no : EXIT.done;
 }
 
@@ -38,7 +42,7 @@ export async function experimentCommand(
   const result = await runExperiment(file, { ...context, out, resume, shard });
   const { experiment, runFolder, folder, errors, flipped, warnings } = result;
   const objections = flags.gate ? gateObjections(experiment) : [];
-  const exitCode = exitCodeOf(experiment, objections);
+  const exitCode = exitCodeOf(result, objections);
   const again = commandLine(...process.argv.slice(2).filter((word) => word !== '--resume'), '--resume');
   const flips = Object.entries(flipped).map(([cell, { gained, lost }]) => {
     const some = (ids: string[]): string =>

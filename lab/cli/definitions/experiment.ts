@@ -19,7 +19,7 @@ export function defineExperiment(program: Command): void {
     .option('--dry-run', 'show the cells, their order and the tokens to process, and run nothing')
     .option('--resume', 'go on from the last finished trial')
     .option('--shard <i/n>', 'run only the i-th of n shares of the cells, counted from 1', parseShard)
-    .option('--gate', 'exit 1 for a worse verdict, differing outputs or a cell that did not complete')
+    .option('--gate', 'exit 1 for a worse verdict, differing outputs or what was not run or judged')
     .addOption(
       new Option('--format <format>', 'how to print the results')
         .choices(['table', 'markdown', 'csv'])

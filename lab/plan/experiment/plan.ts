@@ -30,7 +30,7 @@ function sweepGroups(rows: ExperimentCell[][]): ExperimentCell[][] {
 /** Reads an experiment file into the plan of one shard. The order within a point is the same in any sharding. */
 export async function planExperiment(file: string, shard: Shard | null = null): Promise<ExperimentPlan> {
   const source = await readYaml<ExperimentDefinition>(file, validateDefinition, 'bad_experiment');
-  const names = nameFilter(privateWords(), '');
+  const names = nameFilter(privateWords());
   const pairs = pairsOf(source);
   const rows = await cellsByPoint(source, dirname(resolve(file)), pairs, names);
   const toRun = (cells: ExperimentCell[]): ExperimentCell[] => cells.filter(({ isSkipped }) => !isSkipped);

@@ -36,7 +36,9 @@ export function layered(layers: readonly Settings[]): Settings {
 /** Paths in an experiment are relative to its file, and a command runs in that file's folder. */
 export function anchored(settings: Settings, folder: string): Settings {
   const { model, artifact, artifacts, server_host, expert_profile, write_expert_profile, command, cwd } = settings;
-  const isPath = model !== undefined && (isPlainlyPath(model) || existsSync(resolve(folder, model)));
+  // A name without a folder, such as llama3.2, is a server's unless a file here has it.
+  const isPath =
+    model !== undefined && ((/[/\\]/.test(model) && isPlainlyPath(model)) || existsSync(resolve(folder, model)));
   return {
     ...settings,
     ...(isPath && { model: resolve(folder, model) }),

@@ -1,18 +1,23 @@
 import { constants } from 'node:fs';
-import { access, stat } from 'node:fs/promises';
-import { delimiter, resolve } from 'node:path';
+import { access, readdir, stat } from 'node:fs/promises';
+import { delimiter, join, resolve, sep } from 'node:path';
 import { LabError } from '../../format/errors.ts';
 import type { InputDigest } from '../../format/generated/identity.ts';
 import type { Settings } from '../../format/generated/settings.ts';
 import type { Observed } from '../../format/progress.ts';
 import { digestArtifact } from '../../models/digest.ts';
+import { totalOf } from '../../stats/describe.ts';
 
 export interface Input {
   role: InputDigest['role'];
   path: string;
   sha256: string;
   recordedSha256: null;
+  writtenAt: bigint | undefined;
 }
+
+/** A larger folder is hashed only if `artifacts` lists it. */
+const FOLDER_LIMITS = { entries: 10_000, bytes: 2 ** 30 };
 
 function isFile(path: string): Promise<boolean> {
   return stat(path).then(
@@ -45,11 +50,29 @@ export async function findExecutable(
   );
 }
 
-export async function inputAt(role: Input['role'], path: string, observed: Observed = {}): Promise<Input> {
-  return { role, path, sha256: (await digestArtifact(path, observed)).sha256, recordedSha256: null };
+export function lastWritten(path: string): Promise<bigint | undefined> {
+  return stat(path, { bigint: true }).then(
+    ({ mtimeNs }) => mtimeNs,
+    () => undefined,
+  );
 }
 
-/** The files that arguments (`path` or `--flag=path`) and variables name, and the listed artifacts. */
+export async function inputAt(role: Input['role'], path: string, observed: Observed = {}): Promise<Input> {
+  const { sha256 } = await digestArtifact(path, observed);
+  return { role, path, sha256, recordedSha256: null, writtenAt: await lastWritten(path) };
+}
+
+/** Such as `./kernels`. A folder elsewhere, such as /tmp, belongs to others too, and changes by itself. */
+async function isSmallFolderIn(cwd: string, path: string): Promise<boolean> {
+  const names = path.startsWith(cwd + sep) ? await readdir(path, { recursive: true }).catch(() => []) : [];
+  if (names.length > FOLDER_LIMITS.entries) return false;
+  const visible = names.filter((name) => !name.split(sep).some((step) => step.startsWith('.')));
+  const entries = await Promise.all(visible.map((name) => stat(join(path, name)).catch(() => undefined)));
+  const sizes = entries.flatMap((entry) => (entry?.isFile() ? entry.size : []));
+  return !entries.includes(undefined) && (totalOf(sizes) ?? Infinity) <= FOLDER_LIMITS.bytes;
+}
+
+/** The files and folders that arguments (`path` or `--flag=path`) and variables name, and the listed artifacts. */
 export async function inputsOf(settings: Settings, cwd: string, observed: Observed): Promise<Input[]> {
   const { command = [], env = {}, artifacts = [] } = settings;
   const named = [
@@ -60,7 +83,8 @@ export async function inputsOf(settings: Settings, cwd: string, observed: Observ
   for (const [role, name] of named) {
     const path = resolve(cwd, name);
     const isLive = /^\/(proc|sys|dev)\//.test(path);
-    if (!isLive && (await isFile(path))) inputs.push(await inputAt(role, path, observed));
+    if (!isLive && ((await isFile(path)) || (await isSmallFolderIn(cwd, path))))
+      inputs.push(await inputAt(role, path, observed));
   }
   for (const artifact of artifacts) inputs.push(await inputAt('artifact', resolve(artifact), observed));
   return inputs;

@@ -1,4 +1,6 @@
 import { LabError } from '../../format/errors.ts';
+import type { Config, Sampling } from '../../format/generated/config.ts';
+import type { Settings } from '../../format/generated/settings.ts';
 import { suggest } from '../../format/nearest.ts';
 
 export const PLACEHOLDERS = [
@@ -42,4 +44,20 @@ export function fill(template: string, values: Partial<Record<Placeholder, strin
     PATTERN,
     (_, literal: string | undefined, name: Placeholder) => literal ?? String(values[name]),
   );
+}
+
+type Unsent = NonNullable<Config['unsent_settings']>;
+
+/** A command gets only what it has a placeholder for, and a result must not claim the rest without saying so. */
+export function unsentSettings(settings: Settings, { temperature }: Sampling): Unsent {
+  const used = placeholdersIn([...(settings.command ?? []), ...Object.values(settings.env ?? {})]);
+  const rules: [name: Unsent[number], given: unknown, carriers: Placeholder[]][] = [
+    ['depth', settings.depth, ['prompt', 'prompt_file', 'tokens_file', 'prompt_tokens']],
+    ['sampling', temperature, ['temperature']],
+    ['seed', settings.seed !== undefined && temperature, ['seed']],
+    ['threads', settings.threads, ['threads']],
+    ['context', settings.context, ['context']],
+    ['max_output_tokens', settings.max_output_tokens, ['max_output_tokens', 'output_tokens', 'decode_tokens']],
+  ];
+  return rules.filter(([, given, carriers]) => given && !carriers.some((name) => used.has(name))).map(([name]) => name);
 }

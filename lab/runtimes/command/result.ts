@@ -12,10 +12,14 @@ export interface CommandOutput {
 }
 
 const NO_RECORD =
-  'The command printed no <NAME>_RESULT record with a count and its time, no llama-bench JSON and no declared metric.';
+  'The command printed no <NAME>_RESULT record with a count and its time, no llama-bench JSON and not every declared metric.';
 
 /** What a finished process says of its request. Throws a `RequestFailure` if it failed or said nothing. */
-export function readResult({ stdout, stderr, exitCode, failure, wallMs }: Ended, reader: MetricReader): CommandOutput {
+export function readResult(
+  { stdout, stderr, exitCode, failure, wallMs }: Ended,
+  reader: MetricReader,
+  declared: readonly string[] = [],
+): CommandOutput {
   const facts = { exit_code: exitCode, startup_ms: null, rates_agree: null };
   const fail = (category: 'process_failed' | 'no_result', message: string): RequestFailure =>
     new RequestFailure(category, message, { usage: { process: facts } });
@@ -33,7 +37,9 @@ export function readResult({ stdout, stderr, exitCode, failure, wallMs }: Ended,
     throw fail('no_result', `A metric's pattern did not finish: ${messageOf(error)}`);
   }
   const hasCustom = Object.keys(custom).length > 0;
-  if (!report && !hasCustom) throw fail('no_result', NO_RECORD);
+  // An engine with an output of its own needs no record, if it gave every metric that its user declared.
+  const gaveAllDeclared = declared.length > 0 && declared.every((id) => id in custom);
+  if (!report && !gaveAllDeclared) throw fail('no_result', NO_RECORD);
 
   const { prompt_eval_ms: prefill = null, decode_ms: decode = null } = report?.usage ?? {};
   const rest = report?.isOneRequest && prefill !== null && decode !== null ? wallMs - prefill - decode : -1;

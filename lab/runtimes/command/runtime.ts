@@ -7,6 +7,8 @@ import type { Identity } from '../../format/generated/identity.ts';
 import type { Checks } from '../../format/generated/trial.ts';
 import { type ChatCodec, loadChatCodec } from '../../models/chat.ts';
 import { metricReader } from '../../outputs/declared-metrics.ts';
+import { DEFAULT_CONTEXT } from '../../workloads/context.ts';
+import { requireFit } from '../fit.ts';
 import { ensureEngine } from '../native/engine/build.ts';
 import { promptTokens } from '../native/stream.ts';
 import {
@@ -17,8 +19,9 @@ import {
   UNKNOWN_RUNTIME,
   type Watch,
 } from '../runtime.ts';
+import { redactorOf } from '../secrets.ts';
 import { checkWeights, UNKNOWN_MODEL } from '../weights.ts';
-import { findExecutable, inputAt, inputsOf } from './inputs.ts';
+import { findExecutable, type Input, inputAt, inputsOf, lastWritten } from './inputs.ts';
 import { commandWeights } from './model.ts';
 import { fill, placeholdersIn } from './placeholders.ts';
 import { runProcess } from './process.ts';
@@ -34,10 +37,11 @@ export async function openCommand({ settings, context, onLog, signal, onProgress
   const cwd = resolve(settings.cwd ?? '.');
   const used = placeholdersIn([program, ...args, ...Object.values(env)]);
   const reader = metricReader(settings);
+  const redact = redactorOf(settings);
   const build = used.has('engine') ? await ensureEngine(observed) : undefined;
   const weights = await commandWeights(settings, observed);
   const modelPath = settings.artifact === undefined && weights ? resolve(weights.file.path) : settings.model;
-  const fixed = { engine: build?.executable, model: modelPath, context, threads };
+  const fixed = { engine: build?.executable, model: modelPath, context: context ?? DEFAULT_CONTEXT, threads };
   const executable = await inputAt('artifact', await findExecutable(fill(program, fixed), cwd, env.PATH), observed);
   let inputs = await inputsOf(settings, cwd, observed);
 
@@ -65,12 +69,13 @@ export async function openCommand({ settings, context, onLog, signal, onProgress
       env: Object.fromEntries(Object.entries(env).map(([name, value]) => [name, fill(value, values)])),
       cwd,
     };
-    const ended = await runProcess(launch, signal, follow);
+    const raw = await runProcess(launch, signal, follow);
+    const ended = { ...raw, stdout: redact.data(raw.stdout), stderr: redact.data(raw.stderr) };
     for (const path of files.keys()) await rm(path, { force: true });
     onLog(`--- process ${launches}, exit ${ended.exitCode}\n${ended.stderr}\n${ended.stdout}\n`);
     signal.throwIfAborted();
 
-    const { usage, ids, text } = readResult(ended, reader);
+    const { usage, ids, text } = readResult(ended, reader, Object.keys(settings.metrics ?? {}));
     wasPromptCut ||= (usage.prompt_tokens ?? Infinity) < (promptLength ?? 0);
     const tokens = usage.completion_tokens ?? null;
     const reason = tokens === null ? null : tokens >= request.maxOutputTokens ? 'length' : 'stop';
@@ -83,13 +88,16 @@ export async function openCommand({ settings, context, onLog, signal, onProgress
   }
 
   async function finish(): Promise<Checks> {
-    const states = await Promise.all(inputs.map(checkWeights));
-    // A named file that the command changed when it first ran is its output, such as a log.
-    const isOutput = (at: number): boolean => !hasRun && states[at] !== 'passed' && inputs[at]?.role !== 'artifact';
-    const inputStates = states.filter((_, at) => !isOutput(at));
-    inputs = inputs.filter((_, at) => !isOutput(at));
+    // What the command wrote when it first ran is its output, such as a log, even if the bytes are the same.
+    const isInput = async (input: Input): Promise<boolean> =>
+      input.role === 'artifact' ||
+      ((await lastWritten(input.path)) === input.writtenAt && (await checkWeights(input)) === 'passed');
+    const stays = hasRun ? [] : await Promise.all(inputs.map(isInput));
+    inputs = inputs.filter((_, at) => stays[at] !== false);
     hasRun = true;
-    const isUnchanged = [...inputStates, await checkWeights(executable)].every((state) => state === 'passed');
+    const isUnchanged = (await Promise.all([...inputs, executable].map(checkWeights))).every(
+      (state) => state === 'passed',
+    );
     return {
       artifact_hash: worstCheck([
         weights ? await checkWeights(weights.file) : 'weights_unknown',
@@ -138,7 +146,11 @@ export async function openCommand({ settings, context, onLog, signal, onProgress
     },
     promptCache: 'none',
     countTokens: canTokenize ? async (request) => promptTokens(await codec(), request).length : undefined,
-    admit: async (request) => void (await invocationOf(request, sources, 'admission')),
+    async admit(request) {
+      const { promptLength } = await invocationOf(request, sources, 'admission');
+      if (used.has('context') && promptLength !== undefined)
+        requireFit(promptLength, request.maxOutputTokens, fixed.context);
+    },
     generate,
     async watch(): Promise<Watch> {
       wasPromptCut = false;

@@ -1,9 +1,11 @@
 import { LabError } from '../../format/errors.ts';
-import type { Identity } from '../../format/generated/identity.ts';
+import type { DraftSettings, Identity } from '../../format/generated/identity.ts';
+import type { Settings } from '../../format/generated/settings.ts';
 import { loadChatCodec } from '../../models/chat.ts';
 import { inspectModel } from '../../models/inspect.ts';
 import { resolveModel } from '../../models/resolve.ts';
 import { DEFAULT_CONTEXT } from '../../workloads/context.ts';
+import { requireFit } from '../fit.ts';
 import type { GenerateRequest, OpenOptions, Runtime, Watch } from '../runtime.ts';
 import { servingProcess } from '../serving-process.ts';
 import { checkWeights, identityOfWeights } from '../weights.ts';
@@ -13,6 +15,8 @@ import { describeStream, EXPERT_METRICS, requireExperts } from './experts.ts';
 import { promptTokens, streamText } from './stream.ts';
 import { requireToolCalling } from './tool-calls.ts';
 
+const DEFAULT_DRAFT = { window: 8, shortestMatch: 3 };
+
 const ON_THIS_CPU: Identity['placement'] = {
   where: 'local',
   declared_host: null,
@@ -21,6 +25,12 @@ const ON_THIS_CPU: Identity['placement'] = {
   gpu_share: 0,
   gpus: [],
 };
+
+/** Either setting switches drafting on. Both are resolved here, so that what is published is what the engine is told. */
+function draftingOf({ spec, suffix_draft }: Settings): DraftSettings | null {
+  const window = spec ?? (suffix_draft === undefined ? 1 : DEFAULT_DRAFT.window);
+  return window > 1 ? { kind: 'suffix', window, shortest_match: suffix_draft ?? DEFAULT_DRAFT.shortestMatch } : null;
+}
 
 /** The bundled engine, resident, with one slot for each lane. */
 export async function openNative({ settings, config, system, onLog, ...options }: OpenOptions): Promise<Runtime> {
@@ -42,16 +52,16 @@ export async function openNative({ settings, config, system, onLog, ...options }
   }
   requireExperts(settings, model.experts);
   const context = settings.context ?? Math.min(options.context ?? DEFAULT_CONTEXT, model.contextLength ?? Infinity);
-  const { threads, spec, suffix_draft: suffixDraft } = settings;
+  const draft = draftingOf(settings);
   const slots = config.concurrency;
   const engine = await startEngine({
     executable: build.executable,
     model: file.path,
     context,
-    threads,
+    threads: settings.threads,
     slots,
-    spec,
-    suffixDraft,
+    spec: draft?.window ?? 1,
+    suffixDraft: draft?.shortest_match,
     arenaMb: settings.arena_mb,
     prefetch: settings.prefetch,
     ioThreads: settings.io_threads,
@@ -74,14 +84,7 @@ export async function openNative({ settings, config, system, onLog, ...options }
       const message = `There is no token ${foreign} in this model's vocabulary of ${model.vocabularySize}.`;
       throw new LabError('bad_workload', message, "Make the token ids with this model's tokenizer.");
     }
-    const prompt = promptTokens(codec, request).length;
-    const needed = prompt + request.maxOutputTokens;
-    if (needed <= info.context) return;
-    throw new LabError(
-      'prompt_too_long',
-      `A prompt of ${prompt} tokens and an answer of up to ${request.maxOutputTokens} do not fit a context of ${info.context}.`,
-      `Pass --context ${needed} or more, or lower --max-output-tokens. A prompt is never cut.`,
-    );
+    requireFit(promptTokens(codec, request).length, request.maxOutputTokens, info.context);
   }
 
   async function watch(): Promise<Watch> {
@@ -120,7 +123,7 @@ export async function openNative({ settings, config, system, onLog, ...options }
         kv_type: info.kvType,
         flash_attention: null,
         batch: info.chunk,
-        draft: spec !== undefined && spec > 1 ? { kind: 'suffix', window: spec } : null,
+        draft,
         planned_bytes: info.plannedBytes,
         ...(expertStream && { expert_stream: expertStream }),
       },

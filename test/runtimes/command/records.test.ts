@@ -6,7 +6,11 @@ import { readResult } from '../../../lab/runtimes/command/result.ts';
 import { RequestFailure } from '../../../lab/runtimes/runtime.ts';
 
 const read = (stdout, { stderr = '', metrics = undefined } = {}) =>
-  readResult({ stdout, stderr, exitCode: 0, failure: undefined, wallMs: 1500 }, metricReader({ metrics }));
+  readResult(
+    { stdout, stderr, exitCode: 0, failure: undefined, wallMs: 1500 },
+    metricReader({ metrics }),
+    Object.keys(metrics ?? {}),
+  );
 
 const RESULT =
   'MY_RESULT init_ms=120 prompt_tokens=200 prefill_ms=400.00 prefill_tok_s=500.00 decode_tokens=20 decode_ms=800.00';
@@ -59,7 +63,9 @@ test("reads llama-bench's JSON and JSONL, and refuses several tests", () => {
 test('a declared metric takes its last match, or what it says, and has no value without one', () => {
   const metric = (pattern, reduce?) => ({ pattern, unit: 'ms', reduce });
   const metrics = { last: metric('t=(\\S+)'), total: metric('t=(\\S+)', 'sum'), absent: metric('u=(\\d*)') };
-  expect(read('t=1 t=2.5 t=oops u=', { metrics }).usage.custom).toEqual({ last: 2.5, total: 3.5 });
+  expect(read(`t=1 t=2.5 t=oops u= ${RESULT}`, { metrics }).usage.custom).toEqual({ last: 2.5, total: 3.5 });
+  expect(read('t=1', { metrics: { last: metrics.last } }).usage.custom).toEqual({ last: 1 });
+  expect(() => read('t=1', { metrics })).toThrow(/not every declared metric/);
   expect(() => metricReader({ metrics: { bare: metric('t=\\d+') } })).toThrow(/without a group/);
   expect(() => metricReader({ metrics: { ttft_ms: metric('(1)') } })).toThrow(/built-in/);
 });
@@ -95,4 +101,9 @@ test("placeholders are filled once, and other braces are the user's", () => {
   expect(() => placeholdersIn(['{promt}'])).toThrow(
     expect.objectContaining({ remedy: expect.stringContaining('"prompt"') }),
   );
+});
+
+test('prefill and decoding may come in two records', () => {
+  const { usage } = read('A_RESULT prompt_tokens=9 prefill_ms=3\nB_RESULT decode_tokens=4 decode_ms=8');
+  expect(usage).toMatchObject({ prompt_tokens: 9, prompt_eval_ms: 3, completion_tokens: 5, decode_ms: 8 });
 });

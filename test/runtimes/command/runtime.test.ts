@@ -98,3 +98,20 @@ test('only what `publish` names is published, and a key is written nowhere', asy
     /key-in-/,
   );
 });
+
+test('a setting without a placeholder is named in a warning, and a key that the command repeats is not logged', async () => {
+  const settings = { depth: 64, threads: 2, temperature: 1, env: { HF_TOKEN: 'a-long-secret' } };
+  const { detail, extract, runFolder } = await measure(`echo $HF_TOKEN; ${RECORD}`, ['{threads}'], settings);
+  expect(detail.record.config.unsent_settings).toEqual(['depth', 'sampling']);
+  expect(extract.warnings.join()).toContain('no placeholder for depth');
+  expect(readFileSync(`${runFolder}/runtime.log`, 'utf8') + JSON.stringify(readJournal(runFolder))).not.toContain(
+    'a-long-secret',
+  );
+});
+
+test('a prompt that does not fit the context which the command is given is refused', async () => {
+  const options = { task: { prompt_tokens: 300 }, context: 256 };
+  await expect(measure(RECORD, ['{prompt_tokens}', '{context}'], options)).rejects.toMatchObject({
+    code: 'prompt_too_long',
+  });
+});
