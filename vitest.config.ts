@@ -1,9 +1,12 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 const setupFiles = ['test/support/setup.ts'];
 
 export default defineConfig({
   test: {
+    // The default leaves a core free, and so runs one file at a time on two cores. Most tests wait on a child process.
+    maxWorkers: Math.max(2, availableParallelism() - 1),
     projects: [
       {
         test: {
