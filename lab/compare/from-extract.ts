@@ -9,6 +9,7 @@ import { excludedInExtract, trialsOfExtract } from '../extract/trials.ts';
 import type { Detail, PublicRecord } from '../format/generated/detail.ts';
 import type { Extract } from '../format/generated/extract.ts';
 import type { Verified } from '../verify/open.ts';
+import { declaredFigures } from './declared.ts';
 import { collectFigures, driftCautions, figureOf } from './figures.ts';
 import {
   BUSY_HOST,
@@ -77,6 +78,7 @@ function settingsOf({ hardware, config }: Extract, record: PublicRecord | undefi
     flash_attention: runtime?.flash_attention,
     batch: runtime?.batch,
     drafting: runtime && (joined([runtime.draft?.kind, runtime.draft?.window]) ?? 'none'),
+    arena_mb: runtime?.expert_stream && Math.round(runtime.expert_stream.arena_bytes / 2 ** 20),
     thinking: record?.config.think,
     ...sampling,
     ...Object.fromEntries(Object.entries(record?.config.labels ?? {}).map(([key, value]) => [`label ${key}`, value])),
@@ -194,6 +196,7 @@ export function loadExtract(opened: Verified, extract: Extract, { metrics, keeps
     facts: factsOf(opened, extract, run),
     checks: extract.identity_checks,
     warnings: extract.warnings,
+    ...(detail?.record.identity.metrics?.length && { declared: declaredFigures(detail) }),
     ...(keepsSamples && { memory: memoryOver(trials) }),
   };
   return { source, rows };

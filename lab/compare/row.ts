@@ -2,6 +2,7 @@ import type { MetricId } from '../analysis/metrics.ts';
 import type { Accuracy, RepetitionValue, Summary } from '../format/generated/detail.ts';
 import type { Experiment, ExperimentCell } from '../format/generated/experiment.ts';
 import type { Verification } from '../verify/answer.ts';
+import type { DeclaredFigure } from './declared.ts';
 
 export const AXES = ['hardware', 'runtime', 'model', 'quantization'] as const;
 export type Axis = (typeof AXES)[number];
@@ -81,6 +82,7 @@ export interface Source {
   facts: Record<string, string>;
   checks: Record<string, { ok: boolean | null; ok_reason?: string }>;
   warnings: string[];
+  declared?: DeclaredFigure[];
   /** Only for a report: seconds of running, and bytes. */
   memory?: Record<string, [number, number][]>;
 }

@@ -94,3 +94,12 @@ describe('the page', () => {
     await expect(report(['results'], { out: 'extract.json' })).rejects.toThrow('not the name of an HTML file');
   });
 });
+
+test("a runtime's own metrics are listed with their result", async () => {
+  const { comparison } = await twoRuns([100, 100, 100], (made) => {
+    made.identity.metrics = [{ id: 'expert_misses', unit: 'reads', direction: 'lower' }];
+    for (const [at, { outcomes }] of made.trials.entries())
+      outcomes[0].requests[0].custom = { expert_misses: 100 * (at + 1) };
+  });
+  expect(pageOf(comparison).querySelector('#source-2').textContent).toContain('expert_misses200 reads (100 to 300)');
+});

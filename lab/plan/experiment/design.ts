@@ -5,6 +5,7 @@ import type { Design, Shard } from '../../format/generated/experiment.ts';
 import type { ExperimentDefinition } from '../../format/generated/experiment-definition.ts';
 import { suggest } from '../../format/nearest.ts';
 import { metricReader } from '../../outputs/declared-metrics.ts';
+import { EXPERT_METRICS } from '../../runtimes/native/experts.ts';
 import type { Cell } from '../plan.ts';
 
 const DEFAULT_PAIRS = 6;
@@ -44,7 +45,9 @@ export function designOf(
   shard: Shard | null,
 ): Design {
   const id = value.metric ?? METRICS.decode_tokens_per_s.id;
-  const metrics = metricsWith(cells.flatMap(({ settings }) => metricReader(settings).metrics));
+  const metrics = metricsWith(
+    cells.flatMap(({ settings }) => (settings.runtime === 'native' ? EXPERT_METRICS : metricReader(settings).metrics)),
+  );
   const metric = metrics.find((candidate) => candidate.id === id);
   if (!metric)
     throw errorAt(['metric'], `cannot be "${id}"`, suggest(id, [...new Set(metrics.map((known) => known.id))]));

@@ -3,6 +3,7 @@ import type { ComparisonTable } from '../../compare/compare.ts';
 import { joined, type Source } from '../../compare/row.ts';
 import { shellWord } from '../../format/shell.ts';
 import { QUESTIONS } from '../../verify/answer.ts';
+import { bareValue, withUnit } from '../numbers.ts';
 import { type Content, html, list, type Markup, section } from './html.ts';
 
 export function anchorsOf(sources: readonly Source[]): Map<string, string> {
@@ -23,7 +24,7 @@ function outcome(status: string, note: string | undefined): Markup {
 }
 
 function sourceDetails(source: Source, label: string, anchor: string | undefined): Markup {
-  const { id, kind, facts, checks, warnings, verification } = source;
+  const { id, kind, facts, checks, warnings, verification, declared = [] } = source;
   const entries = (pairs: [string, Content][]): Content =>
     pairs.length > 0 && html`<dl>${pairs.map(([name, value]) => html`<dt>${name}</dt><dd>${value}</dd>`)}</dl>`;
   const answers = QUESTIONS.flatMap((question): [string, Content][] => {
@@ -34,6 +35,10 @@ function sourceDetails(source: Source, label: string, anchor: string | undefined
     name.replaceAll('_', ' '),
     outcome(ok === null ? 'not_checked' : ok ? 'passed' : 'failed', ok_reason),
   ]);
+  const own = declared.map(({ metric, case: name, unit, median, min, max }): [string, Content] => [
+    name === null ? metric : `${metric}, ${name}`,
+    `${withUnit(median, unit)} (${bareValue(min, unit)} to ${bareValue(max, unit)})`,
+  ]);
   const passed = QUESTIONS.filter((question) => verification?.[question]?.status === 'passed');
   const standing =
     kind === 'import'
@@ -41,6 +46,7 @@ function sourceDetails(source: Source, label: string, anchor: string | undefined
       : html`<span class="not_checked">${passed.join(', ')} passed</span>`;
   return html`<details id="${anchor}"><summary>${label} · ${standing}</summary>
     ${entries([['Id', html`<code>${id}</code>`], ...Object.entries(facts)])}
+    ${own.length > 0 && html`<h3>The runtime's own metrics: median and range</h3>`}${entries(own)}
     ${answers.length > 0 && html`<h3>Verification</h3>`}${entries(answers)}
     ${identity.length > 0 && html`<h3>Identity checks, as the run recorded them</h3>`}${entries(identity)}
     ${list(warnings, 'warn')}<pre>${checkingCommand(source)}</pre></details>\n`;
