@@ -7,7 +7,11 @@
 // Arrays of vectors stay in registers only if their loops are unrolled and their functions inlined.
 #define UNROLL _Pragma("GCC unroll 16")
 #define ROLLED _Pragma("GCC unroll 1")
+#ifdef AIGLAB_SANITIZED  // with a check on every load, such long functions take minutes to compile
+#define INLINED
+#else
 #define INLINED __attribute__((always_inline))
+#endif
 #define INLINE inline INLINED
 // A loop that needs every register gets a function of its own.
 #define APART __attribute__((noinline))
