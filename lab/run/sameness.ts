@@ -24,6 +24,8 @@ export function requireSameRuntime(before: Identity, now: Identity): void {
     'number of slots': runtime.slots,
     context: runtime.context,
     device: placement.device,
+    // Left to itself, an arena follows the free memory, so only its presence can be held to.
+    'streaming of experts': runtime.expert_stream !== undefined,
   });
   requireSame(essentials(before), essentials(now));
   // A file that is named only now is one that the command has written since.

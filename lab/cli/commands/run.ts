@@ -1,6 +1,6 @@
+import { exitCodeOf, statusOf } from '../../analysis/status.ts';
 import type { Settings } from '../../format/generated/settings.ts';
 import { runWorkload } from '../../run/run.ts';
-import { exitCodeOf, statusOf } from '../../analysis/status.ts';
 import { openSealedRun } from '../../seal/sealed-run.ts';
 import type { CommandContext, CommandResult } from '../command.ts';
 import { commandLine } from '../command-line.ts';
