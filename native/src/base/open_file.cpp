@@ -10,10 +10,6 @@
 
 #include "base/text.h"
 
-#ifdef __APPLE__
-#define st_mtim st_mtimespec
-#endif
-
 namespace aiglab {
 
 OpenFile::OpenFile(const std::string& path) : path_(path), descriptor_(open(path.c_str(), O_RDONLY | O_NONBLOCK)) {
@@ -27,15 +23,11 @@ OpenFile::OpenFile(const std::string& path) : path_(path), descriptor_(open(path
 OpenFile::~OpenFile() { close(descriptor_); }
 
 bool OpenFile::read_directly() {
-#ifdef __APPLE__
-  return is_direct_ = fcntl(descriptor_, F_NOCACHE, 1) == 0;
-#else
   // Some filesystems take the flag, and then refuse the read.
   alignas(kSector) uint8_t sector[kSector];
-  is_direct_ = fcntl(descriptor_, F_SETFL, O_DIRECT) == 0 && pread(descriptor_, sector, kSector, 0) > 0;
-  if (!is_direct_) fcntl(descriptor_, F_SETFL, 0);
+  is_direct_ = set_direct_reads(descriptor_, true) && pread(descriptor_, sector, kSector, 0) > 0;
+  if (!is_direct_) set_direct_reads(descriptor_, false);
   return is_direct_;
-#endif
 }
 
 size_t OpenFile::read(std::span<const uint8_t> part, uint8_t* sectors) const {
@@ -54,17 +46,13 @@ size_t OpenFile::read(std::span<const uint8_t> part, uint8_t* sectors) const {
                     "Check the disk, and run again."};
     }
   }
-#ifdef POSIX_FADV_DONTNEED
   // The caller keeps what it read, and a second copy would only push other things out of memory.
-  if (!is_direct_) posix_fadvise(descriptor_, first, whole, POSIX_FADV_DONTNEED);
-#endif
+  if (!is_direct_) drop_cached_pages(descriptor_, first, whole);
   return done;
 }
 
 bool OpenFile::keep_only(std::span<const std::span<const uint8_t>> parts) {
-#ifdef POSIX_FADV_RANDOM
-  posix_fadvise(descriptor_, 0, 0, POSIX_FADV_RANDOM);
-#endif
+  stop_system_read_ahead(descriptor_);
   mapping_->vacate();
   bool is_locked = true;
   for (std::span<const uint8_t> part : parts) {
@@ -78,8 +66,7 @@ bool OpenFile::keep_only(std::span<const std::span<const uint8_t>> parts) {
 
 void OpenFile::check_unchanged() const {
   struct stat now;
-  if (fstat(descriptor_, &now) == 0 && now.st_size == opened_.st_size && now.st_mtim.tv_sec == opened_.st_mtim.tv_sec &&
-      now.st_mtim.tv_nsec == opened_.st_mtim.tv_nsec)
+  if (fstat(descriptor_, &now) == 0 && now.st_size == opened_.st_size && modified_ns(now) == modified_ns(opened_))
     return;
   throw Refusal{"changed_midway", path_ + " changed while the engine was using it.",
                 "Start again, and leave the file alone during a run."};

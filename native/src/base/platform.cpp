@@ -1,5 +1,6 @@
 #include "base/platform.h"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -27,6 +28,8 @@
 
 namespace aiglab {
 namespace {
+
+constexpr int64_t kNanoseconds = 1'000'000'000;
 
 Refusal cannot_map(size_t bytes) {
   return {"out_of_memory", format("The system refused %zu bytes of memory (%s).", bytes, strerror(errno)),
@@ -244,6 +247,26 @@ std::optional<Resident> resident_bytes() {
   if (!now_kb || !peak_kb) return std::nullopt;
   return Resident{*now_kb * 1024, *peak_kb * 1024};
 }
+
+#endif
+
+#ifdef __APPLE__
+
+bool set_direct_reads(int descriptor, bool on) { return fcntl(descriptor, F_NOCACHE, on ? 1 : 0) == 0; }
+void drop_cached_pages(int, size_t, size_t) {}
+void stop_system_read_ahead(int) {}
+int64_t modified_ns(const struct stat& file) {
+  return file.st_mtimespec.tv_sec * kNanoseconds + file.st_mtimespec.tv_nsec;
+}
+
+#else
+
+bool set_direct_reads(int descriptor, bool on) { return fcntl(descriptor, F_SETFL, on ? O_DIRECT : 0) == 0; }
+void drop_cached_pages(int descriptor, size_t offset, size_t bytes) {
+  posix_fadvise(descriptor, offset, bytes, POSIX_FADV_DONTNEED);
+}
+void stop_system_read_ahead(int descriptor) { posix_fadvise(descriptor, 0, 0, POSIX_FADV_RANDOM); }
+int64_t modified_ns(const struct stat& file) { return file.st_mtim.tv_sec * kNanoseconds + file.st_mtim.tv_nsec; }
 
 #endif
 

@@ -1,6 +1,8 @@
 // Everything that differs between Linux and macOS, or between x86 and Arm.
 #pragma once
 
+#include <sys/stat.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -60,5 +62,12 @@ inline void relax() {
   __asm__ volatile("isb");
 #endif
 }
+
+// Makes a file's reads go round the page cache, or through it again. False if the filesystem refuses.
+bool set_direct_reads(int descriptor, bool on);
+// These two are advice, which only Linux takes.
+void drop_cached_pages(int descriptor, size_t offset, size_t bytes);
+void stop_system_read_ahead(int descriptor);
+int64_t modified_ns(const struct stat& file);
 
 }  // namespace aiglab
