@@ -1,5 +1,6 @@
 import type { StoredCell } from '../format/generated/plan.ts';
 import type { Settings } from '../format/generated/settings.ts';
+import { SAMPLING_KEYS } from '../format/sampling.ts';
 import { suitableContext } from '../workloads/context.ts';
 
 /** Settings that only shape requests or the schedule. Any other one needs a runtime of its own. */
@@ -7,15 +8,8 @@ const PER_REQUEST = new Set<string>([
   'max_output_tokens',
   'warmups',
   'repetitions',
-  'seed',
   'sampling',
-  'temperature',
-  'top_k',
-  'top_p',
-  'min_p',
-  'repeat_penalty',
-  'presence_penalty',
-  'frequency_penalty',
+  ...SAMPLING_KEYS,
   'depth',
   'limit',
   'publish',

@@ -1,24 +1,15 @@
 import { LabError } from '../../format/errors.ts';
 import type { Config } from '../../format/generated/config.ts';
+import { SAMPLING_KEYS } from '../../format/sampling.ts';
 import { type Fields, isFields } from './fields.ts';
 
-const SAMPLING = [
-  'seed',
-  'temperature',
-  'top_k',
-  'top_p',
-  'min_p',
-  'repeat_penalty',
-  'presence_penalty',
-  'frequency_penalty',
-];
 const LENGTHS = ['max_tokens', 'max_completion_tokens', 'n_predict', 'num_predict'];
 
 const each = (fields: string[], remedy: string): [string, string][] => fields.map((field) => [field, remedy]);
 
 /** Fields whose values the lab publishes or relies on, in every dialect, and how to set each. */
 const RESERVED = new Map([
-  ...SAMPLING.map((field): [string, string] => [field, `Use --${field.replace('_', '-')}.`]),
+  ...SAMPLING_KEYS.map((field): [string, string] => [field, `Use --${field.replace('_', '-')}.`]),
   ...each(['repetition_penalty'], 'Use --repeat-penalty.'),
   ...each(LENGTHS, 'Use --max-output-tokens.'),
   ...each(['num_ctx'], 'Use --context.'),
