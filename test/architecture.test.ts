@@ -14,6 +14,7 @@ const LAYERS = [
   ['verify', 'plan', 'importers'],
   ['run', 'compare'],
   ['experiment', 'reproduce', 'report'],
+  ['library'],
   ['cli'],
 ];
 
@@ -41,4 +42,8 @@ test('the verifier reaches nothing that measures', () => {
   const reached = new Set(files.filter((file) => folderOf(file) === 'verify'));
   for (const file of reached) for (const path of importsOf(file)) reached.add(path);
   expect([...reached].filter((file) => ['run', 'runtimes', 'host', 'models'].includes(folderOf(file)))).toEqual([]);
+});
+
+test.each(['run', 'experiment', 'verify', 'compare', 'import'])('aiglab %s is built on the library', (name) => {
+  expect(importsOf(`cli/commands/${name}.ts`)).toContain('library/index.ts');
 });

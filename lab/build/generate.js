@@ -29,6 +29,11 @@ function withoutPatternProperties(schema) {
   return JSON.parse(JSON.stringify(schema, (key, value) => (key === 'patternProperties' ? undefined : value)));
 }
 
+/** As a plain string, a plug-in's id would swallow the names of the built-in runtimes. */
+function withPluginPrefix(types) {
+  return types.replace(/(?<=type PluginId\d* = )string/g, `\`plugin:\${string}\``);
+}
+
 const ajv = new Ajv2020({
   code: { source: true, esm: true },
   allErrors: true,
@@ -52,6 +57,6 @@ for (const file of files) {
     ignoreMinAndMaxItems: true,
     format: false,
   });
-  await writeFile(new URL(`${name}.ts`, outputFolder), types);
+  await writeFile(new URL(`${name}.ts`, outputFolder), withPluginPrefix(types));
   await writeFile(new URL(`${name}.validate.js`, outputFolder), withImports(standaloneCode(ajv, validate)));
 }

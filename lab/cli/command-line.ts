@@ -8,3 +8,10 @@ export function commandLine(...words: string[]): string {
   const start = basename(script) === 'aiglab' ? ['aiglab'] : ['node', nearby.startsWith('..') ? script : nearby];
   return [...start, ...words].map(shellWord).join(' ');
 }
+
+/** This very command with `--resume`, which goes before any `--`: what follows that is another program's. */
+export function resumeCommandLine(): string {
+  const words = process.argv.slice(2);
+  const end = words.includes('--') ? words.indexOf('--') : words.length;
+  return commandLine(...words.slice(0, end).filter((word) => word !== '--resume'), '--resume', ...words.slice(end));
+}

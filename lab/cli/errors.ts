@@ -1,5 +1,5 @@
 import { CommanderError } from 'commander';
-import { EXIT, type ExitCode, explainWriteError, LabError, messageOf } from '../format/errors.ts';
+import { EXIT, type ExitCode, explainFileError, LabError, messageOf } from '../format/errors.ts';
 import { printable, styled } from './terminal.ts';
 
 interface Explanation {
@@ -12,7 +12,7 @@ interface Explanation {
 export class Interruption extends Error {}
 
 function explain(thrown: unknown): Explanation {
-  const error = thrown instanceof Error && 'path' in thrown ? explainWriteError(thrown, String(thrown.path)) : thrown;
+  const error = explainFileError(thrown);
   if (error instanceof LabError) return error;
   if (error instanceof Interruption) {
     return { code: 'interrupted', message: 'Interrupted.', remedy: '', exitCode: EXIT.interrupted };

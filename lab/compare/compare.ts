@@ -1,12 +1,13 @@
 import { count } from '../analysis/phrases.ts';
 import { EXIT, type ExitCode, LabError } from '../format/errors.ts';
+import { suggest } from '../format/nearest.ts';
 import type { Observed } from '../format/progress.ts';
 import { arranger, isMetricName, metricNamed, rowFilter } from './arrange.ts';
 import { varyingAxes, withOneNamePerDigest } from './differences.ts';
 import { COMPARED_METRICS, metricName } from './figures.ts';
 import { type Inputs, loadInputs } from './load.ts';
 import { type ComparedRow, withRatios } from './ratios.ts';
-import { type Axis, NO_CONDITIONS, type Row } from './row.ts';
+import { AXES, type Axis, NO_CONDITIONS, type Row } from './row.ts';
 
 export interface CompareOptions extends Observed {
   /** The axis along which ratios are given. It is inferred where only one differs. */
@@ -62,6 +63,8 @@ function notesOn(rows: readonly ComparedRow[], vary: Axis | null): string[] {
 /** Verifies runs, extracts, experiments, archives and imports, and sets them side by side. A bad input stops no other. */
 export async function compare(paths: readonly string[], options: CompareOptions = {}): Promise<ComparisonTable> {
   const { baseline, filter = [], sort, samples = false, signal, onProgress } = options;
+  if (options.vary !== undefined && !AXES.includes(options.vary))
+    throw new LabError('bad_usage', `There is no axis named "${options.vary}".`, suggest(options.vary, AXES));
   const [keeps, arrange] = [rowFilter(filter), arranger(options)];
   const metric = options.metric === undefined ? undefined : metricNamed(options.metric);
   const metrics = [

@@ -33,6 +33,9 @@ export interface LoadOptions {
 const CAUTIONS: Record<string, string> = {
   incomplete: 'incomplete run',
   synthetic_weights: 'synthetic weights',
+  plugged_in_runtime: 'plugged-in runtime',
+  shared_process: "memory includes the lab's",
+  plugged_in_checker: 'plugged-in checker',
   impossible_figures: 'impossible figures',
   rough_stream_rate: 'rough stream rate',
   clocks_disagree: 'clocks disagree',

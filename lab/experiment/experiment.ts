@@ -13,11 +13,8 @@ import { requireSameRuntime } from '../run/sameness.ts';
 import { type MeasureOptions, type Station, withStation } from '../run/station.ts';
 import { logPath } from './cell-runs.ts';
 import { findJournal, folderName, mendTornEnd, startJournal } from './open-journal.ts';
-import { type ExperimentResult, publishExperiment } from './publish.ts';
-
-export interface ExperimentOptions extends MeasureOptions {
-  shard?: Shard;
-}
+import { publishExperiment } from './publish.ts';
+import type { PublishedExperiment } from './result.ts';
 
 /** Faults of one cell, which are results. Any other fault that shows before the start is one of the file's. */
 const CELL_FAULTS = new Set(['prompt_too_long', 'unsupported_model', 'unsupported_setting', 'out_of_memory']);
@@ -60,9 +57,12 @@ async function preflight(
  * Runs an A/B or a sweep, seals every cell, and publishes their extracts with a summary. Once measuring has begun,
  * an aborted signal does not throw: the cells that did not finish are listed as stopped.
  */
-export async function runExperiment(file: string, options: ExperimentOptions = {}): Promise<ExperimentResult> {
+export async function runExperiment(
+  file: string,
+  options: MeasureOptions & { shard?: Shard } = {},
+): Promise<PublishedExperiment> {
   const { out = '.', signal } = options;
-  const plan = await planExperiment(file, options.shard);
+  const plan = await planExperiment(file, options.shard, options.checkers);
   const name = folderName(plan.experiment);
 
   return withStation(options, async (station) => {

@@ -16,19 +16,8 @@ import { EXPERIMENT_FILE } from '../format/versions.ts';
 import type { ExperimentPlan } from '../plan/experiment/plan.ts';
 import type { RunFiles } from '../seal/sealed-run.ts';
 import { recordsByCell, sealCell } from './cell-runs.ts';
+import type { PublishedExperiment } from './result.ts';
 import { compareOutputs, type Output, outputsOf, textFactsOf } from './texts.ts';
-
-export interface ExperimentResult {
-  experiment: Experiment;
-  runFolder: string;
-  folder: string;
-  /** Private: by cell, the runtime's own words for what went wrong. */
-  errors: Record<string, string>;
-  /** Private: by cell, the tasks that it got right or wrong unlike the baseline. */
-  flipped: Record<string, { gained: string[]; lost: string[] }>;
-  /** By cell, the warnings of its extract. */
-  warnings: Record<string, string[]>;
-}
 
 interface FinishedCell extends CellRecord {
   source: ExperimentPlan['cells'][number];
@@ -85,7 +74,11 @@ function outputComparisons(pairs: [FinishedCell, FinishedCell][]): OutputCompari
 }
 
 /** Seals and extracts every cell that has ended, and writes the public summary that names those extracts. */
-export async function publishExperiment(plan: ExperimentPlan, files: RunFiles, out: string): Promise<ExperimentResult> {
+export async function publishExperiment(
+  plan: ExperimentPlan,
+  files: RunFiles,
+  out: string,
+): Promise<PublishedExperiment> {
   const { id, design } = plan.experiment;
   const records = await recordsByCell(files);
   const cells: FinishedCell[] = [];

@@ -28,6 +28,7 @@ export function publicIdentity({ runtime, model, placement, metrics, inputs }: I
       draft: runtime.draft && { ...runtime.draft, kind: text(runtime.draft.kind) ?? 'other' },
       planned_bytes: runtime.planned_bytes,
       ...(runtime.expert_stream && { expert_stream: runtime.expert_stream }),
+      ...(runtime.shares_process && { shares_process: true }),
       ...(runtime.drops_tools && { drops_tools: true }),
     },
     model: {

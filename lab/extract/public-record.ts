@@ -4,6 +4,7 @@ import type { PublicRecord } from '../format/generated/detail.ts';
 import type { EndRecord, IdentityRecord, OutcomeRecord, StartRecord } from '../format/generated/journal.ts';
 import type { StoredCell } from '../format/generated/plan.ts';
 import type { Outcome, Trial } from '../format/generated/trial.ts';
+import { checkerPluginsOf } from '../format/plugins.ts';
 import type { RunFiles, SealedRun } from '../seal/sealed-run.ts';
 import { percentiles } from '../stats/describe.ts';
 import { publicIdentity } from './public-identity.ts';
@@ -78,6 +79,7 @@ export async function publicRecordOf(run: SealedRun): Promise<PublicRecord> {
   }
   const publicId = workloadNames(cell.workload, start.private_words);
   const { definition, digest, bundled } = cell.workload;
+  const checkers = checkerPluginsOf(definition);
   const renamed = (outcome: Outcome): Outcome => ({
     ...outcome,
     task_id: publicId(outcome.task_id),
@@ -96,6 +98,7 @@ export async function publicRecordOf(run: SealedRun): Promise<PublicRecord> {
       definition_sha256: digest,
       cache: cacheOf(cell),
       bundled,
+      ...(checkers.length > 0 && { checker_plugins: checkers }),
       definition: definition.publish ? definition : null,
     },
     identity: publicIdentity(identity.identity, nameFilter(start.private_words)),

@@ -73,6 +73,7 @@ export const CHECK_MEANINGS: Record<CheckCode, CheckMeaning> = {
   weights_not_mapped: unknown('the serving process keeps no weights open, so nothing shows which ones it read'),
   process_unknown: unknown('the serving process could not be found'),
   not_reported: unknown('the runtime does not report it'),
+  plugin_only: unknown('only the plug-in can know it'),
   probe_failed: unknown('the probe for it gave no answer'),
   cpu_use_unknown: unknown("other processes' use of the CPU could not be read"),
   resumed_midway: unknown('a repetition was resumed, and its first part went unobserved'),

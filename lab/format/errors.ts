@@ -90,3 +90,8 @@ export function explainWriteError(error: unknown, path: string): unknown {
       return error;
   }
 }
+
+/** For an error of any origin: a failed system call names its path. */
+export function explainFileError(error: unknown): unknown {
+  return error instanceof Error && 'path' in error ? explainWriteError(error, String(error.path)) : error;
+}

@@ -4,6 +4,7 @@ import type { Settings } from '../format/generated/settings.ts';
 import validateSettings from '../format/generated/settings.validate.js';
 import { violationsOf } from '../format/validate.ts';
 import { requireHonoured } from '../runtimes/honoured.ts';
+import type { CheckerPlugin } from '../workloads/checkers/plugin.ts';
 import { loadWorkload } from '../workloads/load.ts';
 import { resolveCell } from './cell.ts';
 import { type Cell, numbered, type Plan } from './plan.ts';
@@ -32,7 +33,11 @@ function validated(given: Settings): Settings {
   );
 }
 
-export async function planRun(workload: string, settings: Settings): Promise<Plan & { cells: [Cell] }> {
-  const cell = resolveCell('run', validated(settings), await loadWorkload(workload));
+export async function planRun(
+  workload: string,
+  settings: Settings,
+  checkers?: readonly CheckerPlugin[],
+): Promise<Plan & { cells: [Cell] }> {
+  const cell = resolveCell('run', validated(settings), await loadWorkload(workload, '.', checkers));
   return { seed: cell.config.sampling.seed, cells: [cell], slots: numbered(repetitionsOf(cell)) };
 }

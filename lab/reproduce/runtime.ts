@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import type { RuntimeId, Settings } from '../format/generated/settings.ts';
+import { isPluginId } from '../format/plugins.ts';
 import { isLocalModel } from '../runtimes/server/artifact.ts';
 import { Missing, type Original } from './original.ts';
 import { type FoundWeights, findWeights } from './weights.ts';
@@ -68,20 +69,23 @@ function tuning(original: Original, runtime: RuntimeId, setsThreads: boolean): O
   return { settings, caveats };
 }
 
+function missingRuntime(wanted: string): Missing {
+  if (wanted === 'command') {
+    const why = 'It was measured by running a command, and the lab runs no command that an extract names.';
+    return new Missing(why, `${CHOOSE}, or give your own command to aiglab run.`);
+  }
+  if (isPluginId(wanted)) {
+    const why = `It was measured on ${wanted}, and the lab loads no code that an extract names.`;
+    return new Missing(why, `${CHOOSE}, or give the plug-in to the library's run().`);
+  }
+  return new Missing(`This lab has no runtime named "${wanted}".`, `${CHOOSE}.`);
+}
+
 /** How to run the extract's model here. Of the extract, only the runtime's id and plain names are used. */
 export async function findRuntime(original: Original, choices: Choices): Promise<FoundRuntime | Missing[]> {
   const wanted = choices.runtime ?? original.extract.runtime.id;
   const runtime = RUNTIMES.find((id) => id === wanted);
-  if (!runtime) {
-    return [
-      wanted === 'command'
-        ? new Missing(
-            'It was measured by running a command, and the lab runs no command that an extract names.',
-            `${CHOOSE}, or give your own command to aiglab run.`,
-          )
-        : new Missing(`This lab has no runtime named "${wanted}".`, `${CHOOSE}.`),
-    ];
-  }
+  if (!runtime) return [missingRuntime(wanted)];
   const { url } = choices;
   const { weights, isFile } = await weightsFor(runtime, original, choices);
   const noServer = runtime === 'openai' && url === undefined;

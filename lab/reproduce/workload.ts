@@ -66,6 +66,11 @@ export async function findWorkload(
 ): Promise<FoundWorkload | Missing> {
   const { workload: wanted, config } = original.extract;
   const name = `${wanted.id} ${wanted.version} (digest ${wanted.definition_sha256})`;
+  const checkers = original.detail?.record.workload.checker_plugins;
+  if (checkers) {
+    const why = `Its answers were judged by ${checkers.join(', ')}, and the lab loads no code that an extract names.`;
+    return new Missing(why, "Get the workload and the plug-in from its author, and give both to the library's run().");
+  }
   const candidate: Candidate | Missing | undefined =
     given === undefined ? await candidateFor(original, scratch) : { reference: given, origin: 'given' };
   if (candidate instanceof Missing) return candidate;

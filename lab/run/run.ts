@@ -44,7 +44,7 @@ export async function runWorkload(
   options: MeasureOptions = {},
 ): Promise<RunResult> {
   const { out = '.', signal } = options;
-  const plan = await planRun(workload, settings);
+  const plan = await planRun(workload, settings, options.checkers);
   const [cell] = plan.cells;
 
   const runFolder = await withStation(options, async (station) => {

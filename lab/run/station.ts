@@ -8,12 +8,9 @@ import { realSystem, type System } from '../host/system.ts';
 import { openRuntime } from '../runtimes/open.ts';
 import type { OpenRuntime } from '../runtimes/runtime.ts';
 import { Bench } from './bench.ts';
+import type { RunOptions } from './options.ts';
 
-export interface MeasureOptions extends Observed {
-  /** The folder that gets `runs/` and `extracts/`; the current one by default. */
-  out?: string;
-  /** Go on from where the same plan last stopped. */
-  resume?: boolean;
+export interface MeasureOptions extends RunOptions {
   /** Stands in for the machine. */
   system?: System;
   /** Stands in for the built-in runtimes. */
@@ -34,7 +31,8 @@ export async function withStation<T>(options: MeasureOptions, measure: (station:
   const lock = await acquireHostLock({ signal, onProgress });
   const awake = keepAwake(system);
   const nonce = randomBytes(16).toString('hex');
-  const bench = new Bench({ nonce, signal, onProgress, system, openRuntime: options.openRuntime ?? openRuntime });
+  const open = options.openRuntime ?? ((own) => openRuntime(own, options.runtimes));
+  const bench = new Bench({ nonce, signal, onProgress, system, openRuntime: open });
   try {
     const host = await captureHost(system);
     return await measure({ host, system, bench, nonce, signal, onProgress });

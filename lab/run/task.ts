@@ -25,8 +25,10 @@ export async function performTask(attempt: Attempt, trialStart: number, signal: 
   const stepsMs: Record<Step, number[]> = { check: [], tool: [], search: [] };
   function timed<T>(step: Step, work: () => T): T {
     const began = performance.now();
+    const record = (): void => void stepsMs[step].push(elapsedMs(began));
     const result = work();
-    stepsMs[step].push(elapsedMs(began));
+    if (result instanceof Promise) return result.finally(record) as T;
+    record();
     return result;
   }
 
@@ -34,7 +36,7 @@ export async function performTask(attempt: Attempt, trialStart: number, signal: 
   let objection: Objection | undefined;
   let failure: RequestFailure | undefined;
   try {
-    objection = await task.perform({ ask, timed });
+    objection = await task.perform({ ask, timed, signal });
   } catch (error) {
     if (!(error instanceof RequestFailure)) throw error;
     failure = error;

@@ -1,8 +1,10 @@
 import { LabError } from '../format/errors.ts';
-import type { RuntimeId } from '../format/generated/settings.ts';
+import type { BuiltInRuntime } from '../format/generated/settings.ts';
+import { isPluginId, pluginId, pluginRemedy } from '../format/plugins.ts';
+import type { RuntimePlugin } from './plugin/contract.ts';
 import type { OpenOptions, OpenRuntime, Runtime } from './runtime.ts';
 
-const ADAPTERS: Record<RuntimeId, () => Promise<OpenRuntime>> = {
+const ADAPTERS: Record<BuiltInRuntime, () => Promise<OpenRuntime>> = {
   native: async () => (await import('./native/runtime.ts')).openNative,
   ollama: async () => (await import('./ollama/runtime.ts')).openOllama,
   'llama-server': async () => (await import('./llama-server/runtime.ts')).openLlamaServer,
@@ -10,9 +12,13 @@ const ADAPTERS: Record<RuntimeId, () => Promise<OpenRuntime>> = {
   command: async () => (await import('./command/runtime.ts')).openCommand,
 };
 
-export async function openRuntime(options: OpenOptions): Promise<Runtime> {
+export async function openRuntime(options: OpenOptions, plugins: readonly RuntimePlugin[] = []): Promise<Runtime> {
   const { runtime } = options.settings;
   if (runtime === undefined)
     throw new LabError('bad_usage', 'No runtime is named.', 'Give one, such as --runtime native.');
-  return (await ADAPTERS[runtime]())(options);
+  if (!isPluginId(runtime)) return (await ADAPTERS[runtime]())(options);
+  const given = plugins.map(({ name }) => pluginId(name));
+  const plugin = plugins[given.indexOf(runtime)];
+  if (!plugin) throw new LabError('bad_usage', `The runtime ${runtime} is missing.`, pluginRemedy('runtimes', given));
+  return (await import('./plugin/runtime.ts')).openPlugin(plugin, options);
 }

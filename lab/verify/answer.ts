@@ -14,6 +14,8 @@ export interface Answers {
   arithmetic: Answer;
   signer: Answer;
   source: Answer;
+  /** Only of a result that rests on a plug-in, which the verifier neither has nor loads. */
+  plugins?: Answer;
   /** Only under a policy. */
   policy?: Answer;
 }
@@ -31,7 +33,7 @@ export interface Verification extends Subject, Answers {
   ok: boolean;
 }
 
-export const QUESTIONS = ['bytes', 'schema', 'arithmetic', 'signer', 'source', 'policy'] as const;
+export const QUESTIONS = ['bytes', 'schema', 'arithmetic', 'signer', 'source', 'plugins', 'policy'] as const;
 
 const MOST_PROBLEMS = 1000;
 const LONGEST_MESSAGE = 1000;
@@ -54,9 +56,21 @@ export function notChecked(note: string): Answer {
 }
 
 export function verification({ path, kind, confidence }: Subject, answers: Answers): Verification {
-  const { bytes, schema, arithmetic, signer, source, policy } = answers;
+  const { bytes, schema, arithmetic, signer, source, plugins, policy } = answers;
   const ok = QUESTIONS.every((question) => answers[question]?.status !== 'failed');
-  return { path, kind, ok, confidence, bytes, schema, arithmetic, signer, source, ...(policy && { policy }) };
+  return {
+    path,
+    kind,
+    ok,
+    confidence,
+    bytes,
+    schema,
+    arithmetic,
+    signer,
+    source,
+    ...(plugins && { plugins }),
+    ...(policy && { policy }),
+  };
 }
 
 /** The first thing that is wrong, for a command that will not go on with it. */

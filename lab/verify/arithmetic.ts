@@ -4,6 +4,7 @@ import { trialsOfExtract } from '../extract/trials.ts';
 import { canonicalDigest } from '../files/json.ts';
 import type { Detail, PublicRecord } from '../format/generated/detail.ts';
 import type { Extract } from '../format/generated/extract.ts';
+import { checkerPluginsOf } from '../format/plugins.ts';
 import type { Path } from '../format/validate.ts';
 import { EXTRACT_FILES } from '../format/versions.ts';
 import { differences, type Problem } from './differences.ts';
@@ -30,10 +31,15 @@ export function departuresFrom(
   ];
 }
 
-function definitionProblems({ definition, definition_sha256 }: PublicRecord['workload']): Problem[] {
-  const because = 'the published workload gives';
-  const path = ['workload', 'definition_sha256'];
-  return definition ? differences(definition_sha256, canonicalDigest(definition), { because }, path) : [];
+function definitionProblems({
+  definition,
+  definition_sha256,
+  checker_plugins = [],
+}: PublicRecord['workload']): Problem[] {
+  if (!definition) return [];
+  const stated = { definition_sha256, checker_plugins };
+  const expected = { definition_sha256: canonicalDigest(definition), checker_plugins: checkerPluginsOf(definition) };
+  return differences(stated, expected, { because: 'the published workload gives' }, ['workload']);
 }
 
 /** Everything in which an extract contradicts itself or its detail.json. */

@@ -9,6 +9,7 @@ import { bytesAnswer, documentIn, openBundle } from './bundle.ts';
 import type { Document } from './document.ts';
 import { followsOurMethodology } from './figures.ts';
 import type { Trust, Verified } from './opened.ts';
+import { pluginsAnswer } from './plugins.ts';
 
 export async function verifyExtract(
   path: string,
@@ -36,6 +37,7 @@ export async function verifyExtract(
     ...sealAnswers,
     schema,
     arithmetic: answer(problems, recomputed),
+    ...pluginsAnswer(valid),
     source:
       source === undefined
         ? notChecked('give the private run with --source')

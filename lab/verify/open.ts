@@ -4,21 +4,15 @@ import { resolve } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { unreadable } from '../files/text.ts';
 import { EXIT, LabError, messageOf } from '../format/errors.ts';
-import type { Observed } from '../format/progress.ts';
 import { checkSeal } from '../seal/check.ts';
 import { collectionFault, firstProblem, notChecked } from './answer.ts';
 import { discover, type Found, nothingAt } from './discover.ts';
 import { type Opened, type Trust, type Unopened, type Verified, withAnswers } from './opened.ts';
+import type { VerifyOptions } from './report.ts';
 
 export type { Opened, Unopened, Verified };
 
-export interface VerifyOptions extends Observed {
-  /** The private run behind the extracts, or a folder of runs. */
-  source?: string;
-  /** An allowed-signers file, or a list of public keys. Whatever none of them signed fails. */
-  signers?: string;
-  /** A policy file. Whatever it refuses fails. */
-  policy?: string;
+interface OpenOptions extends VerifyOptions {
   /** `false` passes archives over. */
   archives?: boolean;
 }
@@ -54,7 +48,7 @@ function identityOf(path: string): string {
  * Finds runs, extracts, experiments, imports and archives, verifies each once, and yields one at a time. An
  * experiment is followed by the extracts that it names. Only bad options and a failing machine make it throw.
  */
-export async function* openVerified(paths: readonly string[], options: VerifyOptions = {}): AsyncGenerator<Opened> {
+export async function* openVerified(paths: readonly string[], options: OpenOptions = {}): AsyncGenerator<Opened> {
   const { source, signers, policy, archives = true, signal, onProgress } = options;
   if (source !== undefined) await stat(source).catch((error) => Promise.reject(unreadable(source, error)));
   const signer =

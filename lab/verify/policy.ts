@@ -9,6 +9,7 @@ import { type Answer, answer, notChecked } from './answer.ts';
 import { copyFinder } from './copies.ts';
 import type { Problem } from './differences.ts';
 import type { Verified } from './opened.ts';
+import { pluginsAnswer } from './plugins.ts';
 
 interface Submission {
   extract: Extract;
@@ -67,6 +68,7 @@ const RULES: Rules = {
     if (completion.requests_failed > 0) return `${count(completion.requests_failed, 'request')} failed`;
     return completion.status !== 'completed' && `its status is ${completion.status}`;
   },
+  allow_plugins: (allowed, { extract }) => !allowed && pluginsAnswer(extract).plugins?.note,
   allow_copies: (allowed, { copied }) => !allowed && copied,
 };
 

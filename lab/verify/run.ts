@@ -11,6 +11,7 @@ import { type Bundle, bytesAnswer, openBundle } from './bundle.ts';
 import { parseDocument } from './document.ts';
 import { NewerFormat, requireKnownFormat } from './formats.ts';
 import type { Trust, Verified } from './opened.ts';
+import { pluginsAnswer } from './plugins.ts';
 
 const VALUES_PER_OUTCOME = 50;
 
@@ -56,6 +57,7 @@ export async function verifyRun(folder: string, trust: Trust): Promise<Verified>
     arithmetic: notChecked('a run holds no derived figures'),
     signer: await trust.signer(isOpen ? undefined : bundle),
     source: notChecked('a run is the source'),
+    ...(files && pluginsAnswer(files.extract)),
   };
   return {
     path: folder,

@@ -1,14 +1,5 @@
-import type { Verification } from './answer.ts';
-import { openVerified, type VerifyOptions } from './open.ts';
-
-export type { VerifyOptions };
-
-export interface VerifyReport {
-  /** Everything could be read, and no answer failed. */
-  ok: boolean;
-  results: Verification[];
-  unreadable: { path: string; message: string; remedy: string }[];
-}
+import { openVerified } from './open.ts';
+import type { VerifyOptions, VerifyReport } from './report.ts';
 
 /** Verifies results, and folders and archives of them, offline. One that cannot be read does not stop the others. */
 export async function verify(paths: readonly string[], options: VerifyOptions = {}): Promise<VerifyReport> {

@@ -2,6 +2,7 @@ import type { FollowUpDefinition, TaskDefinition, WorkloadDefinition } from '../
 import { suggest } from '../format/nearest.ts';
 import { type Refuse, refuseBelow } from './checkers/checker.ts';
 import { createJudge } from './checkers/judge.ts';
+import type { CheckerPlugin } from './checkers/plugin.ts';
 import { holdDialogue, type Turn } from './dialogue.ts';
 import { estimateCharacters, estimateTokens } from './filler/fit.ts';
 import { prose, withSentenceAt } from './filler/prose.ts';
@@ -20,6 +21,7 @@ export interface Surroundings {
   workload: WorkloadDefinition;
   toolbox: Toolbox | undefined;
   search: Search | undefined;
+  checkers: readonly CheckerPlugin[];
 }
 
 function requireCoherent(task: TaskDefinition, { search }: Surroundings, refuse: Refuse): void {
@@ -40,7 +42,7 @@ function requireCoherent(task: TaskDefinition, { search }: Surroundings, refuse:
 async function turnOf(
   turn: Partial<FollowUpDefinition>,
   limit: number,
-  toolbox: Toolbox | undefined,
+  { toolbox, checkers }: Surroundings,
   refuse: Refuse,
 ): Promise<Turn> {
   const { prompt = '', max_output_tokens: maxOutputTokens = limit, check, calls } = turn;
@@ -49,7 +51,12 @@ async function turnOf(
     if (toolbox?.has(tool)) continue;
     throw refuse(['calls', index, 'tool'], `cannot be "${tool}"`, suggest(tool, [...(toolbox?.keys() ?? [])]));
   }
-  return { prompt, maxOutputTokens, calls, judge: check && (await createJudge(check, refuseBelow(refuse, 'check'))) };
+  return {
+    prompt,
+    maxOutputTokens,
+    calls,
+    judge: check && (await createJudge(check, refuseBelow(refuse, 'check'), checkers)),
+  };
 }
 
 /** The first user message is filler, then retrieved passages, then the prompt, of which a task may have any. */
@@ -58,9 +65,9 @@ export async function createTask(task: TaskDefinition, surroundings: Surrounding
   const { workload, toolbox, search } = surroundings;
   const { prompt = '', prompt_tokens: promptTokens, system = workload.system, needle, retrieve } = task;
   const limit = task.max_output_tokens ?? workload.max_output_tokens ?? DEFAULT_OUTPUT_TOKENS;
-  const turns = [await turnOf(task, limit, toolbox, refuse)];
+  const turns = [await turnOf(task, limit, surroundings, refuse)];
   for (const [index, turn] of task.follow_ups?.entries() ?? []) {
-    turns.push(await turnOf(turn, limit, toolbox, refuseBelow(refuse, 'follow_ups', index)));
+    turns.push(await turnOf(turn, limit, surroundings, refuseBelow(refuse, 'follow_ups', index)));
   }
   const limits = { maxOutputTokens: limit, fixedLength: task.fixed_length ?? false };
   const tokenIds = task.tokens?.slice(0, promptTokens);

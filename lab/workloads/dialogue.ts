@@ -61,11 +61,11 @@ async function answerTo(
   }
 }
 
-function objectTo({ reply, calls }: Answer, turn: Turn, fixedLength: boolean): Objection | undefined {
+function objectTo({ reply, calls }: Answer, turn: Turn, fixedLength: boolean, signal?: AbortSignal): ReturnType<Judge> {
   const wasCut = reply.wasCut && !fixedLength;
   const aboutCalls = turn.calls && objectToCalls(turn.calls, calls);
   if (aboutCalls?.category === 'missing_tool_call' && wasCut) return TRUNCATED;
-  return aboutCalls ?? turn.judge?.(reply.text, wasCut);
+  return aboutCalls ?? turn.judge?.(reply.text, wasCut, signal);
 }
 
 /** Goes on after a wrong answer, so that every model is timed over the same turns, and returns the first objection. */
@@ -82,7 +82,7 @@ export async function holdDialogue(dialogue: Dialogue, conversation: Conversatio
     if ('category' in answer) return first ?? answer;
     history = answer.messages;
     if (first || !(turn.judge || turn.calls)) continue;
-    first = conversation.timed('check', () => objectTo(answer, turn, opening.fixedLength));
+    first = await conversation.timed('check', () => objectTo(answer, turn, opening.fixedLength, conversation.signal));
     if (first && turns.length > 1) first = { ...first, explanation: `in turn ${index + 1}, ${first.explanation}` };
   }
   return first;

@@ -8,6 +8,7 @@ import validateWorkload from '../format/generated/workload.validate.js';
 import { suggest } from '../format/nearest.ts';
 import { bundledWorkloads } from './bundled.ts';
 import { type Refuse, refuseBelow } from './checkers/checker.ts';
+import type { CheckerPlugin } from './checkers/plugin.ts';
 import { createTask } from './create-task.ts';
 import { FILE_LIMIT_MIB, type InlinedDefinition, withFilesInlined } from './referenced-files.ts';
 import { createSearch } from './search.ts';
@@ -54,9 +55,13 @@ async function readDefinition(file: string): Promise<{ definition: InlinedDefini
   return { definition: await withFilesInlined(file, yaml), refuse: yaml.errorAt };
 }
 
-async function tasksOf(workload: InlinedDefinition, refuse: Refuse): Promise<Task[]> {
+async function tasksOf(
+  workload: InlinedDefinition,
+  checkers: readonly CheckerPlugin[],
+  refuse: Refuse,
+): Promise<Task[]> {
   const toolbox = workload.tools && (await createToolbox(workload.tools, refuseBelow(refuse, 'tools')));
-  const surroundings = { workload, toolbox, search: workload.corpus && createSearch(workload.corpus) };
+  const surroundings = { workload, toolbox, checkers, search: workload.corpus && createSearch(workload.corpus) };
   const tasks = new Map<string, Task>();
   for (const [index, task] of workload.tasks.entries()) {
     const refuseTask = refuseBelow(refuse, 'tasks', index);
@@ -70,9 +75,18 @@ async function tasksOf(workload: InlinedDefinition, refuse: Refuse): Promise<Tas
  * Loads a bundled workload by `id` or `id@version`, with `:SIZE,...` for other prompt sizes, or else a workload file
  * or a file of prompts, which is looked for from `folder`.
  */
-export async function loadWorkload(reference: string, folder = '.'): Promise<Workload> {
+export async function loadWorkload(
+  reference: string,
+  folder = '.',
+  checkers: readonly CheckerPlugin[] = [],
+): Promise<Workload> {
   const { file, bundled, sizes } = await locate(reference, folder);
   const { definition: written, refuse } = await readDefinition(file);
   const definition = sizes === undefined ? written : withSizes(written, sizes);
-  return { definition, digest: canonicalDigest(definition), bundled, tasks: await tasksOf(definition, refuse) };
+  return {
+    definition,
+    digest: canonicalDigest(definition),
+    bundled,
+    tasks: await tasksOf(definition, checkers, refuse),
+  };
 }

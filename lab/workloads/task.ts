@@ -46,8 +46,9 @@ export interface Reply {
 /** What a task may use while it runs. `ask` throws when a request fails, which ends the task. */
 export interface Conversation {
   ask(question: Question): Promise<Reply>;
-  /** Does a step of the task's own, and records how long it took. */
+  /** Does a step of the task's own, and records how long it took: for a promise, until it settles. */
   timed<T>(step: Step, work: () => T): T;
+  signal?: AbortSignal;
 }
 
 export type Step = 'check' | 'tool' | 'search';

@@ -1,9 +1,11 @@
 import { CHECK_NAMES } from '../../format/checks.ts';
+import { isPluginId } from '../../format/plugins.ts';
 import { count } from '../phrases.ts';
 import { failedRequestsOf, requestsOf } from '../trial.ts';
 import type { Rules } from './rule.ts';
 
 export const INCOMPLETE = 'The run is incomplete';
+export const PLUGGED_IN_CHECKER = 'Answers were judged by a plug-in';
 
 const CAUSES = { reload: 'a reload', failed_request: 'a failed request', contention: 'contention' };
 
@@ -38,6 +40,15 @@ export const RUN_RULES: Rules = {
     config.unsent_settings?.map(
       (name) => `The command has no placeholder for ${name}, so that setting did not reach it.`,
     ),
+  plugged_in_runtime: ({ record }) =>
+    isPluginId(record.identity.runtime.id) &&
+    'The runtime is a plug-in, and no part of the lab. Its token counts, its own durations and its use of the settings are taken on its word, and a rerun needs its code.',
+  shared_process: ({ record }) =>
+    record.identity.runtime.shares_process &&
+    "The model ran in the lab's own process, so its memory includes the lab's, and work that blocks that process delays the lab's clock and samples.",
+  plugged_in_checker: ({ record }) =>
+    record.workload.checker_plugins &&
+    `${PLUGGED_IN_CHECKER}, which is no part of the lab. Its verdicts are taken on its word, its time counts in that of tasks and repetitions, and a rerun needs its code.`,
   synthetic_weights: ({ record }) =>
     record.identity.model.synthetic &&
     'The weights are synthetic: speed and memory are real, but the answers are noise.',

@@ -1,4 +1,5 @@
-import { type CompareOptions, compare, exitCodeOfComparison } from '../../compare/compare.ts';
+import { exitCodeOfComparison } from '../../compare/compare.ts';
+import { type CompareOptions, compare } from '../../library/index.ts';
 import type { CommandContext, CommandResult } from '../command.ts';
 import { type ComparisonFormat, comparisonView } from '../views/comparison.ts';
 

@@ -1,18 +1,22 @@
 import { COMPARED_METRICS } from '../../compare/figures.ts';
 import { judgeImport, loadImport } from '../../compare/from-import.ts';
 import { EXIT, LabError } from '../../format/errors.ts';
-import { importFile } from '../../importers/import.ts';
-import type { CommandResult } from '../command.ts';
+import { importFile } from '../../library/index.ts';
+import type { CommandContext, CommandResult } from '../command.ts';
 import { printable } from '../terminal.ts';
 import { importView } from '../views/import.ts';
 
-export async function importCommand(files: string[], { out }: { out: string }): Promise<CommandResult> {
+export async function importCommand(
+  files: string[],
+  { out }: { out: string },
+  { signal }: CommandContext,
+): Promise<CommandResult> {
   const imports: object[] = [];
   const views: string[] = [];
   const unreadable: { path: string; error: LabError }[] = [];
   for (const path of files) {
     try {
-      const { folder, imported } = await importFile(path, out);
+      const { folder, imported } = await importFile(path, { out, signal });
       const loaded = loadImport(imported, folder, null, COMPARED_METRICS);
       const judgement = judgeImport(imported);
       const results = imported.results.map((result, at) => ({

@@ -1,9 +1,7 @@
-import { exitCodeOf, statusOf } from '../../analysis/status.ts';
-import type { Settings } from '../../format/generated/settings.ts';
-import { runWorkload } from '../../run/run.ts';
-import { openSealedRun } from '../../seal/sealed-run.ts';
+import { exitCodeOf } from '../../analysis/status.ts';
+import { run, type Settings } from '../../library/index.ts';
 import type { CommandContext, CommandResult } from '../command.ts';
-import { commandLine } from '../command-line.ts';
+import { foldersAndNext } from '../views/folders.ts';
 import { runSummary } from '../views/run-summary.ts';
 import { labelled } from '../views/values.ts';
 
@@ -14,8 +12,6 @@ interface RunFlags {
   label?: Record<string, string>;
 }
 
-const MOST_ERRORS_SHOWN = 3;
-
 function settingsOf({ out, resume, json, label, ...flags }: RunFlags): Settings {
   const snakeCase = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
   return {
@@ -24,30 +20,9 @@ function settingsOf({ out, resume, json, label, ...flags }: RunFlags): Settings 
   };
 }
 
-/** The runtime's own words, which the user may see though no public file holds them. */
-async function requestErrors(runFolder: string): Promise<string[]> {
-  const errors = new Set<string>();
-  for await (const record of (await openSealedRun(runFolder)).records()) {
-    if (record.type === 'outcome') for (const { error } of record.transcripts) if (error) errors.add(error);
-  }
-  return [...errors].slice(0, MOST_ERRORS_SHOWN);
-}
-
-/** What follows `--` is another program's. */
-function withResume(words: string[]): string[] {
-  const end = words.includes('--') ? words.indexOf('--') : words.length;
-  return [...words.slice(0, end).filter((word) => word !== '--resume'), '--resume', ...words.slice(end)];
-}
-
 export async function runCommand(workload: string, flags: RunFlags, context: CommandContext): Promise<CommandResult> {
-  const result = await runWorkload(workload, settingsOf(flags), { ...context, out: flags.out, resume: flags.resume });
-  const { extract, detail, runFolder, folder } = result;
-  const status = statusOf(detail);
-  const errors = status === 'completed' ? [] : await requestErrors(runFolder);
-  const next =
-    detail.record.ending === 'completed'
-      ? commandLine('verify', folder)
-      : commandLine(...withResume(process.argv.slice(2)));
+  const result = await run(workload, settingsOf(flags), { ...context, out: flags.out, resume: flags.resume });
+  const { status, extract, detail, runFolder, folder, errors } = result;
   return {
     exitCode: exitCodeOf(status),
     json: {
@@ -68,10 +43,7 @@ export async function runCommand(workload: string, flags: RunFlags, context: Com
     text: [
       runSummary(result),
       ...labelled('Errors', errors),
-      '',
-      ...labelled('Private', [runFolder], { wraps: false }),
-      ...labelled('Public', [folder], { wraps: false }),
-      ...labelled('Next', [next], { wraps: false }),
+      ...foldersAndNext(result, detail.record.ending === 'completed'),
     ].join('\n'),
   };
 }

@@ -1,5 +1,5 @@
 import { EXIT } from '../../format/errors.ts';
-import { type VerifyOptions, verify } from '../../verify/verify.ts';
+import { type VerifyOptions, verify } from '../../library/index.ts';
 import type { CommandContext, CommandResult } from '../command.ts';
 import { printable } from '../terminal.ts';
 import { verificationView } from '../views/verification.ts';

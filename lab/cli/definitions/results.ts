@@ -27,7 +27,9 @@ export function defineResults(program: Command): void {
   addCommand(program, 'import <files...>', "read other tools' results, marked as unverified", 'import llama-bench.json')
     .option('--out <dir>', 'where extracts/ goes', '.')
     .action((files, options) =>
-      invoke(options, async () => (await import('../commands/import.ts')).importCommand(files, options)),
+      invoke(options, async (context) =>
+        (await import('../commands/import.ts')).importCommand(files, options, context),
+      ),
     );
 
   withSelection(

@@ -1,7 +1,7 @@
 import { cellLabel } from '../../analysis/experiment.ts';
 import { METRICS } from '../../analysis/metrics.ts';
 import { count } from '../../analysis/phrases.ts';
-import type { ExperimentResult } from '../../experiment/publish.ts';
+import type { ExperimentResult } from '../../library/index.ts';
 import { csvTable, markdownTable } from '../../report/tables.ts';
 import { descriptionRows, verdictNotes, verdictRows } from '../../report/verdicts.ts';
 import { printable, styled, table } from '../terminal.ts';

@@ -1,5 +1,5 @@
 import { type Answer, QUESTIONS, type Verification } from '../../verify/answer.ts';
-import type { VerifyReport } from '../../verify/verify.ts';
+import type { VerifyReport } from '../../verify/report.ts';
 import { printable, styled } from '../terminal.ts';
 
 const MOST_PROBLEMS_SHOWN = 10;

@@ -10,6 +10,7 @@ import { suggest } from '../../format/nearest.ts';
 import type { Path } from '../../format/validate.ts';
 import { metricReader } from '../../outputs/declared-metrics.ts';
 import { placeholdersIn } from '../../runtimes/command/placeholders.ts';
+import type { CheckerPlugin } from '../../workloads/checkers/plugin.ts';
 import { loadWorkload } from '../../workloads/load.ts';
 import { resolveCell } from '../cell.ts';
 import type { Cell } from '../plan.ts';
@@ -84,11 +85,12 @@ export async function cellsByPoint(
   folder: string,
   pairs: number,
   names: NameFilter,
+  checkers?: readonly CheckerPlugin[],
 ): Promise<ExperimentCell[][]> {
   const definition = source.value;
   const points = pointsOf(source, folder, names);
   checkStructure(source);
-  const workload = await loadWorkload(definition.workload, folder).catch((error) => {
+  const workload = await loadWorkload(definition.workload, folder, checkers).catch((error) => {
     throw error instanceof LabError
       ? source.errorAt(['workload'], `cannot be used. ${error.message}`, error.remedy)
       : error;

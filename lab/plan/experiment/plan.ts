@@ -1,11 +1,13 @@
 import { dirname, resolve } from 'node:path';
 import { nameFilter, privateWords } from '../../extract/public-names.ts';
 import { readYaml } from '../../files/yaml.ts';
+import { LabError } from '../../format/errors.ts';
 import type { Shard } from '../../format/generated/experiment.ts';
 import type { ExperimentDefinition } from '../../format/generated/experiment-definition.ts';
 import validateDefinition from '../../format/generated/experiment-definition.validate.js';
 import type { StoredExperiment } from '../../format/generated/plan.ts';
 import { seededRandom } from '../../stats/random.ts';
+import type { CheckerPlugin } from '../../workloads/checkers/plugin.ts';
 import { type Cell, numbered, type Plan, processKey } from '../plan.ts';
 import { cellsByPoint, type ExperimentCell } from './cells.ts';
 import { designOf, pairsOf } from './design.ts';
@@ -27,12 +29,22 @@ function sweepGroups(rows: ExperimentCell[][]): ExperimentCell[][] {
   return [...groups.values()];
 }
 
+function requireShard({ index, count }: Shard): void {
+  if (Number.isInteger(index) && Number.isInteger(count) && index >= 1 && index <= count) return;
+  throw new LabError('bad_usage', `There is no shard ${index} of ${count}.`, 'Count shards from 1.');
+}
+
 /** Reads an experiment file into the plan of one shard. The order within a point is the same in any sharding. */
-export async function planExperiment(file: string, shard: Shard | null = null): Promise<ExperimentPlan> {
+export async function planExperiment(
+  file: string,
+  shard: Shard | null = null,
+  checkers?: readonly CheckerPlugin[],
+): Promise<ExperimentPlan> {
+  if (shard) requireShard(shard);
   const source = await readYaml<ExperimentDefinition>(file, validateDefinition, 'bad_experiment');
   const names = nameFilter(privateWords());
   const pairs = pairsOf(source);
-  const rows = await cellsByPoint(source, dirname(resolve(file)), pairs, names);
+  const rows = await cellsByPoint(source, dirname(resolve(file)), pairs, names, checkers);
   const toRun = (cells: ExperimentCell[]): ExperimentCell[] => cells.filter(({ isSkipped }) => !isSkipped);
   const design = designOf(source, toRun(rows.flat()), pairs > 0 ? (rows[0]?.[0]?.variant ?? null) : null, shard);
 

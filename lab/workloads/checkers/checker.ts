@@ -1,3 +1,4 @@
+import { messageOf } from '../../format/errors.ts';
 import type { WrongAnswer } from '../../format/generated/trial.ts';
 import type { Path } from '../../format/validate.ts';
 
@@ -21,6 +22,10 @@ export function refuseBelow(refuse: Refuse, ...at: Path): Refuse {
 }
 
 export const TRUNCATED: Objection = { category: 'truncated', explanation: 'the token limit cut it off' };
+
+export function checkerError(error: unknown): Objection {
+  return { category: 'checker_error', explanation: `the checker did not finish (${messageOf(error)})` };
+}
 
 export function objectUnless(holds: boolean, explanation: string): Objection | undefined {
   return holds ? undefined : { category: 'checker_failure', explanation };

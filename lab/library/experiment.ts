@@ -1,0 +1,19 @@
+import { cellLabel } from '../analysis/experiment.ts';
+import { runExperiment } from '../experiment/experiment.ts';
+import { gateObjections } from '../experiment/gate.ts';
+import type { PublishedExperiment } from '../experiment/result.ts';
+import { checkedOptions } from './options.ts';
+import type { ExperimentOptions, ExperimentResult } from './types.ts';
+
+function statusOf({ experiment: { cells }, errors }: PublishedExperiment): ExperimentResult['status'] {
+  if (cells.some(({ status }) => status === 'stopped')) return 'interrupted';
+  const hasFailure = cells.some(
+    (cell) => cell.status === 'failed' || (cell.status === 'completed' && cellLabel(cell) in errors),
+  );
+  return hasFailure ? 'failed' : 'completed';
+}
+
+export async function experiment(file: string, options: ExperimentOptions): Promise<ExperimentResult> {
+  const published = await runExperiment(file, { ...checkedOptions(options), shard: options.shard });
+  return { status: statusOf(published), ...published, objections: gateObjections(published.experiment) };
+}

@@ -1,0 +1,81 @@
+// All that is exported here is promised for good. Each function loads its code when it is called.
+import type { ComparisonTable } from '../compare/compare.ts';
+import type { Settings } from '../format/generated/settings.ts';
+import type { RunOptions } from '../run/options.ts';
+import type { VerifyOptions, VerifyReport } from '../verify/report.ts';
+import { requirePaths, settled } from './edge.ts';
+import type {
+  CompareOptions,
+  ExperimentOptions,
+  ExperimentResult,
+  ImportOptions,
+  ImportResult,
+  RunResult,
+} from './types.ts';
+
+export { type ErrorCode, LabError } from '../format/errors.ts';
+export type { Detail } from '../format/generated/detail.ts';
+export type { Experiment } from '../format/generated/experiment.ts';
+export type { Extract } from '../format/generated/extract.ts';
+export type { Import } from '../format/generated/import.ts';
+export type { Progress } from '../format/progress.ts';
+export type {
+  PluginEvent,
+  PluginOptions,
+  PluginRequest,
+  PluginSession,
+  RuntimePlugin,
+} from '../runtimes/plugin/contract.ts';
+export type { CheckerPlugin } from '../workloads/checkers/plugin.ts';
+export type {
+  CompareOptions,
+  ComparisonTable,
+  ExperimentOptions,
+  ExperimentResult,
+  ImportOptions,
+  ImportResult,
+  RunOptions,
+  RunResult,
+  Settings,
+  VerifyOptions,
+  VerifyReport,
+};
+
+/**
+ * Measures a workload, seals the private record and publishes its extract, as `aiglab run` does. Once measuring has
+ * begun, failed requests, a lost runtime and an aborted signal do not reject: `status` says what happened.
+ *
+ * @param workload A bundled name, such as `quick`, or the path of a workload or prompt file.
+ * @param settings The flags of `aiglab run`, in snake case.
+ */
+export function run(workload: string, settings: Settings, options: RunOptions = {}): Promise<RunResult> {
+  return settled(options, async () => (await import('./run.ts')).run(workload, settings, options));
+}
+
+/**
+ * Runs the A/B or the sweep in a YAML file, as `aiglab experiment` does. Once measuring has begun, an aborted signal
+ * does not reject: what finished is published, and `resume` goes on from there.
+ */
+export function experiment(file: string, options: ExperimentOptions = {}): Promise<ExperimentResult> {
+  return settled(options, async () => (await import('./experiment.ts')).experiment(file, options));
+}
+
+/** Verifies results, and folders and archives of them, offline. What fails or cannot be read does not reject: see `ok`. */
+export function verify(paths: readonly string[], options: VerifyOptions = {}): Promise<VerifyReport> {
+  const { source, signers, policy, signal, onProgress } = options;
+  return settled(options, async () =>
+    (await import('../verify/verify.ts')).verify(requirePaths(paths), { source, signers, policy, signal, onProgress }),
+  );
+}
+
+/** Verifies results, ours and other tools', and sets them side by side. A bad input is listed in `rejected`. */
+export function compare(paths: readonly string[], options: CompareOptions = {}): Promise<ComparisonTable> {
+  return settled(options, async () =>
+    (await import('../compare/compare.ts')).compare(requirePaths(paths), { ...options, samples: false }),
+  );
+}
+
+/** Publishes another tool's result file, marked as unverified, as `aiglab import` does. */
+export function importFile(path: string, options: ImportOptions = {}): Promise<ImportResult> {
+  return settled(options, async () => (await import('../importers/import.ts')).importFile(path, options.out));
+}

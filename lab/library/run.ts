@@ -1,0 +1,26 @@
+import { statusOf } from '../analysis/status.ts';
+import type { Settings } from '../format/generated/settings.ts';
+import type { RunOptions } from '../run/options.ts';
+import { runWorkload } from '../run/run.ts';
+import { openSealedRun } from '../seal/sealed-run.ts';
+import { checkedOptions } from './options.ts';
+import type { RunResult } from './types.ts';
+
+const MOST_ERRORS = 3;
+
+/** The runtime's own words, which the user may see though no public file holds them. */
+async function requestErrors(runFolder: string): Promise<string[]> {
+  const errors = new Set<string>();
+  for await (const record of (await openSealedRun(runFolder)).records()) {
+    if (record.type === 'outcome') for (const { error } of record.transcripts) if (error) errors.add(error);
+    if (errors.size >= MOST_ERRORS) break;
+  }
+  return [...errors].slice(0, MOST_ERRORS);
+}
+
+export async function run(workload: string, settings: Settings, options: RunOptions): Promise<RunResult> {
+  const { extract, detail, folder, runFolder } = await runWorkload(workload, settings, checkedOptions(options));
+  const status = statusOf(detail);
+  const errors = status === 'completed' ? [] : await requestErrors(runFolder);
+  return { status, extract, detail, folder, runFolder, errors };
+}

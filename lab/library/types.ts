@@ -1,0 +1,47 @@
+import type { RunStatus } from '../analysis/status.ts';
+import type { CompareOptions as InnerCompareOptions } from '../compare/compare.ts';
+import type { PublishedExperiment } from '../experiment/result.ts';
+import type { Detail } from '../format/generated/detail.ts';
+import type { Shard } from '../format/generated/experiment.ts';
+import type { Extract } from '../format/generated/extract.ts';
+import type { Import } from '../format/generated/import.ts';
+import type { Observed } from '../format/progress.ts';
+import type { RunOptions } from '../run/options.ts';
+
+export interface RunResult {
+  /** Wrong answers and a noisy host are results, so they leave a run `completed`. */
+  status: RunStatus;
+  /** The content of `extract.json`. */
+  extract: Extract;
+  /** The content of `detail.json`. Its `analysis` has every metric and warning. */
+  detail: Detail;
+  /** Public: `<out>/extracts/<run_id>`. */
+  folder: string;
+  /** Private: `<out>/runs/<run_id>`. */
+  runFolder: string;
+  /** Private: the runtime's own words for the first few requests that failed. */
+  errors: string[];
+}
+
+export interface ExperimentOptions extends RunOptions {
+  /** Run only this share of the cells. `index` counts from 1. */
+  shard?: Shard;
+}
+
+export interface ExperimentResult extends PublishedExperiment {
+  /** Any verdict leaves it `completed`, and so does a cell that is skipped, unsupported or out of context. */
+  status: 'completed' | 'interrupted' | 'failed';
+  /** Why `--gate` would say no. What was not run, or could not be judged, is no pass. */
+  objections: string[];
+}
+
+export type CompareOptions = Omit<InnerCompareOptions, 'samples'>;
+
+export interface ImportOptions extends Pick<Observed, 'signal'>, Pick<RunOptions, 'out'> {}
+
+export interface ImportResult {
+  /** The content of `import.json`. */
+  imported: Import;
+  /** `<out>/extracts/<id>`. The same file always gives the same folder. */
+  folder: string;
+}

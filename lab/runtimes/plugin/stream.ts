@@ -1,0 +1,46 @@
+import { setTimeout } from 'node:timers/promises';
+import { untilAborted } from '../../format/abort.ts';
+import { messageOf } from '../../format/errors.ts';
+import { RequestFailure, type Runtime } from '../runtime.ts';
+import type { PluginEvent, PluginSession } from './contract.ts';
+import { eventOf } from './events.ts';
+
+const PATIENCE_MS = 2000;
+
+/** Whether it ended in time, with or without an error. */
+async function ends(events: AsyncIterator<PluginEvent> | undefined): Promise<boolean> {
+  const waiting = new AbortController();
+  const ended = (async () => events?.return?.())().then(
+    () => true,
+    () => true,
+  );
+  return Promise.race([ended, setTimeout(PATIENCE_MS, false, waiting)]).finally(() => waiting.abort());
+}
+
+/** A plug-in's stream on the lab's clock. A timeout or Ctrl-C ends a request whether or not the plug-in listens. */
+export function generatorOf(session: PluginSession, isGone: () => boolean): Runtime['generate'] {
+  let isStuck = false;
+  return async function* ({ promptTokens, tokenIds, ...request }, signal) {
+    if (isStuck) {
+      const message = 'The plug-in went on with a request that was aborted, which would slow every later one.';
+      throw new RequestFailure('runtime_gone', message, { isFatal: true });
+    }
+    let events: AsyncIterator<PluginEvent> | undefined;
+    try {
+      events = session.generate(request, signal)[Symbol.asyncIterator]();
+      for (;;) {
+        const next = await untilAborted(events.next(), signal);
+        if (next.done) return;
+        const event = eventOf(next.value, performance.now());
+        // An empty chunk, such as a stream's opening, would pass for the first token.
+        if (event.type === 'done' || event.text !== '') yield event;
+      }
+    } catch (error) {
+      if (!(await ends(events))) isStuck = true;
+      signal.throwIfAborted();
+      if (error instanceof RequestFailure) throw error;
+      const isFatal = isGone();
+      throw new RequestFailure(isFatal ? 'runtime_gone' : 'server_error', messageOf(error), { isFatal });
+    }
+  };
+}

@@ -1,0 +1,57 @@
+import { withinTimeLimit } from '../../files/time-limit.ts';
+import { untilAborted } from '../../format/abort.ts';
+import { pluginRemedy } from '../../format/plugins.ts';
+import { checkerError, type Objection, objectUnless, type Refuse } from './checker.ts';
+
+/** Judges the answers of tasks that say `check: { plugin: NAME@VERSION }`. */
+export interface CheckerPlugin {
+  /** Published. */
+  name: string;
+  /** Published. Change it whenever a verdict may change. */
+  version: string;
+  /**
+   * `answer` is without the model's reasoning, and `expected` is what the task gives under that key. `reason` stays in
+   * the private run. An exception, or a minute without a verdict, counts as `checker_error`.
+   */
+  check(answer: string, task: { expected: unknown; signal: AbortSignal }): CheckerVerdict | Promise<CheckerVerdict>;
+}
+
+export interface CheckerVerdict {
+  ok: boolean;
+  reason?: string;
+}
+
+const TIME_LIMIT_MS = 60_000;
+
+export function pluginChecker(
+  wanted: string,
+  expected: unknown,
+  plugins: readonly CheckerPlugin[],
+  refuse: Refuse,
+): (answer: string, stop?: AbortSignal) => Promise<Objection | undefined> {
+  const given = plugins.map(({ name, version }) => `${name}@${version}`);
+  const plugin = plugins[given.indexOf(wanted)];
+  if (!plugin) throw refuse(['plugin'], `needs the checker ${wanted}`, pluginRemedy('checkers', given));
+
+  return async (answer, stop) => {
+    const limit = new AbortController();
+    const timer = setTimeout(() => limit.abort(new Error(`no verdict in ${TIME_LIMIT_MS / 1000} s`)), TIME_LIMIT_MS);
+    const abort = (): void => limit.abort(stop?.reason);
+    stop?.addEventListener('abort', abort);
+    try {
+      stop?.throwIfAborted();
+      // A copy, since the workload's own value is under its digest and serves every repetition.
+      const task = { expected: structuredClone(expected), signal: limit.signal };
+      const judging = withinTimeLimit(() => plugin.check(answer, task), TIME_LIMIT_MS);
+      const verdict = await untilAborted(judging, limit.signal);
+      if (typeof verdict?.ok !== 'boolean') throw new Error('it must return { ok: true } or { ok: false }');
+      return objectUnless(verdict.ok, String(verdict.reason ?? `${wanted} refused it`));
+    } catch (error) {
+      stop?.throwIfAborted();
+      return checkerError(error);
+    } finally {
+      clearTimeout(timer);
+      stop?.removeEventListener('abort', abort);
+    }
+  };
+}
