@@ -3,9 +3,9 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { analyse } from '../analysis/analyse.ts';
 import { createAtomically } from '../files/atomic.ts';
-import { formatJson } from '../files/json.ts';
+import { formatJsonInPieces } from '../files/json.ts';
 import { prepareExtractsFolder } from '../files/output-folders.ts';
-import { sha256 } from '../files/sha256.ts';
+import { sha256OfPieces } from '../files/sha256.ts';
 import type { Detail, PublicRecord } from '../format/generated/detail.ts';
 import validateDetail from '../format/generated/detail.validate.js';
 import type { Extract } from '../format/generated/extract.ts';
@@ -31,7 +31,7 @@ export interface Published extends PublicFiles {
 export function publicFilesOf(record: PublicRecord): PublicFiles {
   const analysis = analyse(record);
   const extract = extractOf(record, analysis);
-  const extract_digest = `sha256:${sha256(formatJson(extract))}`;
+  const extract_digest = `sha256:${sha256OfPieces(formatJsonInPieces(extract))}`;
   return { extract, detail: { schema: 'aiglab.detail/1', extract_digest, record, analysis } };
 }
 
@@ -40,7 +40,7 @@ export async function writeSealedFolder(folder: string, files: Record<string, ob
   async function fill(target: string): Promise<string> {
     await mkdir(target, { recursive: true });
     for (const [name, value] of Object.entries(files)) {
-      await createAtomically(join(target, name), (path) => writeFile(path, formatJson(value)));
+      await createAtomically(join(target, name), (path) => writeFile(path, formatJsonInPieces(value)));
     }
     return sealFolder(target, Object.keys(files));
   }

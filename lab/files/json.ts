@@ -52,9 +52,46 @@ export function parseJson(text: string, path: string): unknown {
   return value;
 }
 
+function withSamplesOnOneLine(json: string): string {
+  return json.replace(/\[\n +([-+.\de]+),\n +([-+.\de]+)\n +\]/g, '[$1, $2]');
+}
+
 /** Indented JSON with each `[time, value]` sample on one line. */
 export function formatJson(value: unknown): string {
-  return `${JSON.stringify(value, null, 2).replace(/\[\n +([-+.\de]+),\n +([-+.\de]+)\n +\]/g, '[$1, $2]')}\n`;
+  return `${withSamplesOnOneLine(JSON.stringify(value, null, 2))}\n`;
+}
+
+/** Deep enough to reach one outcome of a public file, and one task of a plan. */
+const LEVELS_IN_PIECES = 6;
+const PIECE_LENGTH = 2 ** 15;
+
+function* piecesOf(value: unknown, level: number): Generator<string> {
+  const margin = `\n${'  '.repeat(level)}`;
+  const isNested = (own: unknown): own is object => typeof own === 'object' && own !== null;
+  if (level === LEVELS_IN_PIECES || !isNested(value) || !Object.values(value).some(isNested)) {
+    return yield withSamplesOnOneLine(JSON.stringify(value ?? null, null, 2).replaceAll('\n', margin));
+  }
+  const isList = Array.isArray(value);
+  let before = isList ? '[' : '{';
+  for (const [key, own] of isList ? value.entries() : Object.entries(value)) {
+    if (own === undefined && !isList) continue;
+    yield `${before}${margin}  ${isList ? '' : `${JSON.stringify(key)}: `}`;
+    yield* piecesOf(own, level + 1);
+    before = ',';
+  }
+  yield margin + (isList ? ']' : '}');
+}
+
+/** The text of `formatJson` in pieces. Whole, that of a long run would take several times the memory of its value. */
+export function* formatJsonInPieces(value: object): Generator<string> {
+  let text = '';
+  for (const piece of piecesOf(value, 0)) {
+    text += piece;
+    if (text.length < PIECE_LENGTH) continue;
+    yield text;
+    text = '';
+  }
+  yield `${text}\n`;
 }
 
 /** The sha256 of a value's RFC 8785 form, which no choice of key order or white space can change. */

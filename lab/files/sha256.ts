@@ -1,8 +1,14 @@
 import { createHash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
+import { open } from 'node:fs/promises';
 
 export function sha256(data: string | Uint8Array): string {
   return createHash('sha256').update(data).digest('hex');
+}
+
+export function sha256OfPieces(pieces: Iterable<string>): string {
+  const hash = createHash('sha256');
+  for (const piece of pieces) hash.update(piece);
+  return hash.digest('hex');
 }
 
 export async function sha256OfFile(
@@ -10,10 +16,20 @@ export async function sha256OfFile(
   { signal, onBytes }: { signal?: AbortSignal; onBytes?: (bytesRead: number) => void } = {},
 ): Promise<string> {
   const hash = createHash('sha256');
-  const stream = createReadStream(path, { signal, highWaterMark: 1 << 20 });
-  for await (const chunk of stream) {
-    hash.update(chunk);
-    onBytes?.(stream.bytesRead);
+  // A stream would leave a new buffer for each read to the garbage collector.
+  const buffer = Buffer.allocUnsafe(1 << 20);
+  const file = await open(path);
+  try {
+    for (let total = 0; ; ) {
+      signal?.throwIfAborted();
+      const { bytesRead } = await file.read(buffer);
+      if (bytesRead === 0) break;
+      hash.update(buffer.subarray(0, bytesRead));
+      total += bytesRead;
+      onBytes?.(total);
+    }
+  } finally {
+    await file.close();
   }
   return hash.digest('hex');
 }

@@ -5,7 +5,7 @@ import { slug } from '../extract/hardware.ts';
 import { nameFilter, privateWords } from '../extract/public-names.ts';
 import { workloadNames } from '../extract/public-record.ts';
 import { createAtomically } from '../files/atomic.ts';
-import { formatJson } from '../files/json.ts';
+import { formatJson, formatJsonInPieces } from '../files/json.ts';
 import { prepareRunsFolder } from '../files/output-folders.ts';
 import { sha256 } from '../files/sha256.ts';
 import { explainWriteError } from '../format/errors.ts';
@@ -56,6 +56,10 @@ export interface RunContents {
   sealWithLog?: string;
 }
 
+function* linesOf(records: readonly JournalRecord[]): Generator<string> {
+  for (const record of records) yield `${JSON.stringify(record)}\n`;
+}
+
 /** Makes `<out>/runs/<name>/`, whole or not at all. */
 export async function createRunFolder(
   out: string,
@@ -64,10 +68,10 @@ export async function createRunFolder(
 ): Promise<string> {
   const folder = join(await prepareRunsFolder(out), name);
   const files = {
-    [RUN_FILES.plan]: formatJson(plan),
+    [RUN_FILES.plan]: formatJsonInPieces(plan),
     [RUN_FILES.host]: formatJson(host),
     [RUN_FILES.salt]: salt,
-    [RUN_FILES.journal]: records.map((record) => `${JSON.stringify(record)}\n`).join(''),
+    [RUN_FILES.journal]: linesOf(records),
     ...(sealWithLog !== undefined && { [LOG_FILE]: sealWithLog }),
   };
   await createAtomically(folder, async (temporary) => {

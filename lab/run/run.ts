@@ -34,20 +34,13 @@ async function carryOver(previous: RunFiles, history: History, journal: Journal)
   });
 }
 
-/**
- * Measures a workload, seals the private record and publishes its extract. Once measuring has begun, failed
- * requests, a lost runtime and an aborted signal do not throw: the result says what happened.
- */
-export async function runWorkload(
-  workload: string,
-  settings: Settings,
-  options: MeasureOptions = {},
-): Promise<RunResult> {
+/** Returns the sealed folder, and so lets go of the tasks before the extract is made. */
+async function measure(workload: string, settings: Settings, options: MeasureOptions): Promise<string> {
   const { out = '.', signal } = options;
   const plan = await planRun(workload, settings, options.checkers);
   const [cell] = plan.cells;
 
-  const runFolder = await withStation(options, async (station) => {
+  return withStation(options, async (station) => {
     const previous = options.resume ? await findRunToResume(out, storedPlan(plan)) : undefined;
     if (previous) requireSameHost(previous.host, station.host);
     const history = previous ? await historyOf(previous.records()) : emptyHistory();
@@ -80,7 +73,19 @@ export async function runWorkload(
     await sealFolder(folder);
     return folder;
   });
-  const published = await extractRun(runFolder, out).catch((error) => {
+}
+
+/**
+ * Measures a workload, seals the private record and publishes its extract. Once measuring has begun, failed
+ * requests, a lost runtime and an aborted signal do not throw: the result says what happened.
+ */
+export async function runWorkload(
+  workload: string,
+  settings: Settings,
+  options: MeasureOptions = {},
+): Promise<RunResult> {
+  const runFolder = await measure(workload, settings, options);
+  const published = await extractRun(runFolder, options.out).catch((error) => {
     throw withAdvice(error, `The measurement is safe: \`aiglab extract ${runFolder}\` publishes it.`);
   });
   return { ...published, runFolder };

@@ -41,7 +41,7 @@ async function runLanes({ journal, earlier, onTaskDone, signal, ...attempt }: Tr
     for (const task of attempt.cell.tasks) {
       if (fatal) return;
       if (finished.has(`${lane} ${task.id}`)) continue;
-      const { record, failure } = await performTask({ ...attempt, task, lane }, start, laneSignal);
+      const { record, failure } = await performTask({ task, lane, ...attempt }, start, laneSignal);
       journal.append(record);
       outcomes.push(record.outcome);
       if (failure?.isFatal) fatal ??= failure;

@@ -67,7 +67,7 @@ export async function checkSeal(folder: string, keep: readonly string[] = []): P
     const path = join(folder, name);
     const expected = manifest.get(name);
     const { size } = lstatSync(path);
-    const isWanted = expected !== undefined || keep.includes(name);
+    const isWanted = keep.includes(name) || (expected !== undefined && size <= MIB);
     const bytes = isWanted && size <= IN_MEMORY_LIMIT_MIB * MIB ? readFileSync(path) : undefined;
     if (bytes && keep.includes(name)) kept.set(name, bytes);
 
@@ -75,7 +75,9 @@ export async function checkSeal(folder: string, keep: readonly string[] = []): P
       if (manifest.size > 0) problems.push(`${name} is not in ${MANIFEST_FILE}`);
     } else if (bytes) problems.push(...checksumProblems(name, bytes, expected));
     else if (size > FILE_LIMIT_MIB * MIB) problems.push(`${name} exceeds ${FILE_LIMIT_MIB} MiB`);
-    else if ((await sha256OfFile(path)) !== expected) problems.push(`${name} does not match its checksum`);
+    else if ((await sha256OfFile(path)) === expected) continue;
+    else if (size > IN_MEMORY_LIMIT_MIB * MIB) problems.push(`${name} does not match its checksum`);
+    else problems.push(...checksumProblems(name, readFileSync(path), expected));
   }
   const present = new Set(Object.values(contents).flat());
   for (const name of manifest.keys()) if (!present.has(name)) problems.push(`${name} is missing`);

@@ -81,7 +81,7 @@ export async function createTask(task: TaskDefinition, surroundings: Surrounding
     function openingWith(passages: string[]): Question {
       if (tokenIds) return { ...limits, messages: [], tokenIds, promptTokens: tokenIds.length };
       const content = [filler, ...passages, prompt].filter(Boolean).join('\n\n');
-      return { ...limits, messages: [...preamble, { role: 'user', content }], promptTokens, tools };
+      return { messages: [...preamble, { role: 'user', content }], ...limits, promptTokens, tools };
     }
     return {
       id: task.id,

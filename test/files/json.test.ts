@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { canonicalDigest, formatJson, parseJson } from '../../lab/files/json.ts';
+import { canonicalDigest, formatJson, formatJsonInPieces, parseJson } from '../../lab/files/json.ts';
 
 test('any value comes back from its formatted text', () => {
   fc.assert(
@@ -9,6 +9,29 @@ test('any value comes back from its formatted text', () => {
       (value) => JSON.stringify(parseJson(formatJson(value), 'f')) === JSON.stringify(value),
     ),
   );
+});
+
+test('the pieces of a text add up to it, at any depth', () => {
+  const { nested } = fc.letrec((tie) => ({
+    value: fc.oneof(
+      { maxDepth: 9, depthSize: 'xlarge' },
+      fc.oneof(fc.constant(undefined), fc.string(), fc.tuple(fc.double(), fc.nat()), fc.jsonValue({ maxDepth: 1 })),
+      tie('nested'),
+    ),
+    nested: fc.oneof(
+      fc.array(tie('value'), { maxLength: 3 }),
+      fc.dictionary(fc.string(), tie('value'), { maxKeys: 3 }),
+    ),
+  }));
+  const buried = fc
+    .tuple(nested, fc.nat(7))
+    .map(([value, depth]) => Array.from({ length: depth }).reduce((inner) => ({ inner }), value));
+  fc.assert(fc.property(buried, (value) => [...formatJsonInPieces(value)].join('') === formatJson(value)));
+
+  const long = { samples: Array.from({ length: 20_000 }, (_, at) => [at / 4, at]) };
+  const pieces = [...formatJsonInPieces(long)];
+  expect(pieces.join('') === formatJson(long)).toBe(true);
+  expect(Math.max(...pieces.map(({ length }) => length))).toBeLessThan(formatJson(long).length / 10);
 });
 
 test.each([

@@ -3,7 +3,6 @@ import type { Shard } from '../../format/generated/experiment.ts';
 import { experiment } from '../../library/index.ts';
 import { planExperiment } from '../../plan/experiment/plan.ts';
 import type { CommandContext, CommandResult } from '../command.ts';
-import { keepHeapQuiet } from '../heap.ts';
 import { dryRun } from '../views/dry-run.ts';
 import { experimentView, type Format } from '../views/experiment.ts';
 import { foldersAndNext } from '../views/folders.ts';
@@ -28,7 +27,6 @@ export async function experimentCommand(
   const { out, resume, shard, format } = flags;
   if (flags.dryRun) return dryRun(await planExperiment(file, shard));
 
-  await keepHeapQuiet();
   const result = await experiment(file, { ...context, out, resume, shard });
   const { status, objections, runFolder, folder, errors, flipped, warnings } = result;
   const flips = Object.entries(flipped).map(([cell, { gained, lost }]) => {

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Shard } from '../../format/generated/experiment.ts';
 import { addCommand } from '../flags.ts';
+import { withQuietHeap } from '../heap.ts';
 import { invoke } from '../invoke.ts';
 
 function parseShard(text: string): Shard {
@@ -27,8 +28,9 @@ export function defineExperiment(program: Command): void {
     )
     .option('--out <dir>', 'where runs/ and extracts/ go', '.')
     .action((file, options) =>
-      invoke(options, async (context) =>
-        (await import('../commands/experiment.ts')).experimentCommand(file, options, context),
-      ),
+      invoke(options, async (context) => {
+        const quiet = await withQuietHeap(context);
+        return (await import('../commands/experiment.ts')).experimentCommand(file, options, quiet);
+      }),
     );
 }

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { addCommand, collectPair, parseNumber } from '../flags.ts';
-import { keepHeapQuiet } from '../heap.ts';
+import { withQuietHeap } from '../heap.ts';
 import { invoke } from '../invoke.ts';
 
 function collect(value: string, earlier: string[] = []): string[] {
@@ -79,8 +79,8 @@ export function defineRun(program: Command): void {
         self.error(`"${command[0]}" is one argument too many. A command to start goes last, after --.`);
       const flags = { ...options, ...(command.length > 0 && { command }) };
       return invoke(options, async (context) => {
-        await keepHeapQuiet();
-        return (await import('../commands/run.ts')).runCommand(workload, flags, context);
+        const quiet = await withQuietHeap(context);
+        return (await import('../commands/run.ts')).runCommand(workload, flags, quiet);
       });
     });
 }

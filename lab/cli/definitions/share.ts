@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { addCommand } from '../flags.ts';
+import { withQuietHeap } from '../heap.ts';
 import { invoke } from '../invoke.ts';
 import { asVerifyCommand, VERIFY_DESCRIPTION } from './verify.ts';
 
@@ -39,8 +40,9 @@ export function defineSharing(program: Command): void {
     .option('--dry-run', 'say what would be run and fetched, and stop')
     .option('--out <dir>', 'where runs/ and extracts/ go', '.')
     .action((path, options) =>
-      invoke(options, async (context) =>
-        (await import('../commands/reproduce.ts')).reproduceCommand(path, options, context),
-      ),
+      invoke(options, async (context) => {
+        const quiet = await withQuietHeap(context);
+        return (await import('../commands/reproduce.ts')).reproduceCommand(path, options, quiet);
+      }),
     );
 }

@@ -113,9 +113,10 @@ function read(message: Fields, at: number, reply: Reply): void {
 export function chatCompletions(model: string, dialect: (request: GenerateRequest) => Fields): Wire {
   return {
     path: '/v1/chat/completions',
+    // V8 makes new hidden classes each time for a literal that opens with a spread, and those outlive the request.
     body: (request) => ({
-      ...promptFields(model, request),
       stream: true,
+      ...promptFields(model, request),
       stream_options: { include_usage: true },
       max_tokens: request.maxOutputTokens,
       max_completion_tokens: request.maxOutputTokens,

@@ -14,10 +14,27 @@ export function lazyCodec(weights: Weights | undefined): LazyCodec {
   };
 }
 
-/** Whether the messages alone, whatever template is put around them, are longer than the context. */
-export async function overflows({ messages }: GenerateRequest, context: number, codec: LazyCodec): Promise<boolean> {
-  const text = messages.map(({ content }) => content).join('\n');
+/** Whether a prompt's text alone, whatever template is put around it, is longer than the context. */
+export async function overflows(text: string, context: number, codec: LazyCodec): Promise<boolean> {
   if (Buffer.byteLength(text) <= context) return false;
   // Without the tokenizer: no word is less than a token.
   return ((await codec())?.encode(text).length ?? text.match(/\S+/g)?.length ?? 0) > context;
+}
+
+const MOST_KEPT_CHARACTERS = 8 * 2 ** 20;
+
+/** A repetition's prompts, whose tokens are counted once nothing is timed. Of very much text, the longest are kept. */
+export class SentPrompts {
+  readonly texts: string[] = [];
+  #characters = 0;
+
+  add({ messages }: GenerateRequest): void {
+    const text = messages.map(({ content }) => content).join('\n');
+    this.texts.push(text);
+    this.#characters += text.length;
+    if (this.#characters <= MOST_KEPT_CHARACTERS) return;
+    this.texts.sort((a, b) => b.length - a.length);
+    while (this.#characters > MOST_KEPT_CHARACTERS / 2 && this.texts.length > 1)
+      this.#characters -= this.texts.pop()?.length ?? 0;
+  }
 }

@@ -20,7 +20,7 @@ import { checksOf } from './checks.ts';
 import { type Baseline, baselineOf, type Setting } from './identity.ts';
 import { type Observation, observer } from './observe.ts';
 import { declaredHost, roundTripMs } from './placement.ts';
-import { lazyCodec, overflows } from './prompt-length.ts';
+import { lazyCodec, overflows, SentPrompts } from './prompt-length.ts';
 import type { Approach, Subject } from './subject.ts';
 
 /** A kind of server: where to find it or how to start it, and how to get to know it. */
@@ -65,12 +65,12 @@ async function runtimeOf(
     ...subject.wire,
     body: (request: GenerateRequest) => withExtraBody(subject.wire.body(request), settings.extra_body),
   };
-  let answered: GenerateRequest[] = [];
+  let answered = new SentPrompts();
 
   async function* generate(request: GenerateRequest, signal: AbortSignal): AsyncGenerator<StreamEvent> {
     try {
       yield* streamReply(client, wire, request, signal);
-      answered.push(request);
+      answered.add(request);
     } catch (error) {
       if (error instanceof RequestFailure && error.category === 'model_not_found')
         error.message += ` ${listed(await subject.models())}`;
@@ -79,14 +79,14 @@ async function runtimeOf(
   }
 
   async function wasPromptCut(context: number | null): Promise<boolean> {
-    for (const request of answered) if (context !== null && (await overflows(request, context, codec))) return true;
+    for (const text of answered.texts) if (context !== null && (await overflows(text, context, codec))) return true;
     return false;
   }
 
   async function watch(): Promise<Watch> {
     const before = await observe();
     const checkClients = await subject.watchClients?.();
-    answered = [];
+    answered = new SentPrompts();
     return {
       target: before.location.target,
       async finish(outcomes) {

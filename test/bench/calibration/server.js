@@ -3,7 +3,7 @@
 import { createServer } from 'node:http';
 import { setTimeout } from 'node:timers/promises';
 
-const { firstTokenMs, tokensPerSecond, tokens } = JSON.parse(process.argv[2]);
+const { firstTokenMs, tokensPerSecond, tokens, lingerMs = 5 } = JSON.parse(process.argv[2]);
 const TIMER_SLACK_MS = 2;
 const BOOK = 'the ferry leaves at noon and comes back at dusk . '.repeat(2000);
 let inFlight = 0;
@@ -30,7 +30,7 @@ async function stream(response, received) {
     // Node holds a write back until the next tick, which a wait that spins would delay.
     response.uncork();
   }
-  await setTimeout(5);
+  if (lingerMs > 0) await setTimeout(lingerMs);
   const usage = { prompt_tokens: 32, completion_tokens: tokens, total_tokens: 32 + tokens };
   response.end(`${choice({}, 'length')}${event({ choices: [], usage })}data: [DONE]\n\n`);
   inFlight--;
