@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schemas/workload.schema.json
 # A workload, for experiments/engine-cli.yaml: only lengths, as the engine makes up its own prompt tokens.
 id: lengths
 version: 1.0.0

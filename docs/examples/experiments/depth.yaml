@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../../schemas/experiment-definition.schema.json
 # A sweep of context depth by sampling profile by speculation.
 id: depth
 workload: essay

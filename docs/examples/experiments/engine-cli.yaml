@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../../schemas/experiment-definition.schema.json
 # An A/B of an engine's command line. For two builds of your own, put their paths in the place of {engine}.
 id: engine-cli
 workload: ../lengths.yaml

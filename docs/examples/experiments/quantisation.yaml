@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../../schemas/experiment-definition.schema.json
 # A comparison of accuracy. Put your own prompts, as JSONL or CSV, in the place of quick.
 id: quantisation
 workload: quick

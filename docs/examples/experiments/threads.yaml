@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../../schemas/experiment-definition.schema.json
 # An A/B: does a second thread make the bundled engine decode faster?
 id: threads
 workload: essay
