@@ -1,4 +1,5 @@
 import { LabError } from '../format/errors.ts';
+import { requireKnownFormat } from '../format/formats.ts';
 import { describeViolation, type Validator, violationsOf } from '../format/validate.ts';
 import { parseJson } from './json.ts';
 import { readText } from './text.ts';
@@ -17,5 +18,7 @@ export function asStored<T>(value: unknown, validator: Validator, place: string)
 }
 
 export async function readStored<T>(path: string, validator: Validator): Promise<T> {
-  return asStored(parseJson(await readText(path, STORED_JSON_LIMIT_MIB), path), validator, path);
+  const value = parseJson(await readText(path, STORED_JSON_LIMIT_MIB), path);
+  requireKnownFormat(value, path);
+  return asStored(value, validator, path);
 }

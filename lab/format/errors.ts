@@ -1,7 +1,7 @@
 export const EXIT = { done: 0, no: 1, usage: 2, environment: 3, interrupted: 130 } as const;
 export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
 
-const EXIT_BY_CODE = {
+export const EXIT_BY_CODE = {
   verification_failed: EXIT.no,
   wrong_thing_measured: EXIT.no,
   changed_midway: EXIT.usage,

@@ -1,6 +1,7 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { LabError } from '../format/errors.ts';
+import { NewerFormat } from '../format/formats.ts';
 import type { StoredPlan } from '../format/generated/plan.ts';
 import { planDigest } from '../plan/plan.ts';
 import { isSealed, openSealedRun, type RunFiles, readRunFiles } from '../seal/sealed-run.ts';
@@ -15,8 +16,11 @@ export async function findRunToResume(out: string, plan: StoredPlan): Promise<Ru
   const runs = join(out, 'runs');
   const digest = planDigest(plan);
   const candidates: RunFiles[] = [];
+  let newer: NewerFormat | undefined;
   for (const name of await readdir(runs).catch(() => [])) {
-    const run = await readRunFiles(join(runs, name)).catch(() => undefined);
+    const run = await readRunFiles(join(runs, name)).catch((error) => {
+      if (error instanceof NewerFormat) newer = error;
+    });
     if (run && planDigest(run.plan) === digest) candidates.push(run);
   }
   const startOf = async (run: RunFiles): Promise<string> => {
@@ -26,6 +30,7 @@ export async function findRunToResume(out: string, plan: StoredPlan): Promise<Ru
   const dated = await Promise.all(candidates.map(async (run) => ({ run, at: await startOf(run) })));
   const newest = dated.sort((a, b) => a.at.localeCompare(b.at)).at(-1)?.run;
   if (newest && !(await isComplete(newest))) return isSealed(newest.folder) ? openSealedRun(newest.folder) : newest;
+  if (!newest && newer) throw newer;
   throw new LabError(
     'nothing_to_resume',
     newest ? `${newest.folder} is complete.` : `${runs} holds no run with this workload and these settings.`,

@@ -1,6 +1,7 @@
 import { basename, join } from 'node:path';
 import { STORED_JSON_LIMIT_MIB } from '../files/stored.ts';
 import { LabError } from '../format/errors.ts';
+import { NewerFormat, requireKnownFormat } from '../format/formats.ts';
 import type { Validator } from '../format/validate.ts';
 import { EXPERIMENT_FILE, EXTRACT_FILES, IMPORT_FILE } from '../format/versions.ts';
 import { checkSeal, type SealCheck } from '../seal/check.ts';
@@ -8,7 +9,6 @@ import { MANIFEST_FILE } from '../seal/manifest.ts';
 import { type Answer, answer } from './answer.ts';
 import type { Problem } from './differences.ts';
 import { type Document, parseDocument, validated } from './document.ts';
-import { NewerFormat, requireKnownFormat } from './formats.ts';
 
 const RESULT_FILES: string[] = [EXTRACT_FILES.extract, EXTRACT_FILES.detail, EXPERIMENT_FILE, IMPORT_FILE];
 

@@ -2,12 +2,12 @@ import { join } from 'node:path';
 import type { CellRecord } from '../analysis/experiment.ts';
 import { REFUSALS, refusedAs, SKIPPED, STOPPED, standingOf } from '../analysis/standing.ts';
 import { LabError } from '../format/errors.ts';
+import { NewerFormat } from '../format/formats.ts';
 import type { ExperimentCell } from '../format/generated/experiment.ts';
 import { holds } from '../seal/folders.ts';
 import type { Answer } from './answer.ts';
 import { differences, type Problem, problemAt } from './differences.ts';
 import { verifyExtractFolder } from './extract.ts';
-import { NewerFormat } from './formats.ts';
 import { type Trust, type Verified, withAnswers } from './opened.ts';
 
 export interface CheckedCell extends CellRecord {

@@ -1,4 +1,5 @@
 import { LabError } from '../format/errors.ts';
+import { NewerFormat } from '../format/formats.ts';
 import type { Experiment } from '../format/generated/experiment.ts';
 import type { StoredCell } from '../format/generated/plan.ts';
 import { isRunFolder } from '../seal/folders.ts';
@@ -25,7 +26,7 @@ export async function planProblems(source: string, folderName: string, experimen
     }
     return problems;
   } catch (error) {
-    if (!(error instanceof LabError)) throw error;
+    if (!(error instanceof LabError) || error instanceof NewerFormat) throw error;
     return [{ figure: null, message: error.message }];
   }
 }

@@ -2,6 +2,7 @@ import { basename, dirname, relative, sep } from 'node:path';
 import { STORED_JSON_LIMIT_MIB } from '../files/stored.ts';
 import { readBytes } from '../files/text.ts';
 import { LabError } from '../format/errors.ts';
+import { formatOf, requireKnownFormat } from '../format/formats.ts';
 import validateExtract from '../format/generated/extract.validate.js';
 import { checksumProblems, readSeal } from '../seal/check.ts';
 import { MANIFEST_FILE } from '../seal/manifest.ts';
@@ -9,7 +10,6 @@ import { type Answers, answer, notChecked } from './answer.ts';
 import type { Found } from './discover.ts';
 import { type Document, type Parsed, parseDocument, validated } from './document.ts';
 import { verifyExtract } from './extract.ts';
-import { formatOf, requireKnownFormat } from './formats.ts';
 import type { Trust, Verified } from './opened.ts';
 
 /** A file that a `SHA256SUMS` beside or above it names is held to that line, and to that seal's signature. */
@@ -57,7 +57,7 @@ export async function verifyFile(found: Found, trust: Trust): Promise<Verified[]
     return verifyExperiment({ path, folder: dirname(path), within: found.within }, document, sealAnswers, trust);
   }
   if (kind !== 'extract' && !found.isNamed && !looksLikeExtract(parsed.value, name)) return [];
-  if (kind === 'detail' || kind === 'plan') {
+  if (kind === 'detail' || kind === 'plan' || kind === 'host') {
     throw new LabError('unreadable_input', `${path} is only a part of a result.`, `Name its folder, ${dirname(path)}.`);
   }
   return [await verifyExtract(path, [validated(parsed, validateExtract, name)], sealAnswers, trust)];

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { publicRecordOf } from '../extract/public-record.ts';
 import { type PublicFiles, publicFilesOf } from '../extract/publish.ts';
 import { LabError } from '../format/errors.ts';
+import { NewerFormat } from '../format/formats.ts';
 import { RUN_FILES } from '../format/versions.ts';
 import { isSealed } from '../seal/folders.ts';
 import { readRunFiles } from '../seal/sealed-run.ts';
@@ -9,7 +10,6 @@ import { answer, notChecked, verification } from './answer.ts';
 import { bounded } from './bounded.ts';
 import { type Bundle, bytesAnswer, openBundle } from './bundle.ts';
 import { parseDocument } from './document.ts';
-import { NewerFormat, requireKnownFormat } from './formats.ts';
 import type { Trust, Verified } from './opened.ts';
 import { pluginsAnswer } from './plugins.ts';
 
@@ -25,8 +25,9 @@ async function readRun({ folder, seal }: Bundle): Promise<RunContents> {
   // A pipe or a device in the journal's place would never end.
   if (seal.irregular.length > 0) return { problems: ['it was not read, since not all of it is plain files'] };
   try {
-    const [plan, planPath] = [seal.kept.get(RUN_FILES.plan), join(folder, RUN_FILES.plan)];
-    if (plan) requireKnownFormat(parseDocument(plan, planPath).value, planPath);
+    const plan = seal.kept.get(RUN_FILES.plan);
+    // Refuses a plan of too many values before it is validated.
+    if (plan) parseDocument(plan, join(folder, RUN_FILES.plan));
     const run = await readRunFiles(folder);
     if (run.plan.experiment) {
       for await (const _ of run.records());

@@ -1,6 +1,7 @@
 import { dirname, join, resolve } from 'node:path';
 import { publicRecordOf } from '../extract/public-record.ts';
 import { LabError } from '../format/errors.ts';
+import { NewerFormat } from '../format/formats.ts';
 import type { Detail } from '../format/generated/detail.ts';
 import type { Extract } from '../format/generated/extract.ts';
 import { isRunFolder, isSealed } from '../seal/folders.ts';
@@ -27,7 +28,7 @@ export async function checkSource(source: string, extract: Extract, detail: Deta
     const problems = departuresFrom(await publicRecordOf(run), extract, detail, 'the run gives');
     return answer(problems, `${run.folder} yields it`);
   } catch (error) {
-    if (!(error instanceof LabError)) throw error;
+    if (!(error instanceof LabError) || error instanceof NewerFormat) throw error;
     return answer([error.message], '');
   }
 }

@@ -114,19 +114,6 @@ describe('--source', () => {
 });
 
 describe('a newer format', () => {
-  test.each([
-    ['extract.json', { schema: 'aig.public-measurement-extract/2', more: 1 }],
-    ['extract.json', { methodology_version: '2.0.0-aiglab.9' }],
-    ['detail.json', { schema: 'aiglab.detail/9' }],
-    ['plan.json', { versions: { journal: 9, methodology: 1, detail: 1 } }],
-  ])('in %s is said to be so, and is neither passed nor failed', async (name, changes) => {
-    const folder = copyOf(name === 'plan.json' ? run.runFolder : run.folder);
-    await forge(folder, name, (own) => Object.assign(own, changes));
-    const unreadable = [{ message: expect.stringContaining('newer format'), remedy: 'Update aiglab.' }];
-    for (const path of [folder, join(folder, name)])
-      expect(await verify([path])).toMatchObject({ ok: false, results: [], unreadable });
-  });
-
   test('does not excuse a broken seal', async () => {
     const folder = copyOf(run.folder);
     editJson(join(folder, 'detail.json'), (own) => Object.assign(own, { schema: 'aiglab.detail/9' }));

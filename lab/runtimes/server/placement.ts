@@ -1,5 +1,6 @@
 import { readStored } from '../../files/stored.ts';
 import { LabError } from '../../format/errors.ts';
+import { NewerFormat } from '../../format/formats.ts';
 import type { HostSnapshot } from '../../format/generated/host.ts';
 import validateHost from '../../format/generated/host.validate.js';
 import type { Placement } from '../../format/generated/identity.ts';
@@ -17,7 +18,7 @@ export async function declaredHost(path: string): Promise<HostSnapshot> {
   try {
     return await readStored<HostSnapshot>(path, validateHost);
   } catch (cause) {
-    if (!(cause instanceof LabError)) throw cause;
+    if (!(cause instanceof LabError) || cause instanceof NewerFormat) throw cause;
     const remedy = "Give --server-host the output of `aiglab host --json` on the server's machine.";
     throw new LabError('unreadable_input', cause.message, remedy, { cause });
   }

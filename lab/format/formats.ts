@@ -1,11 +1,12 @@
-import { LabError } from '../format/errors.ts';
-import { VERSIONS } from '../format/versions.ts';
+import { LabError } from './errors.ts';
+import { VERSIONS } from './versions.ts';
 
 /** The `schema` of each kind of file, without its number, and the highest number that is known here. */
 const FORMATS = new Map([
   ['aig.public-measurement-extract', { kind: 'extract', newest: 1 }],
   ['aiglab.detail', { kind: 'detail', newest: VERSIONS.detail }],
   ['aiglab.experiment', { kind: 'experiment', newest: 1 }],
+  ['aiglab.host', { kind: 'host', newest: 1 }],
   ['aiglab.import', { kind: 'import', newest: 1 }],
   ['aiglab.plan', { kind: 'plan', newest: 1 }],
 ] as const);
@@ -27,7 +28,7 @@ export class NewerFormat extends LabError {
   constructor(path: string, what: string) {
     super(
       'unreadable_input',
-      `${path} is of a newer format than this aiglab knows (${what}), so it was not verified.`,
+      `${path} is of a newer format than this aiglab knows (${what}), so it was not read.`,
       'Update aiglab.',
     );
   }
