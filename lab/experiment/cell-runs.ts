@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { privateWords } from '../extract/public-names.ts';
 import { sha256 } from '../files/sha256.ts';
 import type { JournalRecord } from '../format/generated/journal.ts';
 import type { StoredCell } from '../format/generated/plan.ts';
@@ -10,6 +11,12 @@ import type { RunFiles } from '../seal/sealed-run.ts';
 
 export function logPath({ folder, plan }: RunFiles, cell: StoredCell): string {
   return join(folder, `cell-${plan.cells.findIndex(({ id }) => id === cell.id) + 1}.log`);
+}
+
+/** Those of the start, so that a journal gives the same runs after the host was renamed. */
+export async function privateWordsOf({ records }: RunFiles): Promise<string[]> {
+  for await (const record of records()) if (record.type === 'start') return record.private_words;
+  return privateWords();
 }
 
 /** The interleaved journal, by cell. A resumption belongs to the cells that it falls in the middle of. */
@@ -36,6 +43,7 @@ export async function sealCell(
   experiment: RunFiles,
   cell: StoredCell,
   records: JournalRecord[],
+  words: string[],
   out: string,
 ): Promise<string | undefined> {
   const identity = records.findLast((record) => record.type === 'identity')?.identity;
@@ -44,7 +52,7 @@ export async function sealCell(
 
   const secret = await readFile(join(experiment.folder, RUN_FILES.salt), 'utf8');
   const salt = `${records.reduce((digest, record) => sha256(digest + JSON.stringify(record)), sha256(secret + cell.id))}\n`;
-  const start = startRecord(cell, identity, salt, startedAt);
+  const start = startRecord(cell, identity, salt, startedAt, words);
   const folder = join(out, 'runs', start.run_id);
   if (existsSync(folder)) return folder;
 

@@ -3,7 +3,6 @@ import { basename, join } from 'node:path';
 import { flippedTasks } from '../analysis/arms.ts';
 import { type CellRecord, cellLabel, compareCells, figuresOfCell, withBaselines } from '../analysis/experiment.ts';
 import { refusedAs, SKIPPED, STOPPED, type Standing, standingOf } from '../analysis/standing.ts';
-import { privateWords } from '../extract/public-names.ts';
 import { workloadNames } from '../extract/public-record.ts';
 import { extractRun, type Published, writeSealedFolder } from '../extract/publish.ts';
 import { formatJson } from '../files/json.ts';
@@ -15,7 +14,7 @@ import { describeViolation, violationsOf } from '../format/validate.ts';
 import { EXPERIMENT_FILE } from '../format/versions.ts';
 import type { ExperimentPlan } from '../plan/experiment/plan.ts';
 import type { RunFiles } from '../seal/sealed-run.ts';
-import { recordsByCell, sealCell } from './cell-runs.ts';
+import { privateWordsOf, recordsByCell, sealCell } from './cell-runs.ts';
 import type { PublishedExperiment } from './result.ts';
 import { compareOutputs, type Output, outputsOf, textFactsOf } from './texts.ts';
 
@@ -39,12 +38,13 @@ async function finishCell(
   files: RunFiles,
   source: FinishedCell['source'],
   records: JournalRecord[],
+  words: string[],
   out: string,
 ): Promise<FinishedCell> {
   const slots = files.plan.slots.filter(({ cell }) => cell === source.id);
   const last = records.at(-1);
   const stored = files.plan.cells.find(({ id }) => id === source.id);
-  const runFolder = stored && last?.type === 'end' ? await sealCell(files, stored, records, out) : undefined;
+  const runFolder = stored && last?.type === 'end' ? await sealCell(files, stored, records, words, out) : undefined;
   const published = runFolder === undefined ? undefined : await extractRun(runFolder, out);
   const unfinished = slots.length === 0 ? SKIPPED : last?.type === 'refusal' ? refusedAs(last.code) : STOPPED;
   const standing = published ? standingOf(published.detail) : unfinished;
@@ -62,13 +62,13 @@ async function finishCell(
   };
 }
 
-function outputComparisons(pairs: [FinishedCell, FinishedCell][]): OutputComparison[] {
+function outputComparisons(pairs: [FinishedCell, FinishedCell][], words: string[]): OutputComparison[] {
   const isGreedy = ({ detail }: FinishedCell): boolean => detail?.record.config.sampling.temperature === 0;
   return pairs
     .filter((arms) => arms.every(isGreedy))
     .map(([base, { variant, axes, outputs, source }]) => {
       const { first_difference: first, ...counts } = compareOutputs(base.outputs, outputs);
-      const publicId = workloadNames(source.workload, privateWords());
+      const publicId = workloadNames(source.workload, words);
       return { variant, axes, ...counts, first_difference: first && { ...first, task_id: publicId(first.task_id) } };
     });
 }
@@ -81,8 +81,9 @@ export async function publishExperiment(
 ): Promise<PublishedExperiment> {
   const { id, design } = plan.experiment;
   const records = await recordsByCell(files);
+  const words = await privateWordsOf(files);
   const cells: FinishedCell[] = [];
-  for (const cell of plan.cells) cells.push(await finishCell(files, cell, records.get(cell.id) ?? [], out));
+  for (const cell of plan.cells) cells.push(await finishCell(files, cell, records.get(cell.id) ?? [], words, out));
   const pairs = withBaselines(cells, design);
   const times: string[] = [];
   for await (const record of files.records())
@@ -109,7 +110,7 @@ export async function publishExperiment(
       figures: figuresOfCell(cell, cells, cell.published?.extract.hardware.lab_key ?? null),
     })),
     ...compareCells(cells, design),
-    outputs: outputComparisons(pairs),
+    outputs: outputComparisons(pairs, words),
   };
   const [violation] = violationsOf(validateExperiment, experiment);
   if (violation) throw new Error(`The summary of ${id} was not published: ${describeViolation(violation)}`);

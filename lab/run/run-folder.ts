@@ -34,8 +34,8 @@ export function startRecord(
   { model, runtime }: Identity,
   salt: string,
   at = new Date().toISOString(),
+  private_words = privateWords(),
 ): StartRecord {
-  const private_words = privateWords();
   const names = nameFilter(private_words);
   const workload = workloadNames(cell.workload, private_words)(cell.workload.definition.id);
   const parts = [names.text(model.name) ?? names.text(model.ref), names.text(model.quantization), runtime.id, workload];
