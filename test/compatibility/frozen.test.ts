@@ -1,27 +1,60 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { expect, test } from 'vitest';
+import { basename, join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { publishExperiment } from '../../lab/experiment/publish.ts';
 import { extractRun } from '../../lab/extract/publish.ts';
-import { verify } from '../../lab/verify/verify.ts';
+import { compare, importFile, verify } from '../../lab/library/index.ts';
+import { planExperiment } from '../../lab/plan/experiment/plan.ts';
+import { storedPlan } from '../../lab/plan/plan.ts';
+import { readRunFiles } from '../../lab/seal/sealed-run.ts';
 import { scratchFolder } from '../support/scratch.ts';
+import { readJson } from '../support/workspace.ts';
+import { RELEASES } from './releases.ts';
+import { brokenPromises, surface } from './surface.js';
 
-const FIXTURES = fileURLToPath(new URL('fixtures', import.meta.url));
+describe.each(RELEASES)('what release $version', ({ path }) => {
+  const sums = (folder) => readFileSync(join(folder, 'SHA256SUMS'), 'utf8');
+  const expectAsFrozen = ({ folder }) => expect(sums(folder)).toBe(sums(path('public', basename(folder))));
 
-// Each folder was written by the release that names it, and is never edited or made again.
-test.each(readdirSync(FIXTURES).filter((name) => !name.startsWith('.')))(
-  'what release %s stored still verifies, and extracts to the same bytes',
-  async (release) => {
-    const [runs, extracts] = ['private', 'public'].map((name) => join(FIXTURES, release, name));
-    const report = await verify([runs, extracts], { source: runs });
+  test('stored still verifies, loose and in its archive, and gives the figures that it states', async () => {
+    const report = await verify([path('private'), path('public'), path('signed.tgz')], { source: path('private') });
     expect(report).toMatchObject({ ok: true, unreadable: [] });
-    expect(new Set(report.results.map(({ kind }) => kind))).toEqual(new Set(['run', 'extract', 'experiment']));
+    expect(new Set(report.results.map(({ kind }) => kind))).toEqual(
+      new Set(['run', 'extract', 'experiment', 'import']),
+    );
+    const packed = report.results.filter((result) => result.path.includes('signed.tgz'));
+    expect(packed.map((result) => basename(result.path)).sort()).toEqual(readdirSync(path('public')).sort());
 
-    for (const id of readdirSync(runs).filter((name) => /^\d{8}T/.test(name))) {
-      const { folder } = await extractRun(join(runs, id), scratchFolder());
-      expect(readFileSync(join(folder, 'SHA256SUMS'), 'utf8')).toBe(
-        readFileSync(join(extracts, id, 'SHA256SUMS'), 'utf8'),
+    const rows = (await compare([path('signed.tgz')])).rows.filter(({ imported }) => !imported);
+    expect(rows.length).toBeGreaterThan(2);
+    for (const { source, figures } of rows) {
+      const { metrics } = readJson(path('public', source, 'detail.json')).analysis;
+      expect(figures.decode_tokens_per_s.value).toBe(metrics.decode_tokens_per_s.included.median);
+    }
+  });
+
+  test('measured is published again to the same bytes', async () => {
+    for (const name of readdirSync(path('private'))) {
+      const files = await readRunFiles(path('private', name));
+      const out = scratchFolder();
+      expectAsFrozen(
+        await (files.plan.experiment ? publishExperiment(files.plan, files, out) : extractRun(files.folder, out)),
       );
     }
-  },
-);
+  });
+
+  test('read means the same', async () => {
+    const { schema, versions, ...plan } = readJson(path('private/frozen-ab/plan.json'));
+    expect(storedPlan(await planExperiment(path('inputs/experiment.yaml')))).toMatchObject(plan);
+    expectAsFrozen(await importFile(path('inputs/llama-bench.md'), { out: scratchFolder() }));
+  });
+
+  test('offered is all there: commands, flags, exit codes, keys of files, exports', () => {
+    expect(brokenPromises(readJson(path('surface.json')), surface())).toEqual([]);
+  });
+});
+
+test('an addition breaks no promise, and a removal does', () => {
+  expect(brokenPromises({ flags: ['--a'] }, { flags: ['--new', '--a'], more: ['x'] })).toEqual([]);
+  expect(brokenPromises({ flags: ['--a', '--b'], gone: ['x'] }, { flags: ['--a'] })).toEqual(['flags: --b', 'gone: x']);
+});
