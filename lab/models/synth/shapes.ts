@@ -1,4 +1,5 @@
 import { LabError } from '../../format/errors.ts';
+import { suggest } from '../../format/nearest.ts';
 import type { Transformer } from '../transformer.ts';
 
 export interface Shape extends Transformer {
@@ -88,9 +89,5 @@ export const SHAPES: Readonly<Record<string, Shape>> = {
 
 export function shapeNamed(name: string): Shape {
   if (Object.hasOwn(SHAPES, name)) return SHAPES[name] as Shape;
-  throw new LabError(
-    'bad_usage',
-    `There is no model shape "${name}".`,
-    `Choose one of ${Object.keys(SHAPES).join(', ')}.`,
-  );
+  throw new LabError('bad_usage', `There is no model shape "${name}".`, suggest(name, Object.keys(SHAPES)));
 }
