@@ -15,7 +15,7 @@ function endOfString(text: string, opening: number): number {
 }
 
 /** `JSON.parse` keeps the last of two equal keys, so a file could show a reader one figure and us another. */
-function findAmbiguity(validJson: string): { offset: number; problem: string } | undefined {
+export function findAmbiguity(validJson: string): { offset: number; problem: string } | undefined {
   const open: Set<string>[] = [];
   let [start, end] = [0, 0];
   for (let at = 0; at < validJson.length; at++) {

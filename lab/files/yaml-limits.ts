@@ -1,4 +1,4 @@
-import { type Document, isScalar, Lexer, visit } from 'yaml';
+import { Lexer } from 'yaml';
 import { type ErrorCode, LabError } from '../format/errors.ts';
 import type { Path } from '../format/validate.ts';
 import { hasHalfCharacter } from './text.ts';
@@ -12,7 +12,7 @@ const VALUE_SIZE = 16;
 
 export const TOO_DEEP = `nests deeper than ${MOST_LEVELS} levels`;
 
-type ErrorAt<Place> = (place: Place, problem: string, remedy: string) => Error;
+export type ErrorAt<Place> = (place: Place, problem: string, remedy: string) => Error;
 
 export function requireFewTokens(text: string, file: string, code: ErrorCode): void {
   let count = 0;
@@ -21,26 +21,6 @@ export function requireFewTokens(text: string, file: string, code: ErrorCode): v
     const remedy = 'Move long lists into files of their own, such as a dataset or a tokens_file.';
     throw new LabError(code, `${file} has more than ${MOST_TOKENS} YAML tokens.`, remedy);
   }
-}
-
-/** Refuses what would lose text in silence: a repeated key, and `Who is #1?`, most of which is a comment. */
-export function requireUnambiguous(document: Document, errorAt: ErrorAt<number>): void {
-  visit(document, {
-    Map(_, map) {
-      const seen = new Set<unknown>();
-      for (const { key } of map.items) {
-        if (!isScalar(key)) continue;
-        const problem = `the key "${key.source}" stands twice`;
-        if (seen.has(key.value)) throw errorAt(key.range?.[0] ?? 0, problem, 'Keep one of the two.');
-        seen.add(key.value);
-      }
-    },
-    Scalar(_, { type, value, comment = '', range = [0, 0, 0] }) {
-      if (type !== 'PLAIN' || typeof value !== 'string' || !/^(\d|### )/.test(comment ?? '')) return;
-      const remedy = 'Put the text in quotes, or a space after the # of a comment.';
-      throw errorAt(range?.[1] ?? 0, `"#${comment?.slice(0, 20)}" is a comment, and no part of the text`, remedy);
-    },
-  });
 }
 
 function walk(value: unknown, path: Path, look: (value: unknown, path: Path) => void): void {

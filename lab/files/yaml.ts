@@ -1,8 +1,9 @@
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
 import { type ErrorCode, LabError, messageOf } from '../format/errors.ts';
-import { describeViolation, type Path, type Validator, violationsOf } from '../format/validate.ts';
+import { describeViolation, type Path, type Validator, type Violation, violationsOf } from '../format/validate.ts';
 import { readText } from './text.ts';
-import { requireBounded, requireFewTokens, requireStorable, requireUnambiguous, TOO_DEEP } from './yaml-limits.ts';
+import { requireBounded, requireFewTokens, requireStorable, TOO_DEEP } from './yaml-limits.ts';
+import { findPasteMark, findSlip, type Slip } from './yaml-slips.ts';
 
 const LIMIT_MIB = 16;
 const MOST_ALIASES = 1000;
@@ -41,6 +42,18 @@ function keepNumberLikeNames(document: Document): void {
   });
 }
 
+/** Where a value has the wrong type because of how it is written. */
+function remedyFor({ problem }: Violation, node: unknown): string | undefined {
+  if (problem === 'is not a known key') {
+    return node === null ? 'Inside { }, a comma ends a value: put text that holds one in quotes.' : undefined;
+  }
+  if (!isScalar(node)) return undefined;
+  if (node.value === null) return 'It has no value. Give it one, or remove the line. Quote text that starts with #.';
+  const isNumber =
+    /^must be a (whole )?number/.test(problem) && typeof node.value === 'string' && /\d/.test(node.value);
+  return isNumber ? 'Write it like 1234 or 0.7: no quotes, commas, leading zeros or units.' : undefined;
+}
+
 const SYNTAX_REMEDY = 'Mend the YAML there. Indent with spaces, and quote text that holds ": " or starts with a sign.';
 const PLAINER_MESSAGES: Record<string, string> = {
   MULTIPLE_DOCS: 'a second document begins here, and a file holds one',
@@ -68,6 +81,9 @@ export async function readYaml<T>(file: string, validator: Validator, code: Erro
   };
   const errorAt = (path: Path, problem: string, remedy: string): LabError =>
     errorAtOffset(locate(document, path).offset, describeViolation({ path, problem }), remedy);
+  const refuse = (slip: Slip | undefined): void => {
+    if (slip) throw errorAtOffset(slip.offset, slip.problem, slip.remedy);
+  };
   const toValue = (): unknown => {
     try {
       return document.toJS({ maxAliasCount: MOST_ALIASES });
@@ -78,9 +94,11 @@ export async function readYaml<T>(file: string, validator: Validator, code: Erro
 
   const [syntaxError] = [...document.errors, ...document.warnings];
   if (syntaxError) {
-    throw errorAtOffset(syntaxError.pos[0], PLAINER_MESSAGES[syntaxError.code] ?? syntaxError.message, SYNTAX_REMEDY);
+    const [offset] = syntaxError.pos;
+    refuse(findPasteMark(text));
+    throw errorAtOffset(offset, PLAINER_MESSAGES[syntaxError.code] ?? syntaxError.message, SYNTAX_REMEDY);
   }
-  requireUnambiguous(document, errorAtOffset);
+  refuse(findSlip(document, text));
   keepNumberLikeNames(document);
   const asTyped = toValue();
   requireBounded(asTyped, errorAt);
@@ -91,6 +109,8 @@ export async function readYaml<T>(file: string, validator: Validator, code: Erro
   const value = toValue();
   requireStorable(value, errorAt);
   const [violation] = violationsOf(validator, value);
-  if (violation) throw errorAt(violation.path, violation.problem, violation.hint ?? 'Mend that line.');
-  return { value: value as T, errorAt };
+  if (!violation) return { value: value as T, errorAt };
+  if (violation.path.some((step) => String(step).includes('\u00a0'))) refuse(findPasteMark(text));
+  const remedy = remedyFor(violation, locate(document, violation.path).node);
+  throw errorAt(violation.path, violation.problem, remedy ?? violation.hint ?? 'Mend that line.');
 }

@@ -11,7 +11,7 @@ export function formatManifest(manifest: Manifest): string {
     .join('');
 }
 
-const GNU_LINE = /^(?<digest>[\da-f]{64}) [ *]?(?<name>.+)$/i;
+const GNU_LINE = /^(?<digest>[\da-f]{64})[ \t][ *]?(?<name>.+)$/i;
 const BSD_LINE = /^SHA2?-?256 ?\((?<name>.+)\) ?= (?<digest>[\da-f]{64})$/i;
 
 export function staysInside(name: string): boolean {
@@ -26,7 +26,7 @@ export function parseManifest(text: string): { manifest: Manifest; problems: str
     const line = rawLine.trim();
     if (line === '' || line.startsWith('#')) continue;
     const { digest, name: written } = (GNU_LINE.exec(line) ?? BSD_LINE.exec(line))?.groups ?? {};
-    const name = written?.replace(/^\.\//, '');
+    const name = written?.replace(/^\.[/\\]/, '');
     const place = `${MANIFEST_FILE}:${index + 1}`;
     if (!digest || !name) problems.push(`${place} is not a sha256 checksum line`);
     else if (!staysInside(name)) problems.push(`${place} names ${name}, which is outside the folder`);

@@ -15,7 +15,7 @@ export interface Signers {
 
 const LIMIT_MIB = 16;
 const KEY_LINE =
-  /^(?:(?<principals>"[^"]*"|\S+)\s+(?<options>.*?\s)??)??(?<type>(?:sk|ssh|ecdsa)-\S+)\s+(?<blob>AAAA[\w+/]+=*)(?:\s+(?<comment>.*))?$/;
+  /^(?:(?<principals>"[^"]*"|\S+)\s+(?=\S)(?<options>.*?\s)??)??(?<type>(?:sk|ssh|ecdsa)-\S+)\s+(?<blob>AAAA[\w+/]+=*)(?:\s+(?<comment>.*))?$/;
 
 /** Reads OpenSSH's allowed-signers form, or public keys one to a line, as in a `.pub` file. */
 export function parseSigners(text: string, file: string): Signers {

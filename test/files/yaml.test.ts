@@ -32,6 +32,22 @@ test('aliases, merges and ordinary comments work', async () => {
   });
 });
 
+test('what only resembles a slip is read', async () => {
+  const text = String.raw`{any: [[128,2048], '\bcat', "\\boxed\n", “a” or “b”], text: native #note
+  }`;
+  expect(await read(text)).toEqual({ any: [[128, 2048], '\\bcat', '\\boxed\n', '“a” or “b”'], text: 'native' });
+  expect(await read('text: two words\n  #count: 1\n')).toEqual({ text: 'two words' });
+});
+
+test.each([
+  ['count: "5"', /no quotes/],
+  ['count: 0,7', /no quotes, commas/],
+  ['text: #fff', /has no value/],
+  ['{ text: Paris, France }', /a comma ends a value/],
+])('the remedy for %s says how to write it', async (text, remedy) => {
+  await expect(read(text)).rejects.toMatchObject({ remedy: expect.stringMatching(remedy) });
+});
+
 const laughs = Array.from({ length: 9 }, (_, at) => `  - &a${at + 1} [${Array(9).fill(`*a${at}`)}]`);
 
 test.each([
@@ -39,6 +55,15 @@ test.each([
   ['a decimal comma', 'count: 1,5', /:1:1: count must be a number/],
   ['a repeated key', 'text: a\ntext: b', /:2:1: the key "text" stands twice/],
   ['text lost to a comment', 'text: Who is #1 here?', /:1:13: "#1 here\?" is a comment/],
+  ['a colour lost to a comment', 'text: Name the colour #fff', /"#fff" is a comment/],
+  ['a word boundary in double quotes', String.raw`text: "a\\b \bcat"`, /:1:13: \\b in double quotes is a control/],
+  ['LaTeX in double quotes', String.raw`text: "Use \frac"`, /\\f in double quotes/],
+  ['curly quotes', 'text: “Paris”', /:1:7: curly quotes/],
+  ['grouped thousands in a list', 'any: [1,000]', /1,000 may be one value or two/],
+  ['decimal commas in a list', 'any: [0,7, 0,9]', /0,7 may be one value or two/],
+  ['a code fence', '```yaml\ntext: a\n```', /:1:1: a Markdown code fence/],
+  ['a no-break space after a key', 'count: 1\ntext:\u00a0a', /:2:6: this is a no-break space/],
+  ['indentation by no-break spaces', 'any:\n\u00a0\u00a0a: 1', /:2:1: this is a no-break space/],
   ['a tab', 'any:\n\t- a', /:2:1: Tabs/],
   ['two documents', 'text: a\n---\ntext: b', /:2:1: a second document/],
   ['a value that JSON lacks', 'any: [.nan]', /any\[0\] is not a finite number/],

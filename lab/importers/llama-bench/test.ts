@@ -36,15 +36,16 @@ export interface TestSize {
   depth: number;
 }
 
-/** A spreadsheet writes `TRUE` for 1, and `0` or `0,00` for 0.00. */
-function settingText(value: unknown): string | null {
+/** A spreadsheet writes `TRUE` for 1, and `0` or `0,00` for 0.00. It may group the digits of a count. */
+function settingText(value: unknown, isCount = false): string | null {
   const text = typeof value === 'boolean' ? String(value) : textOf(value);
+  if (isCount && text && /^\d{1,3}([,. ']\d{3})+$/.test(text)) return text.replace(/\D/g, '');
   return text === null ? null : (FLAG_DIGITS[text.toLowerCase()] ?? text.replace(/^(\d+)[.,]0+$/, '$1'));
 }
 
 function settingsOf(fields: JsonObject): Record<string, string> {
   const entries = Object.entries(SETTINGS).flatMap(([name, keys]) => {
-    const value = keys.map((key) => settingText(fields[key])).find((text) => text !== null);
+    const value = keys.map((key) => settingText(fields[key], name.endsWith('batch'))).find((text) => text !== null);
     return value ? [[name, value]] : [];
   });
   return Object.fromEntries(entries);

@@ -1,3 +1,4 @@
+import { findAmbiguity } from '../../files/json.ts';
 import { columnKey, MOST_ROWS, parseTable, type Table, type TableRow } from '../../files/table.ts';
 import { LabError, messageOf } from '../../format/errors.ts';
 
@@ -23,6 +24,8 @@ function parseLine(text: string, path: string, line: number): Rows['rows'][numbe
   if (typeof value !== 'object' || value === null || Array.isArray(value)) {
     throw rowError(path, line, 'this is not a JSON object', remedy);
   }
+  const ambiguity = findAmbiguity(text);
+  if (ambiguity) throw rowError(path, line, ambiguity.problem, 'Mend that row.');
   const row = { line, cells: new Map<string, string>(), unusable: new Map<string, string>() };
   for (const [name, cell] of Object.entries(value)) {
     const key = columnKey(name);
