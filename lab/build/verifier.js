@@ -11,14 +11,15 @@ const { version } = JSON.parse(readFileSync(new URL('package.json', root), 'utf8
 const { releasedWorkloads } = await import(new URL('verify/released-workloads.js', dist));
 
 const entry = `
-import { Command } from 'commander';
 import { asVerifyCommand, VERIFY_DESCRIPTION } from './cli/definitions/verify.js';
 import { reportError } from './cli/errors.js';
+import { Parser } from './cli/parser.js';
+import { watchOutput } from './cli/streams.js';
 
-for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+watchOutput();
 // It stands in for \`aiglab verify\` and for \`aiglab\` alike.
 if (process.argv[2] === 'verify' && process.argv.length > 3) process.argv.splice(2, 1);
-const program = new Command('aiglab-verify')
+const program = new Parser('aiglab-verify')
   .description(VERIFY_DESCRIPTION)
   .version(${JSON.stringify(version)})
   .argument('<paths...>')

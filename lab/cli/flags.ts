@@ -1,4 +1,5 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { suggest } from '../format/nearest.ts';
 
 /** Ranges are the schemas' business. This only refuses what `Number` would take too kindly, such as '' and 0x10. */
 export function parseNumber(text: string): number {
@@ -11,6 +12,14 @@ export function collectPair(text: string, earlier: Record<string, string> = {}):
   const [, key, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
   if (key === undefined || value === undefined) throw new InvalidArgumentError('Write it as KEY=VALUE.');
   return { ...earlier, [key]: value };
+}
+
+/** A flag that takes one of a few words. */
+export function choiceOption(flags: string, description: string, choices: readonly string[]): Option {
+  return new Option(flags, description).choices(choices).argParser((text) => {
+    if (choices.includes(text)) return text;
+    throw new InvalidArgumentError(suggest(text, choices));
+  });
 }
 
 /** Every command has `--json`, and an example in its help. */

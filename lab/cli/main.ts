@@ -3,9 +3,9 @@ import { CommanderError } from 'commander';
 import { EXIT } from '../format/errors.ts';
 import { reportError } from './errors.ts';
 import { createProgram } from './program.ts';
+import { watchOutput } from './streams.ts';
 
-// `aiglab … | head` closes the pipe early, which is no fault, and no reason to leave a run unsealed.
-for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+watchOutput();
 
 // A file-size limit is then an error like a full disk. Unheard, the signal would end the process through execa's exit hook.
 process.on('SIGXFSZ', () => {});

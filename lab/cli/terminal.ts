@@ -14,19 +14,26 @@ export function styled(style: Style, text: string, stream: NodeJS.WriteStream = 
   return stream.isTTY && stream.hasColors() ? styleText(style, text, { validateStream: false }) : text;
 }
 
-/** Aligned columns. A row's last cell is not padded and does not widen its column. */
-export function table(
-  rows: readonly (readonly string[])[],
-  { indent = '', rightAligned = [] as number[] } = {},
-): string {
-  const cells = rows.map((row) => row.map(printable));
-  const isPadded = (row: string[], column: number): boolean => column < row.length - 1 || rightAligned.includes(column);
-  const widthOf = (column: number): number =>
-    cells.reduce((width, row) => Math.max(width, isPadded(row, column) ? (row[column]?.length ?? 0) : 0), 0);
-  const widths = Array.from({ length: Math.max(0, ...cells.map((row) => row.length)) }, (_, column) => widthOf(column));
-  const pad = (cell: string, column: number): string =>
-    rightAligned.includes(column) ? cell.padStart(widths[column] ?? 0) : cell.padEnd(widths[column] ?? 0);
-  return cells.map((row) => (indent + row.map(pad).join('  ')).trimEnd()).join('\n');
+/** A pipe or a file has no edge. */
+export function widthOf(stream: NodeJS.WriteStream = process.stdout): number {
+  return (stream.isTTY && stream.columns) || Infinity;
+}
+
+/** Breaks a line between words. A longer word, such as a path, stays whole, so that it can be copied. */
+export function wrap(text: string, width: number): string[] {
+  const lines: string[] = [];
+  for (const word of text.split(' ')) {
+    const last = lines.at(-1);
+    if (last !== undefined && last.length + 1 + word.length <= width) lines[lines.length - 1] = `${last} ${word}`;
+    else lines.push(word);
+  }
+  return lines;
+}
+
+/** Anyone's sentences, safe to print and wrapped to the terminal. */
+export function prose(text: string, { indent = '', width = widthOf() } = {}): string {
+  const lines = printable(text).split('\n');
+  return lines.flatMap((line) => wrap(line, width - indent.length).map((part) => indent + part)).join('\n');
 }
 
 export { formatBytes, formatNumber } from '../report/numbers.ts';

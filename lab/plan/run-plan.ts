@@ -2,6 +2,7 @@ import { LabError } from '../format/errors.ts';
 import type { Slot } from '../format/generated/plan.ts';
 import type { Settings } from '../format/generated/settings.ts';
 import validateSettings from '../format/generated/settings.validate.js';
+import { suggest } from '../format/nearest.ts';
 import { violationsOf } from '../format/validate.ts';
 import { requireHonoured } from '../runtimes/honoured.ts';
 import type { CheckerPlugin } from '../workloads/checkers/plugin.ts';
@@ -17,11 +18,19 @@ export function repetitionsOf({ id, config }: Cell): Omit<Slot, 'number'>[] {
   });
 }
 
+function requirePublishable({ publish = [], env = {} }: Settings): void {
+  const parts = ['command', 'extra_body', ...Object.keys(env)];
+  const unknown = publish.find((part) => !parts.includes(part));
+  if (unknown !== undefined)
+    throw new LabError('bad_usage', `--publish cannot be "${unknown}".`, suggest(unknown, parts));
+}
+
 function validated(given: Settings): Settings {
   const settings = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
   const [violation] = violationsOf(validateSettings, settings);
   if (!violation) {
     requireHonoured(settings);
+    requirePublishable(settings);
     return settings;
   }
   const [key, ...rest] = violation.path;

@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import type { RuntimeId, Settings } from '../format/generated/settings.ts';
+import { suggest } from '../format/nearest.ts';
 import { isPluginId } from '../format/plugins.ts';
 import { isLocalModel } from '../runtimes/server/artifact.ts';
 import { Missing, type Original } from './original.ts';
@@ -78,7 +79,7 @@ function missingRuntime(wanted: string): Missing {
     const why = `It was measured on ${wanted}, and the lab loads no code that an extract names.`;
     return new Missing(why, `${CHOOSE}, or give the plug-in to the library's run().`);
   }
-  return new Missing(`This lab has no runtime named "${wanted}".`, `${CHOOSE}.`);
+  return new Missing(`This lab has no runtime named "${wanted}".`, suggest(wanted, RUNTIMES));
 }
 
 /** How to run the extract's model here. Of the extract, only the runtime's id and plain names are used. */

@@ -72,6 +72,12 @@ test('Ctrl-C, which reaches the whole process group, seals what is done and leav
 
 test.each([
   [2, /unknown command 'rnu'[\s\S]*Did you mean run/, ['rnu']],
+  [2, /unknown command 'rnu'\nDid you mean "run"/, ['help', 'rnu']],
+  [2, /unknown option '--runtme'\nDid you mean "--runtime"/, ['run', 'quick', '--runtme', 'native']],
+  [2, /Did you mean "runtime"/, ['compare', '.', '--vary', 'runtme']],
+  [2, /Did you mean "tiny"/, ['model', 'synth', 'tiy', '--out', 'x.gguf']],
+  [2, /Did you mean "on" or "off"/, [...RUN, '--think', 'of']],
+  [2, /--publish cannot be "comand"/, [...RUN, '--publish', 'comand']],
   [2, /--repetitions must be >= 1/, [...RUN, '--repetitions', '0']],
   [2, /--runtime cannot be "natve"\.\nDid you mean "native"/, ['run', 'quick', '--runtime', 'natve']],
   [
@@ -100,6 +106,19 @@ test('a disk that fills during a run is exit 3, and publishes nothing', async ()
   );
   expect([exitCode, stderr]).toEqual([3, expect.stringContaining('no room on the disk')]);
   expect(readdirSync(cwd).sort()).toEqual(['runs', 'smoke.yaml']);
+});
+
+test.each([[['--help']], [['engine', '--help']]])('a closed pipe is no fault of %j', async (args) => {
+  const child = aiglab(args, { stdout: 'pipe', buffer: { stdout: false } });
+  child.stdout.destroy();
+  expect(await child).toMatchObject({ exitCode: 0, stderr: '' });
+});
+
+test.runIf(process.platform === 'linux')('a result that cannot be written is exit 3', async () => {
+  const { exitCode, stderr } = await execa('sh', ['-c', '"$@" > /dev/full', 'sh', process.execPath, CLI, 'workloads'], {
+    reject: false,
+  });
+  expect([exitCode, stderr]).toEqual([3, expect.stringContaining('no room on the disk to write the standard output')]);
 });
 
 test("every command's help has an example of that command", () => {

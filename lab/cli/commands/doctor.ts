@@ -7,7 +7,8 @@ import { discoverServers, type FoundServer } from '../../runtimes/discover.ts';
 import { findToolchain } from '../../runtimes/native/engine/toolchain.ts';
 import type { CommandContext, CommandResult } from '../command.ts';
 import { commandLine } from '../command-line.ts';
-import { formatBytes, table } from '../terminal.ts';
+import { table } from '../table.ts';
+import { formatBytes } from '../terminal.ts';
 
 interface Diagnosis {
   name: string;

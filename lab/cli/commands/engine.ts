@@ -8,6 +8,8 @@ export async function engineCommand(args: string[], context: CommandContext): Pr
   const { executable } = await ensureEngine(context);
   const result = await execa(executable, args, { stdio: 'inherit', reject: false, cancelSignal: context.signal });
   context.signal.throwIfAborted();
+  // Whoever read its output, such as `head`, has had enough.
+  if (result.signal === 'SIGPIPE') return EXIT.done;
   const exitCode = Object.values(EXIT).find((code) => code === result.exitCode);
   if (exitCode !== undefined) return exitCode;
   throw new LabError(

@@ -3,7 +3,8 @@ import type { Reading } from '../../format/reading.ts';
 import { captureHost } from '../../host/capture.ts';
 import { realSystem, type System } from '../../host/system.ts';
 import type { CommandContext, CommandResult } from '../command.ts';
-import { formatBytes, styled, table } from '../terminal.ts';
+import { table } from '../table.ts';
+import { formatBytes, prose, styled } from '../terminal.ts';
 
 const PRESSURE_NAMES = { 1: 'normal', 2: 'warn', 4: 'critical' };
 
@@ -78,7 +79,7 @@ export function describeHost(host: HostSnapshot): string {
   return [
     table(known),
     ...(absent.length > 0 ? [`${styled('bold', 'Not available')}\n${table(absent, { indent: '  ' })}`] : []),
-    styled('dim', 'aiglab host --json gives the method of every reading.'),
+    styled('dim', prose('aiglab host --json gives the method of every reading.')),
   ].join('\n\n');
 }
 

@@ -2,7 +2,8 @@ import { inspectModel, type ModelInfo } from '../../models/inspect.ts';
 import { type ModelFile, resolveModel } from '../../models/resolve.ts';
 import { synthesizeModel } from '../../models/synth/synthesize.ts';
 import type { CommandContext, CommandResult } from '../command.ts';
-import { formatBytes, table } from '../terminal.ts';
+import { table } from '../table.ts';
+import { formatBytes } from '../terminal.ts';
 
 export async function pullCommand(
   ref: string,

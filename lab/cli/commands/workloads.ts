@@ -1,7 +1,7 @@
 import { bundledWorkloads } from '../../workloads/bundled.ts';
 import { loadWorkload } from '../../workloads/load.ts';
 import type { CommandResult } from '../command.ts';
-import { table } from '../terminal.ts';
+import { table } from '../table.ts';
 
 export async function workloadsCommand(): Promise<CommandResult> {
   const workloads = await Promise.all(
@@ -20,6 +20,6 @@ export async function workloadsCommand(): Promise<CommandResult> {
   ]);
   return {
     json: { workloads },
-    text: table([['Name', 'Version', 'Tasks', 'Cache', ''], ...rows], { rightAligned: [2] }),
+    text: table([['Name', 'Version', 'Tasks', 'Cache', ''], ...rows], { rightAligned: [2], headings: 1 }),
   };
 }

@@ -1,6 +1,6 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 import type { Shard } from '../../format/generated/experiment.ts';
-import { addCommand } from '../flags.ts';
+import { addCommand, choiceOption } from '../flags.ts';
 import { withQuietHeap } from '../heap.ts';
 import { invoke } from '../invoke.ts';
 
@@ -22,9 +22,7 @@ export function defineExperiment(program: Command): void {
     .option('--shard <i/n>', 'run only the i-th of n shares of the cells, counted from 1', parseShard)
     .option('--gate', 'exit 1 for a worse verdict, differing outputs or what was not run or judged')
     .addOption(
-      new Option('--format <format>', 'how to print the results')
-        .choices(['table', 'markdown', 'csv'])
-        .default('table'),
+      choiceOption('--format <format>', 'how to print the results', ['table', 'markdown', 'csv']).default('table'),
     )
     .option('--out <dir>', 'where runs/ and extracts/ go', '.')
     .action((file, options) =>

@@ -1,11 +1,11 @@
-import { type Command, Option } from 'commander';
-import { addCommand } from '../flags.ts';
+import type { Command } from 'commander';
+import { addCommand, choiceOption } from '../flags.ts';
 import { invoke } from '../invoke.ts';
 
 function withSelection(command: Command): Command {
   return command
     .addOption(
-      new Option('--vary <axis>', 'give ratios along this axis (default: the only one that differs)').choices([
+      choiceOption('--vary <axis>', 'give ratios along this axis (default: the only one that differs)', [
         'model',
         'quantization',
         'runtime',
@@ -41,9 +41,9 @@ export function defineResults(program: Command): void {
     ),
   )
     .addOption(
-      new Option('--format <format>', 'how to print the table')
-        .choices(['table', 'markdown', 'csv', 'json'])
-        .default('table'),
+      choiceOption('--format <format>', 'how to print the table', ['table', 'markdown', 'csv', 'json']).default(
+        'table',
+      ),
     )
     .action((paths, options) =>
       invoke({ json: options.json || options.format === 'json' }, async (context) =>

@@ -9,7 +9,8 @@ import { findingsOf } from '../../report/findings.ts';
 import { completedRows, judgementTitle, notPassed, sharedPhrase } from '../../report/labels.ts';
 import { csvTable, markdownTable, markdownText } from '../../report/tables.ts';
 import { verdictNotes, verdictRows } from '../../report/verdicts.ts';
-import { printable, styled, table } from '../terminal.ts';
+import { table } from '../table.ts';
+import { prose, styled } from '../terminal.ts';
 import { labelled } from './values.ts';
 
 export type ComparisonFormat = 'table' | 'markdown' | 'csv';
@@ -21,12 +22,14 @@ export function rowsView(rows: readonly ComparedRow[]): string {
   const units = columns.some(({ unit }) => unit) ? [columns.map(({ unit = '' }) => unit)] : [];
   const cells = rows.map((row) => columns.map(({ text }) => oneLine(text(row))));
   const rightAligned = columns.flatMap(({ value }, at) => (value ? at : []));
-  return rows.length === 0 ? '' : table([columns.map(({ heading }) => heading), ...units, ...cells], { rightAligned });
+  return rows.length === 0
+    ? ''
+    : table([columns.map(({ heading }) => heading), ...units, ...cells], { rightAligned, headings: 1 + units.length });
 }
 
 export function judgementView(judgement: Judgement): string {
-  const verdicts = table(verdictRows(judgement), { indent: '  ' });
-  return [printable(judgementTitle(judgement)), verdicts, ...labelled('', [...new Set(verdictNotes(judgement))])].join(
+  const verdicts = table(verdictRows(judgement), { indent: '  ', headings: 1 });
+  return [prose(judgementTitle(judgement)), verdicts, ...labelled('', [...new Set(verdictNotes(judgement))])].join(
     '\n',
   );
 }
@@ -91,8 +94,8 @@ export function comparisonView(comparison: ComparisonTable, format: ComparisonFo
     ...leftOutLines(comparison),
   ];
   return [
-    `${styled('bold', printable(oneLine(claim)))}\n${printable(oneLine(support))}`,
-    [printable(oneLine(sharedPhrase(rows) ?? '')), rowsView(rows)].filter(Boolean).join('\n'),
+    `${styled('bold', prose(oneLine(claim)))}\n${prose(oneLine(support))}`,
+    [prose(oneLine(sharedPhrase(rows) ?? '')), rowsView(rows)].filter(Boolean).join('\n'),
     ...comparison.judgements.map(judgementView),
     lists.join('\n'),
   ]

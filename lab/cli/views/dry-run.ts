@@ -2,7 +2,8 @@ import { count } from '../../analysis/phrases.ts';
 import type { ExperimentPlan } from '../../plan/experiment/plan.ts';
 import { tokensToProcess } from '../../plan/experiment/tokens.ts';
 import type { CommandResult } from '../command.ts';
-import { printable, table } from '../terminal.ts';
+import { table } from '../table.ts';
+import { prose } from '../terminal.ts';
 import { labelled } from './values.ts';
 
 export function dryRun(plan: ExperimentPlan): CommandResult {
@@ -44,12 +45,13 @@ export function dryRun(plan: ExperimentPlan): CommandResult {
       output_tokens: total('output_tokens'),
     },
     text: [
-      printable(
+      prose(
         `${id}: ${design.baseline === null ? 'a sweep' : `an A/B by ${design.metric}`} of ${count(cells.length, 'cell')}. Nothing was run.`,
       ),
       '',
       table([['', 'cell', 'warm-ups', 'repetitions', 'prompt tokens', 'output tokens'], ...rows], {
         indent: '  ',
+        headings: 1,
         rightAligned: [0, 2, 3, 4, 5],
       }),
       '',

@@ -4,7 +4,8 @@ import { count } from '../../analysis/phrases.ts';
 import type { ExperimentResult } from '../../library/index.ts';
 import { csvTable, markdownTable } from '../../report/tables.ts';
 import { descriptionRows, verdictNotes, verdictRows } from '../../report/verdicts.ts';
-import { printable, styled, table } from '../terminal.ts';
+import { table } from '../table.ts';
+import { prose, styled } from '../terminal.ts';
 import { cellRows, pivotRows, sweepData, verdictData } from './sweep.ts';
 import { labelled } from './values.ts';
 
@@ -87,8 +88,8 @@ export function experimentView(result: ExperimentResult, format: Format): string
     ].join('\n\n');
   }
   return [
-    styled('bold', printable(title)),
-    ...tables.map(([caption, rows]) => `${caption}\n${table(rows, { indent: '  ' })}`),
+    styled('bold', prose(title)),
+    ...tables.map(([caption, rows]) => `${prose(caption)}\n${table(rows, { indent: '  ', headings: 1 })}`),
     lists.flatMap(([label, items]) => labelled(label, items)).join('\n'),
   ]
     .filter(Boolean)

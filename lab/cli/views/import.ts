@@ -1,7 +1,7 @@
 import { withRatios } from '../../compare/ratios.ts';
 import type { Judgement, Loaded } from '../../compare/row.ts';
 import { completedRows, notPassed, sharedPhrase } from '../../report/labels.ts';
-import { printable, styled } from '../terminal.ts';
+import { prose, styled } from '../terminal.ts';
 import { judgementView, rowsView } from './comparison.ts';
 import { labelled } from './values.ts';
 
@@ -17,12 +17,7 @@ export function importView({ source, rows }: Loaded, judgement: Judgement | unde
     ...labelled('Source', [source.facts['Source file'] ?? '']),
     ...labelled('Written', [source.path], { wraps: false }),
   ];
-  return [
-    styled('bold', printable(title)),
-    rowsView(described),
-    judgement && judgementView(judgement),
-    lists.join('\n'),
-  ]
+  return [styled('bold', prose(title)), rowsView(described), judgement && judgementView(judgement), lists.join('\n')]
     .filter(Boolean)
     .join('\n\n');
 }

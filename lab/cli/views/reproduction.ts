@@ -1,7 +1,8 @@
 import { METRICS } from '../../analysis/metrics.ts';
 import type { Difference, MetricPair, Spread } from '../../reproduce/contrast.ts';
 import type { Reproduction, ReproductionPlan } from '../../reproduce/reproduce.ts';
-import { formatBytes, formatNumber, styled, table } from '../terminal.ts';
+import { table } from '../table.ts';
+import { formatBytes, formatNumber, prose, styled } from '../terminal.ts';
 import { bareValue, labelled, withUnit } from './values.ts';
 
 const LONGEST_FACT = 48;
@@ -56,10 +57,10 @@ export function reproductionView(reproduction: Reproduction): string {
   ]);
   return [
     planLines(reproduction).join('\n'),
-    `${styled('bold', 'Medians and ranges')}\n${table(figures, { indent: '  ' })}`,
+    `${styled('bold', 'Medians and ranges')}\n${table(figures, { indent: '  ', headings: 1 })}`,
     facts.length === 0
-      ? 'Nothing that is recorded of the host, the runtime or the settings differs.'
-      : `${styled('bold', 'What differs')}\n${table([['', 'original', 'reproduction'], ...facts], { indent: '  ' })}`,
-    'The two runs were not interleaved, so the ratios describe them and are no verdict.',
+      ? prose('Nothing that is recorded of the host, the runtime or the settings differs.')
+      : `${styled('bold', 'What differs')}\n${table([['', 'original', 'reproduction'], ...facts], { indent: '  ', headings: 1 })}`,
+    prose('The two runs were not interleaved, so the ratios describe them and are no verdict.'),
   ].join('\n\n');
 }

@@ -2,7 +2,7 @@ import { METRICS, type MetricId } from '../../analysis/metrics.ts';
 import { percent } from '../../analysis/phrases.ts';
 import { measuredSummary } from '../../analysis/summary.ts';
 import type { Analysis, Config, Summaries } from '../../format/generated/detail.ts';
-import { table } from '../terminal.ts';
+import { table } from '../table.ts';
 import { bareValue, withUnit } from './values.ts';
 
 const medianIn = (summaries: Summaries, id: MetricId): number | null =>
@@ -74,6 +74,7 @@ export function metricsTable({ metrics, cases }: Analysis, config: Config, faile
   ];
   return table([['', 'median', 'range', 'cv', ''], ...requestRows, ...rowsOf(wholeRun, metrics)], {
     indent: '  ',
+    headings: 1,
     rightAligned: [3],
   });
 }

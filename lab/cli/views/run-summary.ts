@@ -3,7 +3,7 @@ import type { PublicFiles } from '../../extract/publish.ts';
 import { CHECK_MEANINGS, CHECK_NAMES } from '../../format/checks.ts';
 import type { Analysis, PublicRecord } from '../../format/generated/detail.ts';
 import type { Extract } from '../../format/generated/extract.ts';
-import { printable, styled } from '../terminal.ts';
+import { prose, styled } from '../terminal.ts';
 import { metricsTable } from './run-metrics.ts';
 import { labelled } from './values.ts';
 
@@ -35,10 +35,10 @@ function heading(
   return [
     styled(
       'bold',
-      printable(`${weights} on ${joined(' ', runtime.name ?? runtime.id, runtime.version, how && `(${how})`)}`),
+      prose(`${weights} on ${joined(' ', runtime.name ?? runtime.id, runtime.version, how && `(${how})`)}`),
     ),
-    printable(machine),
-    printable(`Workload ${workload.id} ${workload.version}: ${plan}`),
+    prose(machine),
+    prose(`Workload ${workload.id} ${workload.version}: ${plan}`),
   ];
 }
 

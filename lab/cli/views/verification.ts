@@ -1,10 +1,12 @@
 import { type Answer, QUESTIONS, type Verification } from '../../verify/answer.ts';
 import type { VerifyReport } from '../../verify/report.ts';
-import { printable, styled } from '../terminal.ts';
+import { printable, prose, styled, widthOf } from '../terminal.ts';
 
 const MOST_PROBLEMS_SHOWN = 10;
 /** Past this many, a result that passes gets one line, so that one that fails stands out. */
 const MOST_SHOWN_IN_FULL = 3;
+const NOTE_COLUMN = 27;
+const NARROWEST_BESIDE = 56;
 const STATUSES = {
   passed: ['passed', 'green'],
   failed: ['FAILED', 'red'],
@@ -16,16 +18,22 @@ function oneLine(text: string): string {
   return printable(text).replaceAll('\n', '\\n');
 }
 
+const detail = (text: string): string => prose(oneLine(text), { indent: '    ' });
+
 function answersOf(result: Verification): [question: string, answer: Answer][] {
   return QUESTIONS.flatMap((question) => (result[question] ? [[question, result[question]]] : []));
 }
 
 function answerLines([question, { status, note, problems }]: [string, Answer]): string[] {
   const [word, colour] = STATUSES[status];
+  const isBeside = widthOf() >= NARROWEST_BESIDE;
+  const beside = prose(oneLine(note), { indent: ' '.repeat(NOTE_COLUMN) });
   const more = problems.length - MOST_PROBLEMS_SHOWN;
   return [
-    `  ${question.padEnd(12)}${styled(colour, word.padEnd(13))}${oneLine(note)}`,
-    ...problems.slice(0, MOST_PROBLEMS_SHOWN).map(({ message }) => `    ${oneLine(message)}`),
+    isBeside
+      ? `  ${question.padEnd(12)}${styled(colour, word.padEnd(13))}${beside.trimStart()}`
+      : `  ${question.padEnd(12)}${styled(colour, word)}\n${detail(note)}`,
+    ...problems.slice(0, MOST_PROBLEMS_SHOWN).map(({ message }) => detail(message)),
     ...(more > 0 ? [`    and ${more} more, which --json lists`] : []),
   ];
 }
@@ -67,6 +75,6 @@ export function verificationView({ ok, results, unreadable }: VerifyReport): str
     ...(passed.length > MOST_SHOWN_IN_FULL ? inBrief(passed) : passed.map(inFull)),
     ...failed.map(inFull),
     ...unreadable.map(({ message, remedy }) => `${oneLine(message)}\n${oneLine(remedy)}`),
-    tally + caveat,
+    prose(tally + caveat),
   ].join('\n\n');
 }
