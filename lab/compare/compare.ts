@@ -5,7 +5,8 @@ import type { Observed } from '../format/progress.ts';
 import { arranger, isMetricName, metricNamed, rowFilter } from './arrange.ts';
 import { varyingAxes, withOneNamePerDigest } from './differences.ts';
 import { COMPARED_METRICS, metricName } from './figures.ts';
-import { type Inputs, loadInputs } from './load.ts';
+import type { Inputs } from './inputs.ts';
+import { loadInputs } from './load.ts';
 import { type ComparedRow, withRatios } from './ratios.ts';
 import { AXES, type Axis, NO_CONDITIONS, type Row } from './row.ts';
 

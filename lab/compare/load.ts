@@ -7,26 +7,12 @@ import type { Import } from '../format/generated/import.ts';
 import type { Observed } from '../format/progress.ts';
 import { firstProblem } from '../verify/answer.ts';
 import { type Opened, openVerified } from '../verify/open.ts';
-import { Collection, type Duplicate } from './collection.ts';
+import { Collection } from './collection.ts';
 import { withExperiments } from './from-experiment.ts';
 import { type LoadOptions, loadExtract } from './from-extract.ts';
 import { judgeImport, loadImport } from './from-import.ts';
-import type { Judgement, Row, Source } from './row.ts';
-
-/** An input that is left out of the comparison. */
-export interface Rejected {
-  path: string;
-  reason: 'failed_verification' | 'unreadable';
-  message: string;
-}
-
-export interface Inputs {
-  sources: Source[];
-  rows: Row[];
-  judgements: Judgement[];
-  duplicates: Duplicate[];
-  rejected: Rejected[];
-}
+import type { Inputs, Rejected } from './inputs.ts';
+import type { Judgement, Source } from './row.ts';
 
 type Foreign = { path: string; foreign: Import };
 

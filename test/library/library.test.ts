@@ -58,6 +58,16 @@ test('an experiment on two plug-ins gets a verdict, and its cells compare', asyn
   for (const { cautions } of rows) expect(cautions).toContain('plugged-in runtime');
 });
 
+test('two calls in one process take turns', async () => {
+  const steps = [];
+  const open = () => {
+    steps.push('open');
+    return { generate: paris, close: () => steps.push('close') };
+  };
+  await Promise.all([1, 2].map(() => measure({ runtimes: [{ ...toy(), open }] })));
+  expect(steps).toEqual(['open', 'close', 'open', 'close']);
+});
+
 test.each([
   ['no paths', () => verify([]), /No list of paths/],
   ['a path in place of a list', () => compare('extracts'), /No list of paths/],
