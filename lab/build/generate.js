@@ -34,6 +34,20 @@ function withPluginPrefix(types) {
   return types.replace(/(?<=type PluginId\d* = )string/g, `\`plugin:\${string}\``);
 }
 
+/** Saying what is wrong takes most of a validator's code, and compiling that would take most of `aiglab verify`. */
+const WITH_VERDICT_ONLY = ['extract', 'detail'];
+
+/** The same checks, which only count their failures. */
+function verdictOnly(code) {
+  const counting = code
+    .replace(/const (err\d+) = \{.*?\};if\(vErrors === null\)\{vErrors = \[\1\];\}else \{vErrors\.push\(\1\);\}/g, '')
+    .replace(/vErrors = vErrors === null \? [^;]+;errors = vErrors\.length;/g, 'errors++;')
+    .replace(/, \{instancePath[:,].*?,rootData,dynamicAnchors\}\)/g, ')')
+    .replace(/\(data, \{instancePath="".*?\}=\{\}\)/g, '(data)');
+  if (/vErrors\.(push|concat)/.test(counting)) throw new Error('Ajv writes its errors in another way now.');
+  return counting;
+}
+
 const ajv = new Ajv2020({
   code: { source: true, esm: true },
   allErrors: true,
@@ -58,5 +72,7 @@ for (const file of files) {
     format: false,
   });
   await writeFile(new URL(`${name}.ts`, outputFolder), withPluginPrefix(types));
-  await writeFile(new URL(`${name}.validate.js`, outputFolder), withImports(standaloneCode(ajv, validate)));
+  const code = withImports(standaloneCode(ajv, validate));
+  await writeFile(new URL(`${name}.validate.js`, outputFolder), code);
+  if (WITH_VERDICT_ONLY.includes(name)) await writeFile(new URL(`${name}.accepts.js`, outputFolder), verdictOnly(code));
 }

@@ -11,10 +11,10 @@ const { version } = JSON.parse(readFileSync(new URL('package.json', root), 'utf8
 const { releasedWorkloads } = await import(new URL('verify/released-workloads.js', dist));
 
 const entry = `
-import { asVerifyCommand, VERIFY_DESCRIPTION } from './cli/definitions/verify.js';
-import { reportError } from './cli/errors.js';
-import { Parser } from './cli/parser.js';
-import { watchOutput } from './cli/streams.js';
+import { asVerifyCommand, VERIFY_DESCRIPTION } from './cli/definitions/verify.ts';
+import { reportError } from './cli/errors.ts';
+import { Parser } from './cli/parser.ts';
+import { watchOutput } from './cli/streams.ts';
 
 watchOutput();
 // It stands in for \`aiglab verify\` and for \`aiglab\` alike.
@@ -34,13 +34,13 @@ await asVerifyCommand(program).parseAsync().catch((error) => {
 const withWorkloadDigests = {
   name: 'workload-digests',
   setup: ({ onLoad }) =>
-    onLoad({ filter: /released-workloads\.js$/ }, async () => ({
+    onLoad({ filter: /released-workloads\.ts$/ }, async () => ({
       contents: `export const releasedWorkloads = async () => (${JSON.stringify(await releasedWorkloads())});`,
     })),
 };
 
 await build({
-  stdin: { contents: entry, resolveDir: fileURLToPath(dist) },
+  stdin: { contents: entry, resolveDir: fileURLToPath(new URL('lab/', root)) },
   outfile,
   absWorkingDir: fileURLToPath(root),
   bundle: true,

@@ -6,11 +6,11 @@ import { createAtomically } from '../files/atomic.ts';
 import { formatJsonInPieces } from '../files/json.ts';
 import { prepareExtractsFolder } from '../files/output-folders.ts';
 import { sha256OfPieces } from '../files/sha256.ts';
+import acceptsDetail from '../format/generated/detail.accepts.js';
 import type { Detail, PublicRecord } from '../format/generated/detail.ts';
-import validateDetail from '../format/generated/detail.validate.js';
+import acceptsExtract from '../format/generated/extract.accepts.js';
 import type { Extract } from '../format/generated/extract.ts';
-import validateExtract from '../format/generated/extract.validate.js';
-import { describeViolation, violationsOf } from '../format/validate.ts';
+import { describeViolation, type Violation, violationsOf } from '../format/validate.ts';
 import { EXTRACT_FILES } from '../format/versions.ts';
 import { sealFolder } from '../seal/seal.ts';
 import { openSealedRun } from '../seal/sealed-run.ts';
@@ -47,10 +47,17 @@ export async function writeSealedFolder(folder: string, files: Record<string, ob
   return existsSync(folder) ? fill(folder) : createAtomically(folder, fill);
 }
 
+async function firstViolation({ extract, detail }: PublicFiles): Promise<Violation | undefined> {
+  if (acceptsExtract(extract) && acceptsDetail(detail)) return undefined;
+  const { default: validateExtract } = await import('../format/generated/extract.validate.js');
+  const { default: validateDetail } = await import('../format/generated/detail.validate.js');
+  return [...violationsOf(validateExtract, extract), ...violationsOf(validateDetail, detail)][0];
+}
+
 /** Publishes a sealed run as `<out>/extracts/<run_id>/`. */
 export async function extractRun(runFolder: string, out = '.'): Promise<Published> {
   const { extract, detail } = publicFilesOf(await publicRecordOf(await openSealedRun(runFolder)));
-  const [violation] = [...violationsOf(validateExtract, extract), ...violationsOf(validateDetail, detail)];
+  const violation = await firstViolation({ extract, detail });
   if (violation) throw new Error(`The extract of ${runFolder} was not published: ${describeViolation(violation)}`);
 
   const folder = join(await prepareExtractsFolder(out), extract.run_id);

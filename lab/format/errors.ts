@@ -46,6 +46,16 @@ export class LabError extends Error {
   }
 }
 
+export class NewerFormat extends LabError {
+  constructor(path: string, what: string) {
+    super(
+      'unreadable_input',
+      `${path} is of a newer format than this aiglab knows (${what}), so it was not read.`,
+      'Update aiglab.',
+    );
+  }
+}
+
 /** Adds to a `LabError`'s remedy. Any other error comes back as it is. */
 export function withAdvice(error: unknown, advice: string): unknown {
   return error instanceof LabError

@@ -1,4 +1,4 @@
-import { LabError } from './errors.ts';
+import { NewerFormat } from './errors.ts';
 import { VERSIONS } from './versions.ts';
 
 /** The `schema` of each kind of file, without its number, and the highest number that is known here. */
@@ -22,16 +22,6 @@ export function formatOf(value: unknown): (Known & { id: string; version: number
   const [id, name = '', version] = (typeof schema === 'string' && /^(.{1,64})\/(\d{1,9})$/.exec(schema)) || [];
   const known = (FORMATS as Map<string, Known>).get(name);
   return id && known ? { ...known, id, version: Number(version) } : undefined;
-}
-
-export class NewerFormat extends LabError {
-  constructor(path: string, what: string) {
-    super(
-      'unreadable_input',
-      `${path} is of a newer format than this aiglab knows (${what}), so it was not read.`,
-      'Update aiglab.',
-    );
-  }
 }
 
 /** A file of a later release is neither right nor wrong by today's rules. */

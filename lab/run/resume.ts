@@ -1,7 +1,6 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { LabError } from '../format/errors.ts';
-import { NewerFormat } from '../format/formats.ts';
+import { LabError, NewerFormat } from '../format/errors.ts';
 import type { StoredPlan } from '../format/generated/plan.ts';
 import { planDigest } from '../plan/plan.ts';
 import { isSealed, openSealedRun, type RunFiles, readRunFiles } from '../seal/sealed-run.ts';

@@ -1,7 +1,7 @@
 import { basename, join } from 'node:path';
 import { STORED_JSON_LIMIT_MIB } from '../files/stored.ts';
-import { LabError } from '../format/errors.ts';
-import { NewerFormat, requireKnownFormat } from '../format/formats.ts';
+import { LabError, NewerFormat } from '../format/errors.ts';
+import { requireKnownFormat } from '../format/formats.ts';
 import type { Validator } from '../format/validate.ts';
 import { EXPERIMENT_FILE, EXTRACT_FILES, IMPORT_FILE } from '../format/versions.ts';
 import { checkSeal, type SealCheck } from '../seal/check.ts';

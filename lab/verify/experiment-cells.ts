@@ -1,8 +1,7 @@
 import { join } from 'node:path';
 import type { CellRecord } from '../analysis/experiment.ts';
 import { REFUSALS, refusedAs, SKIPPED, STOPPED, standingOf } from '../analysis/standing.ts';
-import { LabError } from '../format/errors.ts';
-import { NewerFormat } from '../format/formats.ts';
+import { LabError, NewerFormat } from '../format/errors.ts';
 import type { ExperimentCell } from '../format/generated/experiment.ts';
 import { holds } from '../seal/folders.ts';
 import type { Answer } from './answer.ts';

@@ -1,5 +1,4 @@
-import { LabError } from '../format/errors.ts';
-import { NewerFormat } from '../format/formats.ts';
+import { LabError, NewerFormat } from '../format/errors.ts';
 import type { Experiment } from '../format/generated/experiment.ts';
 import type { StoredCell } from '../format/generated/plan.ts';
 import { isRunFolder } from '../seal/folders.ts';

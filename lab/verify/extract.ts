@@ -1,11 +1,13 @@
+import acceptsDetail from '../format/generated/detail.accepts.js';
 import type { Detail } from '../format/generated/detail.ts';
+import acceptsExtract from '../format/generated/extract.accepts.js';
 import type { Extract } from '../format/generated/extract.ts';
-import validateExtract from '../format/generated/extract.validate.js';
+import type { Validator } from '../format/validate.ts';
 import { EXTRACT_FILES } from '../format/versions.ts';
 import { type Answers, answer, notChecked, verification } from './answer.ts';
 import { arithmeticProblems } from './arithmetic.ts';
 import { bounded } from './bounded.ts';
-import { bytesAnswer, documentIn, openBundle } from './bundle.ts';
+import { type Bundle, bytesAnswer, documentIn, openBundle } from './bundle.ts';
 import type { Document } from './document.ts';
 import { followsOurMethodology } from './figures.ts';
 import type { Trust, Verified } from './opened.ts';
@@ -48,12 +50,35 @@ export async function verifyExtract(
   return { path, verification: result, extract: valid, ...(detail && { detail: detail.value }) };
 }
 
+/** The validator that can say what is wrong is slow to load, so only a file that is refused waits for it. */
+async function explained<T>(
+  bundle: Bundle,
+  name: string,
+  accepts: Validator,
+  load: () => Promise<{ default: Validator }>,
+): Promise<Document<T>> {
+  const document = documentIn<T>(bundle, name, accepts);
+  return document.value || document.problems.length > 0
+    ? document
+    : documentIn<T>(bundle, name, (await load()).default);
+}
+
 export async function verifyExtractFolder(folder: string, trust: Trust): Promise<Verified> {
   const bundle = await openBundle(folder, Object.values(EXTRACT_FILES));
   const { seal } = bundle;
-  const extract = documentIn<Extract>(bundle, EXTRACT_FILES.extract, validateExtract);
+  const extract = await explained<Extract>(
+    bundle,
+    EXTRACT_FILES.extract,
+    acceptsExtract,
+    () => import('../format/generated/extract.validate.js'),
+  );
   const detail = seal.files.includes(EXTRACT_FILES.detail)
-    ? documentIn<Detail>(bundle, EXTRACT_FILES.detail, (await import('../format/generated/detail.validate.js')).default)
+    ? await explained<Detail>(
+        bundle,
+        EXTRACT_FILES.detail,
+        acceptsDetail,
+        () => import('../format/generated/detail.validate.js'),
+      )
     : undefined;
   const digest = seal.manifest.get(EXTRACT_FILES.extract);
   const isOtherExtract =

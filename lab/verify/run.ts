@@ -1,8 +1,7 @@
 import { join } from 'node:path';
 import { publicRecordOf } from '../extract/public-record.ts';
 import { type PublicFiles, publicFilesOf } from '../extract/publish.ts';
-import { LabError } from '../format/errors.ts';
-import { NewerFormat } from '../format/formats.ts';
+import { LabError, NewerFormat } from '../format/errors.ts';
 import { RUN_FILES } from '../format/versions.ts';
 import { isSealed } from '../seal/folders.ts';
 import { readRunFiles } from '../seal/sealed-run.ts';

@@ -1,7 +1,6 @@
 import { dirname, join, resolve } from 'node:path';
 import { publicRecordOf } from '../extract/public-record.ts';
-import { LabError } from '../format/errors.ts';
-import { NewerFormat } from '../format/formats.ts';
+import { LabError, NewerFormat } from '../format/errors.ts';
 import type { Detail } from '../format/generated/detail.ts';
 import type { Extract } from '../format/generated/extract.ts';
 import { isRunFolder, isSealed } from '../seal/folders.ts';

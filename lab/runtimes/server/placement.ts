@@ -1,6 +1,5 @@
 import { readStored } from '../../files/stored.ts';
-import { LabError } from '../../format/errors.ts';
-import { NewerFormat } from '../../format/formats.ts';
+import { LabError, NewerFormat } from '../../format/errors.ts';
 import type { HostSnapshot } from '../../format/generated/host.ts';
 import validateHost from '../../format/generated/host.validate.js';
 import type { Placement } from '../../format/generated/identity.ts';

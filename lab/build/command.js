@@ -1,0 +1,54 @@
+// Runs after tsc. Node takes longer to find and link a hundred small modules than `aiglab verify` takes to work, so the two
+// files that begin the quick commands are replaced by bundles. All else stays as tsc wrote it.
+import { dirname, join, relative, resolve, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+
+const root = fileURLToPath(new URL('../../', import.meta.url));
+const lab = join(root, 'lab');
+/** Each entry, and those of its lazy imports that nearly every call needs. */
+const BUNDLES = { 'cli/main.ts': [], 'cli/commands/verify.ts': ['verify/verify.ts', 'verify/extract.ts'] };
+/** There must be one `LabError`, or `instanceof` would miss some. */
+const SHARED = 'format/errors.ts';
+
+const withOthersLeftOut = (entry, lazyButNeeded) => ({
+  name: 'others-left-out',
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^\./ }, ({ path, kind, resolveDir }) => {
+      const name = relative(lab, resolve(resolveDir, path)).replaceAll(sep, '/');
+      if (name !== SHARED && (kind !== 'dynamic-import' || lazyButNeeded.includes(name))) return undefined;
+      const way = relative(dirname(entry), name).replaceAll(sep, '/').replace(/\.ts$/, '.js');
+      return { path: `./${way}`, external: true };
+    }),
+});
+
+/** Importing one of Node's modules loads all that it could export, and asking for it does not. */
+const withLazyBuiltins = {
+  name: 'lazy-builtins',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^node:/ }, ({ path }) => ({ path, namespace: 'builtin' }));
+    onLoad({ filter: /./, namespace: 'builtin' }, ({ path }) => ({
+      // Commander asks for child_process, and starts no process here.
+      contents: path === 'node:child_process' ? '' : `module.exports = process.getBuiltinModule('${path}');`,
+    }));
+  },
+};
+
+for (const [entry, lazyButNeeded] of Object.entries(BUNDLES)) {
+  await build({
+    entryPoints: [join(lab, entry)],
+    outfile: join(root, 'dist', entry.replace(/\.ts$/, '.js')),
+    absWorkingDir: root,
+    bundle: true,
+    platform: 'node',
+    format: 'esm',
+    target: 'node20.19',
+    // Names stay, for stack traces.
+    minifySyntax: true,
+    minifyWhitespace: true,
+    lineLimit: 200,
+    legalComments: 'eof',
+    plugins: [withOthersLeftOut(entry, lazyButNeeded), withLazyBuiltins],
+    logLevel: 'warning',
+  });
+}
