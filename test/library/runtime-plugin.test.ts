@@ -17,6 +17,10 @@ const yielding = (...events) => ({
   },
 });
 
+async function* endless() {
+  for (;;) yield { type: 'chunk', text: 'again' };
+}
+
 test('a stranger without the plug-in verifies its result, is told what rests on it, and cannot rerun it', async () => {
   const result = await measure({ settings: { model: 'toy-1b' }, session: { id: 'native', name: 'aiglab engine' } });
   const { extract, detail, folder, runFolder, findings } = result;
@@ -82,6 +86,7 @@ test("token times are the lab's, and an empty chunk is no first token", async ()
 test.each([
   ['an exception', { generate: () => JSON.parse('secret') }, 'server_error', /secret/],
   ['no end', yielding({ type: 'chunk', text: 'Paris' }), 'stream_cut', /without saying why/],
+  ['an endless stream', { generate: endless }, 'oversized_stream', /far past/],
   ['bare text', yielding('Paris'), 'stream_error', /neither chunk nor done/],
   [
     'half a token',

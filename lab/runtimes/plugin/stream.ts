@@ -6,6 +6,8 @@ import type { PluginEvent, PluginSession } from './contract.ts';
 import { eventOf } from './events.ts';
 
 const PATIENCE_MS = 2000;
+/** A stream that never waits lets no timer run, so the timeout alone would not end an endless one. */
+const MOST_EVENTS = { base: 10_000, perToken: 16 };
 
 /** Whether it ended in time, with or without an error. */
 async function ends(events: AsyncIterator<PluginEvent> | undefined): Promise<boolean> {
@@ -28,13 +30,14 @@ export function generatorOf(session: PluginSession, isGone: () => boolean): Runt
     let events: AsyncIterator<PluginEvent> | undefined;
     try {
       events = session.generate(request, signal)[Symbol.asyncIterator]();
-      for (;;) {
+      for (let left = MOST_EVENTS.base + MOST_EVENTS.perToken * request.maxOutputTokens; left > 0; left--) {
         const next = await untilAborted(events.next(), signal);
         if (next.done) return;
         const event = eventOf(next.value, performance.now());
         // An empty chunk, such as a stream's opening, would pass for the first token.
         if (event.type === 'done' || event.text !== '') yield event;
       }
+      throw new RequestFailure('oversized_stream', 'The plug-in went on far past maxOutputTokens.');
     } catch (error) {
       if (!(await ends(events))) isStuck = true;
       signal.throwIfAborted();
