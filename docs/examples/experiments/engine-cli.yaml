@@ -6,9 +6,10 @@ runtime: command
 model: HuggingFaceTB/SmolLM2-135M-Instruct
 variants:
   chunk-8:
-    command: ["{engine}", --model, "{model}", --n-prompt, "{prompt_tokens}", --n-gen, "{max_output_tokens}", --chunk, 8]
+    command:
+      ["{engine}", --model, "{model}", --n-prompt, "{prompt_tokens}", --n-gen, "{max_output_tokens}", --chunk, "8"]
   chunk-128:
     command:
-      ["{engine}", --model, "{model}", --n-prompt, "{prompt_tokens}", --n-gen, "{max_output_tokens}", --chunk, 128]
+      ["{engine}", --model, "{model}", --n-prompt, "{prompt_tokens}", --n-gen, "{max_output_tokens}", --chunk, "128"]
 publish: [command]
 metric: prefill_tokens_per_s
