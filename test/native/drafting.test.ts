@@ -1,38 +1,49 @@
 import { describe, expect, test } from 'vitest';
-import { generate } from './support/engine.ts';
+import { generate, generateWithLogits } from './support/engine.ts';
 import { productModel, SHAPES, seededModel, VOCABULARY, written } from './support/models.ts';
 
 const WINDOW = 4;
 
 /** The counts that a verify loop must report when the drafts at `wrong` places are the only wrong ones. */
 function expectedCounts(length, wrong) {
-  const counts = { rounds: 0, drafted: 0, accepted: 0 };
-  for (let done = 1; done < length; done++) {
-    const drafts = Math.min(WINDOW, length - done) - 1;
-    counts.rounds++;
-    counts.drafted += drafts;
-    for (let i = 0; i < drafts && !wrong.includes(done); i++, done++) counts.accepted++;
+  const drafts = Object.fromEntries(['script', 1, 2, 3].map((key) => [key, { drafted: 0, accepted: 0 }]));
+  const windows = {};
+  let rounds = 0;
+  for (let done = 1; done < length; done++, rounds++) {
+    const size = Math.min(WINDOW, length - done);
+    windows[size] = (windows[size] ?? 0) + 1;
+    for (let position = 1, isRight = true; position < size; position++) {
+      isRight &&= !wrong.includes(done);
+      done += Number(isRight);
+      for (const tally of [drafts.script, drafts[position]]) {
+        tally.drafted++;
+        tally.accepted += Number(isRight);
+      }
+    }
   }
-  return counts;
+  return { spec: { rounds, ...drafts.script }, drafts, windows };
 }
 
 describe.each([
-  ['greedy', {}],
+  ['greedy', { 'repeat-penalty': 1.5 }],
   ['seeded', { temperature: 1.2, 'top-k': 20, 'repeat-penalty': 1.3, 'frequency-penalty': 0.2, seed: 7 }],
 ])('%s output', (_, sampling) => {
-  test('is the same for every pattern of acceptance, which the counts describe', async () => {
-    const length = 12;
-    const flags = { model: await written(seededModel(SHAPES.llama)), 'n-prompt': 122, 'n-gen': length, ...sampling };
-    const { ids } = await generate(flags);
-    expect(new Set(ids).size).toBeGreaterThan(3);
-    const places = ids.map((_, place) => place);
-    for (const wrong of [[], places, [1, 2, 5, 9], ...places.slice(1, 9).map((place) => [place])]) {
-      const script = ids.map((id, place) => (wrong.includes(place) ? (id + 1) % VOCABULARY : id));
-      const drafted = await generate({ ...flags, spec: WINDOW, 'draft-file': script });
-      expect(drafted.ids).toEqual(ids);
-      expect(drafted.spec).toMatchObject(expectedCounts(length, wrong));
-    }
-  });
+  test.each(['llama', 'qwen35'])(
+    'of %s has the same logits for every pattern of acceptance, which the counts describe',
+    async (name) => {
+      const length = 12;
+      const flags = { model: await written(seededModel(SHAPES[name])), 'n-prompt': 122, 'n-gen': length, ...sampling };
+      const { ids, bytes } = await generateWithLogits(flags);
+      expect(new Set(ids).size).toBeGreaterThan(3);
+      const places = ids.map((_, place) => place);
+      for (const wrong of [[], places, [1, 2, 5, 9], ...places.slice(1, 9).map((place) => [place])]) {
+        const script = ids.map((id, place) => (wrong.includes(place) ? (id + 1) % VOCABULARY : id));
+        const drafted = await generateWithLogits({ ...flags, spec: WINDOW, 'draft-file': script });
+        expect(drafted).toMatchObject({ ids, ...expectedCounts(length, wrong) });
+        expect(drafted.bytes.equals(bytes)).toBe(true);
+      }
+    },
+  );
 });
 
 describe('the suffix drafter', async () => {
@@ -46,7 +57,7 @@ describe('the suffix drafter', async () => {
   const countsOf = async (prompt, flags) => (await generate({ model, 'tokens-file': prompt, spec: 4, ...flags })).spec;
 
   test('copies from the prompt', async () => {
-    expect(await countsOf([1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 1, 2], { 'n-gen': 9 })).toEqual({
+    expect(await countsOf([1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 1, 2], { 'n-gen': 9 })).toMatchObject({
       rounds: 2,
       drafted: 6,
       accepted: 6,

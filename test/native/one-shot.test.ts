@@ -20,7 +20,7 @@ test('the result line adds up', async () => {
 test('a rate that was not measured is null', async () => {
   const { result, spec } = await generate({ ...usual, 'n-gen': 1 });
   expect(result).toMatchObject({ decode_tokens: 0, decode_tok_s: null, decode_ms_per_tok: null });
-  expect(spec).toEqual({ rounds: 0, drafted: 0, accepted: 0, accept_pct: null, tok_per_round: null });
+  expect(spec).toMatchObject({ rounds: 0, drafted: 0, accepted: 0, accept_pct: null, tok_per_round: null });
 });
 
 test('the trace shows each chunk and window, with the margin of the logits', async () => {

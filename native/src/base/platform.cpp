@@ -53,7 +53,7 @@ Mapping Mapping::of_file(int descriptor, size_t size) {
 }
 
 Mapping Mapping::of_zeros(size_t bytes) {
-  void* start = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
+  void* start = bytes ? mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0) : nullptr;
   if (start == MAP_FAILED) throw cannot_map(bytes);
   return {{static_cast<uint8_t*>(start), bytes}, true};
 }
@@ -62,14 +62,20 @@ Mapping::~Mapping() {
   if (!bytes_.empty()) munmap(bytes_.data(), bytes_.size());
 }
 
-void Mapping::make_resident() {
+std::span<uint8_t> Mapping::pages_of(std::span<const uint8_t> part) const {
+  const size_t page = sysconf(_SC_PAGESIZE), offset = part.data() - bytes_.data(), first = offset / page * page;
+  return {bytes_.data() + first, (offset + part.size() - first + page - 1) / page * page};
+}
+
+void Mapping::make_resident(std::span<const uint8_t> part) {
+  const std::span<uint8_t> pages = pages_of(part);
 #ifdef MADV_HUGEPAGE
   madvise(bytes_.data(), bytes_.size(), MADV_HUGEPAGE);
 #else
-  madvise(bytes_.data(), bytes_.size(), MADV_WILLNEED);
+  madvise(pages.data(), pages.size(), MADV_WILLNEED);
 #endif
-  volatile uint8_t* const start = bytes_.data();
-  for (size_t at = 0; at < bytes_.size(); at += 4096) {
+  volatile uint8_t* const start = pages.data();
+  for (size_t at = 0, page = sysconf(_SC_PAGESIZE); at < pages.size(); at += page) {
     if (writable_) {
       start[at] = 0;
     } else {
@@ -91,8 +97,7 @@ void Mapping::vacate() {
 }
 
 std::span<uint8_t> Mapping::occupy(std::span<const uint8_t> part) {
-  const size_t page = sysconf(_SC_PAGESIZE), offset = part.data() - bytes_.data(), first = offset / page * page;
-  const std::span pages(bytes_.data() + first, (offset + part.size() - first + page - 1) / page * page);
+  const std::span<uint8_t> pages = pages_of(part);
   if (mprotect(pages.data(), pages.size(), PROT_READ | PROT_WRITE) != 0) throw cannot_map(pages.size());
   return pages;
 }

@@ -24,7 +24,8 @@ class Mapping {
 
   std::span<uint8_t> bytes() const { return bytes_; }
   // Brings every page in now, large ones if possible, so that no measurement pays for it later.
-  void make_resident();
+  void make_resident() { make_resident(bytes_); }
+  void make_resident(std::span<const uint8_t> part);
   // Returns the pages of a mapping of zeros to the system. They come back when they are next touched.
   void give_back();
   // Keeps the addresses, with nothing behind them.
@@ -34,6 +35,8 @@ class Mapping {
 
  private:
   Mapping(std::span<uint8_t> bytes, bool writable) : bytes_(bytes), writable_(writable) {}
+  std::span<uint8_t> pages_of(std::span<const uint8_t> part) const;
+
   std::span<uint8_t> bytes_;
   bool writable_ = false;
 };

@@ -1,5 +1,6 @@
 #include "cli/engine.h"
 
+#include "cli/draft_report.h"
 #include "experts/profile.h"
 
 namespace aiglab {
@@ -28,20 +29,28 @@ std::unique_ptr<ExpertStream> start_stream(Model& model, const Options& options,
   return stream;
 }
 
+void make_resident(Model& model) {
+  for (OpenFile& file : model.files) {
+    for (const auto* parts : {&model.dense_weights, &model.expert_weights})
+      for (std::span<const uint8_t> part : *parts)
+        if (file.contains(part.data())) file.mapping().make_resident(part);
+  }
+}
+
 }  // namespace
 
-Engine::Engine(Model& model, const Options& options, const Drafter& drafter, Listener& listener)
+Engine::Engine(Model& model, const Options& options, Listener& listener)
     : kernels(*options.kernels),
       threads(options.threads ? options.threads : default_threads()),
       plan(plan_memory(model, options.schedule, options.memory_limit ? options.memory_limit : available_bytes(),
                        options.arena_bytes)),
       stream(start_stream(model, options, plan.arena)),
       pool(threads),
-      scheduler(model, options.schedule, {kernels, pool}, drafter, listener, stream.get()) {
-  if (!stream)
-    for (OpenFile& file : model.files) file.mapping().make_resident();
-  log(format("%s, %zu layers of width %d, vocabulary %d; %s on %d threads", model.architecture.c_str(),
-             model.layers.size(), model.width, model.vocabulary, kernels.name, threads));
+      scheduler(model, options.schedule, {kernels, pool}, listener, stream.get()) {
+  if (!stream) make_resident(model);
+  log(format("%s, %d layers of width %d, vocabulary %d; %s on %d threads", model.architecture.name, model.depth,
+             model.width, model.vocabulary, kernels.name, threads));
+  if (options.schedule.window > 1) log(describe_drafting(options.schedule, model));
   if (options.schedule.context > model.trained_context)
     log(format("the model was trained for a context of %d, and may write poorly beyond it", model.trained_context));
 }

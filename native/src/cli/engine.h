@@ -6,12 +6,13 @@
 #include "cli/options.h"
 #include "experts/stream.h"
 #include "generate/memory_plan.h"
+#include "generate/scheduler.h"
 
 namespace aiglab {
 
 struct Engine {
   // Plans memory, and only then touches it.
-  Engine(Model& model, const Options& options, const Drafter& drafter, Listener& listener);
+  Engine(Model& model, const Options& options, Listener& listener);
 
   const Kernels& kernels;
   const int threads;

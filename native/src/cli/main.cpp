@@ -9,7 +9,7 @@ int main(int count, char** arguments) {
   const std::span<char* const> flags(arguments + 1, count - 1);
   const auto refuse = [&](const Refusal& refusal) {
     for (std::string_view flag : flags)
-      if (flag == "--resident") Replies(false).on_refused(kEngineItself, refusal);
+      if (flag == "--resident") Replies().on_refused(kEngineItself, refusal);
     log(refusal.message + " " + refusal.remedy);
     return refusal.exit_code();
   };

@@ -1,7 +1,9 @@
 // The command line.
 #pragma once
 
-#include "generate/scheduler.h"
+#include "experts/stream_data.h"
+#include "generate/sampler.h"
+#include "generate/schedule.h"
 
 namespace aiglab {
 
@@ -12,7 +14,12 @@ struct Options {
   int threads = 0;  // 0 is the performance cores
   std::optional<uint64_t> memory_limit;
   Schedule schedule;
-  int shortest_match = 3;
+
+  // For drafts.
+  std::optional<int> window, shortest_match;
+  bool drafts_by_suffix = true;
+  DraftLayerSource draft_layer{.is_wanted = true};
+  std::string draft_flag, layer_flag;  // the last that asked for drafts, and for those of a draft layer
 
   // For experts.
   std::optional<uint64_t> arena_bytes;
@@ -21,14 +28,14 @@ struct Options {
 
   // For one shot.
   int prompt_tokens = 0, generated_tokens = 0;
-  std::string tokens_file, draft_file, logits_file;
+  std::string tokens_file, draft_file, logits_file, draft_logits_file;
   Sampling sampling;
 };
 
 extern const char kHelp[];
 
 Options parse_options(std::span<char* const> arguments);
-// Fills in the defaults that depend on the model, and refuses flags that it has no use for.
-void fit_to_model(Options& options, const Model& model);
+// Also fills in the defaults that depend on the model, and refuses flags that it has no use for.
+Model load_model_for(Options& options);
 
 }  // namespace aiglab

@@ -72,8 +72,7 @@ void Replies::on_done(int64_t id, const Outcome& o) {
   std::string fields = format(R"("reason":"%s","promptTokens":%d,"cachedTokens":%d,"completionTokens":%d)",
                               o.stopped ? "stop" : "length", o.prompt_tokens, o.cached_tokens, o.completion_tokens);
   fields += format(R"(,"prefillMs":%.4f,"decodeMs":%.4f)", o.prefill_ms, o.decode_ms);
-  if (drafts_)
-    fields += format(R"(,"draft":{"rounds":%d,"drafted":%d,"accepted":%d})", o.rounds, o.drafted, o.accepted);
+  if (drafts_.window > 1) fields += R"(,"draft":)" + drafts_.json(o.drafts);
   if (o.prefill_experts.passes)
     fields += R"(,"experts":{"prefill":)" + json_counts(o.prefill_experts) + R"(,"decode":)" +
               json_counts(o.decode_experts) + "}";

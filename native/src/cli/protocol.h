@@ -1,6 +1,7 @@
 // The resident protocol: a line of words for each command, and a line of JSON for each reply. See docs/engine.md.
 #pragma once
 
+#include "cli/draft_report.h"
 #include "generate/scheduler.h"
 
 namespace aiglab {
@@ -14,7 +15,7 @@ void obey(std::string_view line, Scheduler& scheduler, Listener& listener);
 // Writes replies to stdout.
 class Replies : public Listener {
  public:
-  explicit Replies(bool drafts) : drafts_(drafts) {}
+  explicit Replies(DraftReport drafts = {}) : drafts_(std::move(drafts)) {}
 
   void send(int64_t id, const char* type, const std::string& fields);
   void on_tokens(int64_t id, std::span<const Token> tokens) override;
@@ -22,7 +23,7 @@ class Replies : public Listener {
   void on_refused(int64_t id, const Refusal& refusal) override;
 
  private:
-  bool drafts_;
+  DraftReport drafts_;
 };
 
 }  // namespace aiglab

@@ -15,6 +15,7 @@ namespace aiglab {
 namespace {
 
 constexpr int kDefaultContext = 4096;
+constexpr int kCheckpoints = 2;
 
 class Inbox {
  public:
@@ -52,13 +53,21 @@ std::string describe_stream(const Engine& engine) {
                 engine.stream->settings().io_threads, engine.stream->settings().prefetch);
 }
 
-std::string describe(const Engine& engine, const Schedule& schedule, double init_ms) {
+std::string describe_drafts(const Schedule& schedule, const Model& model) {
+  if (schedule.window == 1) return "null";
+  const auto if_used = [](bool is_used, double value) { return is_used ? format("%g", value) : "null"; };
+  return format(R"({"window":%d,"shortestMatch":%s,"leastConfidence":%s})", schedule.window,
+                if_used(schedule.shortest_match, schedule.shortest_match).c_str(),
+                if_used(model.draft.has_value(), schedule.least_confidence).c_str());
+}
+
+std::string describe(const Engine& engine, const Schedule& schedule, const Model& model, double init_ms) {
   const auto resident = resident_bytes();
   return format(R"("info":{"isa":"%s","threads":%d,"context":%d,"slots":%d,"chunk":%d,"kvType":"f16",)"
-                R"("initMs":%.3f,"plannedBytes":%llu,"residentBytes":%s,"expertStream":%s})",
+                R"("initMs":%.3f,"plannedBytes":%llu,"residentBytes":%s,"expertStream":%s,"drafting":%s})",
                 engine.kernels.name, engine.threads, schedule.context, schedule.slots, schedule.chunk, init_ms,
                 (unsigned long long)engine.plan.total(), resident ? std::to_string(resident->now).c_str() : "null",
-                describe_stream(engine).c_str());
+                describe_stream(engine).c_str(), describe_drafts(schedule, model).c_str());
 }
 
 }  // namespace
@@ -71,13 +80,12 @@ void run_resident(Options options) {
   std::thread(&Inbox::fill_from_stdin, &inbox).detach();
 
   if (!options.schedule.context) options.schedule.context = kDefaultContext;
-  Model model = load_model(options.model);
-  fit_to_model(options, model);
-  const SuffixDrafter drafter(options.shortest_match);
-  Replies replies(options.schedule.window > 1);
-  Engine engine(model, options, drafter, replies);
+  options.schedule.checkpoints = kCheckpoints;
+  Model model = load_model_for(options);
+  Replies replies(DraftReport(options.schedule, model));
+  Engine engine(model, options, replies);
   report_memory(engine.plan);
-  replies.send(kEngineItself, "ready", describe(engine, options.schedule, monotonic_ms() - started_ms));
+  replies.send(kEngineItself, "ready", describe(engine, options.schedule, model, monotonic_ms() - started_ms));
   while (true) {
     for (const std::string& line : inbox.take(!engine.scheduler.is_busy())) obey(line, engine.scheduler, replies);
     engine.scheduler.step();

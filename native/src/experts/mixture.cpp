@@ -71,7 +71,7 @@ void Mixture::choose(int row) {
   const float peak = chosen[0].weight;
   float total = 0;
   for (Choice& choice : chosen) total += choice.weight = std::exp(choice.weight - peak);
-  if (!shape_.normalizes_chosen)
+  if (!model_.architecture.normalizes_chosen)
     for (int i = 0; i < shape_.count; i++) total += std::exp(others[i] - peak);
   for (Choice& choice : chosen) choice.weight /= total;
   if (model_.hidden) shared_gates_[row] = 1 / (1 + std::exp(-others[shape_.count]));
@@ -93,16 +93,15 @@ void Mixture::group(int layer, Rows rows) {
   }
 }
 
-void Mixture::read_ahead(int layer, Rows rows, const Columns& input) {
+void Mixture::read_ahead(int layer, Rows rows, const Columns& input, bool only_for_logits) {
   const int depth = stream_->settings().prefetch;
   project(compute_, {&model_.layers[layer].mixture.router}, input, scratch_.routing);
   compute_.for_each_row(rows.size(), [&](int row) { rank(row, {&guesses_[row * depth], size_t(depth)}); });
-  const bool is_last = layer + 1 == int(model_.layers.size());
   expected_.clear();
   for (int place = 0; place < depth; place++) {
     for (size_t row = 0; row < rows.size(); row++) {
       const int expert = layer * shape_.count + guesses_[row * depth + place].expert;
-      if ((rows[row].wants_logits || !is_last) && !std::count(expected_.begin(), expected_.end(), expert))
+      if ((rows[row].wants_logits || !only_for_logits) && !std::count(expected_.begin(), expected_.end(), expert))
         expected_.push_back(expert);
     }
   }

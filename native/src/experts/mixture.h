@@ -18,14 +18,14 @@ class Mixture {
   void begin(int layer, Rows rows, const Columns& input);
   bool reads_ahead() const { return !guesses_.empty(); }
   // Asks for what a later layer would choose if its input were this.
-  void read_ahead(int layer, Rows rows, const Columns& input);
+  void read_ahead(int layer, Rows rows, const Columns& input, bool only_for_logits);
   // Runs the chosen experts as they arrive, and adds their results to `scratch.residual`.
   void finish(int layer, int rows);
   // Refuses the pass if it may have read anything but the model that was loaded.
   ExpertCounts end_pass();
 
-  // How many rows have chosen each expert since the start.
-  std::span<const uint64_t> usage() const { return usage_; }
+  // How many rows have chosen each expert since the start, without a draft layer's.
+  std::span<const uint64_t> usage() const { return std::span(usage_).first(model_.depth * shape_.count); }
 
  private:
   struct Choice {

@@ -19,11 +19,11 @@ constexpr std::string_view kFormat = "aiglab-expert-profile-1";
 // quantisations of a model.
 std::string name_of(const Model& model) {
   uint64_t hash = 0xcbf29ce484222325;
-  for (const Layer& layer : model.layers) {
+  for (const Layer& layer : std::span(model.layers).first(model.depth)) {
     const std::span<const uint8_t> router = layer.mixture.router.bytes();
     for (uint8_t byte : router.first(std::min<size_t>(router.size(), 8192))) hash = (hash ^ byte) * 0x100000001b3;
   }
-  return format("%s-%zux%d-%016llx", model.architecture.c_str(), model.layers.size(), model.experts.count,
+  return format("%s-%dx%d-%016llx", model.architecture.name, model.depth, model.experts.count,
                 (unsigned long long)hash);
 }
 
@@ -54,7 +54,7 @@ std::vector<float> read_profile(const std::string& path, const Model& model) {
   if (words[1] != name)
     throw refusal("the profile of another model: " + in_quotes(words[1]) + ", not " + in_quotes(name));
   const size_t experts = model.experts.count;
-  if (words.size() != 2 + model.layers.size() * experts) throw refusal("damaged: it lacks one count for each expert");
+  if (words.size() != 2 + model.depth * experts) throw refusal("damaged: it lacks one count for each expert");
 
   std::vector<float> shares;
   for (std::string_view word : std::span(words).subspan(2)) shares.push_back(Setting{path, word}.integer(0, 1ll << 53));

@@ -1,40 +1,36 @@
-// Guesses at the next tokens. The model checks every guess, so a drafter changes speed and never output.
+// Guesses at the next tokens. The model checks every guess, so drafting changes speed and never output.
 #pragma once
 
-#include <span>
-#include <vector>
-
-#include "model/model.h"
+#include "generate/schedule.h"
+#include "generate/slot.h"
+#include "model/transformer.h"
 
 namespace aiglab {
 
 class Drafter {
  public:
-  virtual ~Drafter() = default;
-  // Fills the start of `drafts` with tokens that may follow `history`, and returns how many.
-  virtual size_t draft(std::span<const Token> history, std::span<Token> drafts) const = 0;
-};
+  Drafter(const Model& model, const Schedule& schedule, const Kernels& kernels, Transformer& transformer,
+          Sampler& sampler, Listener& listener);
 
-// Finds where the text's ending has occurred before, and proposes what came next there.
-class SuffixDrafter : public Drafter {
- public:
-  explicit SuffixDrafter(size_t shortest_match) : shortest_match_(shortest_match) {}
-  size_t draft(std::span<const Token> history, std::span<Token> drafts) const override;
+  // After a pass and its sampling, gives each slot that had rows in it the drafts for its next window: from a script,
+  // or else a suffix match, or else the draft layer. That layer reads every token that was kept, whoever drafts.
+  void draft(std::span<Slot> slots, Rows pass);
 
  private:
-  size_t shortest_match_;
-};
+  size_t room_in(const Slot& slot) const;
+  void follow_script(Slot& slot) const;
+  void match_suffix(Slot& slot) const;
+  void run_layer(std::span<Slot> slots);
+  bool guess(Slot& slot, std::span<float> logits);
 
-// Proposes from a given continuation of the prompt: any pattern of acceptance can be forced, and its cost measured.
-class ScriptedDrafter : public Drafter {
- public:
-  ScriptedDrafter(size_t prompt_size, std::vector<Token> script)
-      : prompt_size_(prompt_size), script_(std::move(script)) {}
-  size_t draft(std::span<const Token> history, std::span<Token> drafts) const override;
-
- private:
-  size_t prompt_size_;
-  std::vector<Token> script_;
+  const Model& model_;
+  const Schedule& schedule_;
+  const Kernels& kernels_;
+  Transformer& transformer_;
+  Sampler& sampler_;
+  Listener& listener_;
+  std::vector<Row> rows_;
+  std::vector<Token> history_;
 };
 
 }  // namespace aiglab

@@ -2,6 +2,9 @@
 
 #include <cmath>
 
+#include "base/text.h"
+#include "model/transformer.h"
+
 namespace aiglab {
 namespace {
 
@@ -36,13 +39,12 @@ ArenaLayout automatic_arena(const Model& model, const Schedule& schedule, uint64
 MemoryPlan::MemoryPlan(const Model& model, const Schedule& schedule, uint64_t program, const ArenaLayout& arena)
     : arena(arena),
       kv_cache(Attention::cache_bytes(model, schedule.capacity())),
+      recurrent_state(Recurrence::state_bytes(model, schedule.capacity())),
       scratch(Transformer::scratch_bytes(model, schedule.capacity())),
       program(program) {
-  if (arena.bytes) {
-    for (std::span<const uint8_t> matrix : model.dense_weights) weights += matrix.size();
-  } else {
-    for (const OpenFile& file : model.files) weights += file.bytes().size();
-  }
+  for (std::span<const uint8_t> matrix : model.dense_weights) weights += matrix.size();
+  if (arena.bytes) return;
+  for (std::span<const uint8_t> stack : model.expert_weights) weights += stack.size();
 }
 
 MemoryPlan plan_memory(const Model& model, const Schedule& schedule, std::optional<uint64_t> available,
@@ -54,10 +56,11 @@ MemoryPlan plan_memory(const Model& model, const Schedule& schedule, std::option
     plan = {model, schedule, program, automatic_arena(model, schedule, program, *available)};
   const std::string weights =
       mebibytes(plan.weights) + (plan.arena.bytes ? " + expert arena " + mebibytes(plan.arena.bytes) : "");
+  const std::string state = plan.recurrent_state ? " + recurrent state " + mebibytes(plan.recurrent_state) : "";
   const std::string summary =
-      format("%s = weights %s + KV cache %s (%d x %d tokens) + scratch %s + program %s",
+      format("%s = weights %s + KV cache %s (%d x %d tokens)%s + scratch %s + program %s",
              mebibytes(plan.total()).c_str(), weights.c_str(), mebibytes(plan.kv_cache).c_str(), schedule.slots,
-             schedule.context, mebibytes(plan.scratch).c_str(), mebibytes(plan.program).c_str());
+             schedule.context, state.c_str(), mebibytes(plan.scratch).c_str(), mebibytes(plan.program).c_str());
   if (available && plan.total() > *available) {
     // What is available, and what the program holds, will differ a little at the next start.
     const int context = context_that_fits(model, schedule, plan, *available - *available / 50);

@@ -23,11 +23,6 @@ std::string describe_top_two(std::span<const float> logits) {
 
 }  // namespace
 
-Capacity Schedule::capacity() const {
-  const int windows = slots * window, prompt_rows = std::min(chunk, slots * context);
-  return {slots, context, windows + prompt_rows, windows + (prompt_logits ? prompt_rows : 0)};
-}
-
 void check_tokens(std::span<const Token> tokens, const Model& model) {
   for (Token token : tokens)
     if (token >= model.vocabulary)
@@ -46,18 +41,22 @@ void check_request(const Request& request, const Model& model, int context) {
                 format("Raise the context to %zu or more, or ask for less.", needed)};
 }
 
-Scheduler::Scheduler(const Model& model, const Schedule& schedule, Compute compute, const Drafter& drafter,
-                     Listener& listener, ExpertStream* stream)
+Scheduler::Scheduler(const Model& model, const Schedule& schedule, Compute compute, Listener& listener,
+                     ExpertStream* stream)
     : model_(model),
       schedule_(schedule),
-      drafter_(drafter),
       listener_(listener),
       transformer_(model, schedule.capacity(), compute, stream),
       sampler_(compute.kernels, model.vocabulary),
-      slots_(schedule.slots),
-      window_(schedule.window) {
+      drafter_(model, schedule_, compute.kernels, transformer_, sampler_, listener),
+      slots_(schedule.slots) {
   rows_.reserve(schedule.capacity().rows);
-  for (Slot& slot : slots_) slot.tokens.reserve(schedule.context);
+  for (Slot& slot : slots_) {
+    slot.sequence = &slot - slots_.data();
+    slot.tokens.reserve(schedule.context);
+    slot.drafts.reserve(schedule.window);
+    slot.checkpoints = Checkpoints(model.architecture.is_hybrid ? schedule.checkpoints : 0);
+  }
 }
 
 void Scheduler::submit(Request request) {
@@ -80,13 +79,21 @@ bool Scheduler::is_busy() const {
          std::any_of(slots_.begin(), slots_.end(), [](const Slot& slot) { return !!slot.request; });
 }
 
+// How much of the prompt the slot need not read again. Its last token always runs, for its logits.
+size_t Scheduler::reusable(const Slot& slot, const Request& request) const {
+  if (!request.reuse_prefix) return 0;
+  const size_t shared = shared_prefix(slot.tokens, request.prompt);
+  if (model_.architecture.is_hybrid) return slot.checkpoints.resume_point(slot.cached, shared);
+  return std::min({shared, slot.cached, request.prompt.size() - 1});
+}
+
 // The idle slot that holds most of the prompt, unless that would throw away more than it saves. Else the stalest.
-Scheduler::Slot* Scheduler::choose_slot(const Request& request) {
+Slot* Scheduler::choose_slot(const Request& request) {
   Slot* chosen = nullptr;
   size_t most_saved = 0;
   for (Slot& slot : slots_) {
     if (slot.request) continue;
-    size_t saved = request.reuse_prefix ? shared_prefix({slot.tokens.data(), slot.cached}, request.prompt) : 0;
+    size_t saved = reusable(slot, request);
     if (2 * saved < std::min(slot.cached, request.prompt.size())) saved = 0;
     if (!chosen || saved > most_saved || (saved == most_saved && slot.started_ms < chosen->started_ms)) {
       chosen = &slot;
@@ -97,13 +104,16 @@ Scheduler::Slot* Scheduler::choose_slot(const Request& request) {
 }
 
 void Scheduler::admit(Slot& slot, Request request) {
-  // The prompt's last token always runs, for its logits.
-  const size_t reusable = request.reuse_prefix ? std::min(slot.cached, request.prompt.size() - 1) : 0;
-  slot.cached = shared_prefix({slot.tokens.data(), reusable}, request.prompt);
+  slot.started_ms = monotonic_ms();
+  const size_t resumed = reusable(slot, request);
+  if (const int checkpoint = slot.checkpoints.holder_of(resumed); checkpoint != kNoCheckpoint)
+    transformer_.restore(slot.sequence, checkpoint, resumed);
+  const size_t shared = request.reuse_prefix ? shared_prefix(slot.tokens, request.prompt) : 0;
+  slot.checkpoints.plan(resumed, shared, request.prompt.size());
+  slot.cached = resumed;
   slot.tokens.assign(request.prompt.begin(), request.prompt.end());
   slot.outcome = {.prompt_tokens = int(slot.tokens.size()), .cached_tokens = int(slot.cached)};
   slot.request = std::move(request);
-  slot.started_ms = monotonic_ms();
 }
 
 void Scheduler::step() {
@@ -111,7 +121,37 @@ void Scheduler::step() {
     admit(*slot, std::move(waiting_.front()));
     waiting_.erase(waiting_.begin());
   }
+  gather_rows();
+  if (rows_.empty()) return;
 
+  const double started_ms = monotonic_ms();
+  ExpertCounts counts;
+  try {
+    counts = transformer_.forward(rows_);
+  } catch (const Refusal& refusal) {
+    return fail_pass(refusal);
+  }
+  const double pass_ms = monotonic_ms() - started_ms;
+  bool reads_prompt = false;
+  for (Slot& slot : slots_) {
+    if (slot.row_count > 0) {
+      (slot.is_generating() ? slot.outcome.decode_experts : slot.outcome.prefill_experts) += counts;
+      harvest(slot, pass_ms);
+    }
+    reads_prompt |= slot.request && !slot.is_generating();
+  }
+  try {
+    drafter_.draft(slots_, rows_);
+  } catch (const Refusal& refusal) {
+    fail_pass(refusal);
+  }
+  if (holds_prompt_scratch_ && !reads_prompt) {
+    transformer_.give_back_scratch();
+    holds_prompt_scratch_ = false;
+  }
+}
+
+void Scheduler::gather_rows() {
   rows_.clear();
   for (Slot& slot : slots_) {
     slot.row_count = 0;
@@ -125,54 +165,24 @@ void Scheduler::step() {
     if (!oldest) break;
     add_chunk(*oldest, budget);
   }
-  if (rows_.empty()) return;
-
-  const double started_ms = monotonic_ms();
-  ExpertCounts counts;
-  try {
-    counts = transformer_.forward(rows_);
-  } catch (const Refusal& refusal) {
-    for (Slot& slot : slots_)
-      if (slot.row_count > 0) fail(slot, refusal);
-    return;
-  }
-  const double pass_ms = monotonic_ms() - started_ms;
   holds_prompt_scratch_ |= schedule_.chunk - budget > kFewRows;
-  bool reads_prompt = false;
-  for (Slot& slot : slots_) {
-    if (slot.row_count > 0) {
-      (slot.is_generating() ? slot.outcome.decode_experts : slot.outcome.prefill_experts) += counts;
-      harvest(slot, pass_ms);
-    }
-    reads_prompt |= slot.request && !slot.is_generating();
-  }
-  if (holds_prompt_scratch_ && !reads_prompt) {
-    transformer_.give_back_scratch();
-    holds_prompt_scratch_ = false;
-  }
 }
 
 void Scheduler::add_window(Slot& slot) {
-  const size_t room = std::min(schedule_.window, slot.request->max_tokens - slot.outcome.completion_tokens);
-  window_[0] = slot.tokens.back();
-  const size_t drafts = room > 1 ? drafter_.draft(slot.tokens, {&window_[1], room - 1}) : 0;
-  add_rows(slot, {window_.data(), 1 + drafts}, true);
-  slot.outcome.rounds++;
-  slot.outcome.drafted += drafts;
+  slot.first_row = rows_.size();
+  slot.row_count = 1 + slot.drafts.size();
+  int position = slot.cached;
+  rows_.push_back({slot.sequence, position, slot.tokens.back(), true, false});
+  for (Token draft : slot.drafts) rows_.push_back({slot.sequence, ++position, draft, true, false});
 }
 
 void Scheduler::add_chunk(Slot& slot, size_t& budget) {
-  const size_t count = std::min(budget, slot.tokens.size() - slot.cached);
-  add_rows(slot, {&slot.tokens[slot.cached], count}, schedule_.prompt_logits);
-  budget -= count;
-}
-
-void Scheduler::add_rows(Slot& slot, std::span<const Token> tokens, bool all_want_logits) {
   slot.first_row = rows_.size();
-  slot.row_count = tokens.size();
-  for (size_t i = 0, position = slot.cached; i < tokens.size(); i++, position++) {
-    const bool wants_logits = all_want_logits || position + 1 == slot.tokens.size();
-    rows_.push_back({int(&slot - slots_.data()), int(position), tokens[i], wants_logits, !slot.is_generating()});
+  slot.row_count = std::min(budget, slot.tokens.size() - slot.cached);
+  budget -= slot.row_count;
+  for (size_t at = slot.cached; at < slot.cached + slot.row_count; at++) {
+    const bool wants_logits = schedule_.prompt_logits || at + 1 == slot.tokens.size();
+    rows_.push_back({slot.sequence, int(at), slot.tokens[at], wants_logits, true, slot.checkpoints.take(at + 1)});
   }
 }
 
@@ -190,7 +200,7 @@ void Scheduler::harvest(Slot& slot, double pass_ms) {
   const size_t size_before = slot.tokens.size();
   const char* kind = slot.is_generating() ? "window" : "prompt chunk";
   const std::string margin = schedule_.trace && !window.empty() ? describe_top_two(transformer_.logits(logits)) : "";
-  if (!window.empty()) emit(slot, window, logits);
+  if (!window.empty()) emit(slot, window, logits, pass_ms);
   if (!schedule_.trace) return;
   std::string line = format("%s slot %d pos %d, %zu rows", kind, rows[0].sequence, rows[0].position, rows.size());
   if (!window.empty()) line += format(", token %d ->", window[0].token);
@@ -199,7 +209,7 @@ void Scheduler::harvest(Slot& slot, double pass_ms) {
 }
 
 // Samples after each row of the window, for as long as the token sampled is the one that the next row drafted.
-void Scheduler::emit(Slot& slot, Rows window, int first_logits) {
+void Scheduler::emit(Slot& slot, Rows window, int first_logits, double pass_ms) {
   const Request& request = *slot.request;
   Outcome& outcome = slot.outcome;
   size_t count = 0;
@@ -215,10 +225,13 @@ void Scheduler::emit(Slot& slot, Rows window, int first_logits) {
   }
 
   const double elapsed_ms = monotonic_ms() - slot.started_ms;
-  if (outcome.completion_tokens == 0) outcome.prefill_ms = elapsed_ms;
+  if (outcome.completion_tokens == 0) {
+    outcome.prefill_ms = elapsed_ms;
+  } else {
+    outcome.drafts.add_round(slot.source, window.size() - 1, count - 1, pass_ms);
+  }
   outcome.decode_ms = elapsed_ms - outcome.prefill_ms;
   outcome.completion_tokens += count;
-  outcome.accepted += count - 1;
   listener_.on_tokens(request.id, std::span(slot.tokens).last(count));
   if (outcome.stopped || outcome.completion_tokens == request.max_tokens) complete(slot);
 }
@@ -235,9 +248,15 @@ void Scheduler::complete(Slot& slot) {
 }
 
 void Scheduler::fail(Slot& slot, const Refusal& refusal) {
-  listener_.on_refused(slot.request->id, refusal);
+  if (slot.request) listener_.on_refused(slot.request->id, refusal);
   slot.request.reset();
   slot.cached = 0;
+  slot.checkpoints.forget();
+}
+
+void Scheduler::fail_pass(const Refusal& refusal) {
+  for (Slot& slot : slots_)
+    if (slot.row_count > 0) fail(slot, refusal);
 }
 
 }  // namespace aiglab

@@ -33,6 +33,11 @@ void swiglu(float* gate, const float* up, int count) {
   }
 }
 
+void gate(float* values, const float* gates, int count) {
+  for (int i = 0; i < count; i += kLanes)
+    store(values + i, load<Floats>(values + i) / (1 + exp(-load<Floats>(gates + i))));
+}
+
 void add(float* into, const float* values, int count) {
   for (int i = 0; i < count; i += kLanes) store(into + i, load<Floats>(into + i) + load<Floats>(values + i));
 }
@@ -62,6 +67,14 @@ int argmax(const float* values, int count) {
     }
   }
   return sum_of(poison) == 0 ? best : -1;
+}
+
+float sum_of_exp(const float* values, int count, float peak) {
+  Floats sums{};
+  int i = 0;
+  for (; i + kLanes <= count; i += kLanes) sums += exp(load<Floats>(values + i) - peak);
+  for (; i < count; i++) sums[0] += exp(splat(values[i] - peak))[0];
+  return sum_of(sums);
 }
 
 }  // namespace

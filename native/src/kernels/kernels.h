@@ -53,6 +53,14 @@ struct KvSpan {
   int head_dim;
 };
 
+// The inputs of one head's delta rule. From a step's to the next one's are `stride` floats.
+struct DeltaSteps {
+  const float *query, *key;       // [head_dim]
+  const float *strength, *decay;  // one each
+  float* value;                   // [head_dim], replaced by the output
+  size_t stride, count;
+};
+
 // Unless noted, `count` and `first` are multiples of 16.
 struct Kernels {
   const char* name;
@@ -68,12 +76,21 @@ struct Kernels {
   void (*attend)(const float* const* queries, const int* visible, int query_count, const KvSpan& span, Attended* out);
   void (*merge)(Attended& into, const Attended& later, int head_dim);
 
+  // out = silu(the sum of inputs[tap] * weights[tap * stride])
+  void (*convolve)(const float* const* inputs, const float* weights, size_t stride, int taps, int count, float* out);
+  // For each step: state *= decay; state += key x (value - key . state) * strength; output = query . state.
+  // The state's layout is the kernel's own. Unless it `keeps` the steps, the state stays as it was.
+  void (*delta_rule)(float* state, int head_dim, const DeltaSteps& steps, bool keeps);
+
   void (*rms_norm)(const float* values, const float* weights, float epsilon, int count, float* out);
-  void (*swiglu)(float* gate, const float* up, int count);  // gate = silu(gate) * up
+  void (*swiglu)(float* gate, const float* up, int count);     // gate = silu(gate) * up
+  void (*gate)(float* values, const float* gates, int count);  // values *= sigmoid(gates)
   void (*add)(float* into, const float* values, int count);
   void (*to_halves)(const float* values, int count, Half* out);
   // The first of the highest among any count of values, or -1 if one of them is not finite.
   int (*argmax)(const float* values, int count);
+  // The sum of exp(value - peak), over any count of values.
+  float (*sum_of_exp)(const float* values, int count, float peak);
 };
 
 extern const Kernels kScalarKernels, kAvx2Kernels, kAvx512Kernels, kNeonKernels;

@@ -4,6 +4,7 @@
 #include "kernels/attend.h"
 #include "kernels/elementwise.h"
 #include "kernels/multiply.h"
+#include "kernels/recur.h"
 
 namespace aiglab {
 namespace {
@@ -11,7 +12,8 @@ namespace {
 template <int Type = 0>
 constexpr Kernels kernels_named(const char* name) {
   if constexpr (Type == kWeightTypes) {
-    return {name, {}, pack, attend, merge, rms_norm, swiglu, add, to_halves, argmax};
+    return {name,     {},     pack, attend, merge,     convolve, delta_rule,
+            rms_norm, swiglu, gate, add,    to_halves, argmax,   sum_of_exp};
   } else {
     Kernels kernels = kernels_named<Type + 1>(name);
     kernels.multiply[Type] = Product<WeightType(Type)>::multiply;

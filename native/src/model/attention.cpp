@@ -21,7 +21,7 @@ struct Attention::Queries {
       : first_row(run.first + std::max(0, span * kSpan - rows[run.first].position)) {
     for (int row = first_row; row < run.first + run.count; row++) {
       for (int head = kv_head * attention.group_; head < (kv_head + 1) * attention.group_; head++, count++) {
-        vectors[count] = attention.scratch_.qkv[row] + head * attention.model_.head_dim;
+        vectors[count] = attention.scratch_.qkv[row] + head * attention.model_.query_stride();
         visible[count] = std::min(kSpan, rows[row].position + 1 - span * kSpan);
       }
     }
@@ -30,7 +30,7 @@ struct Attention::Queries {
 
 uint64_t Attention::cache_bytes(const Model& model, const Capacity& capacity) {
   const uint64_t positions = uint64_t(capacity.sequences) * spans_for(capacity.context) * kSpan;
-  return positions * model.layers.size() * 2 * model.kv_width() * sizeof(Half);
+  return positions * model.attention_layers * 2 * model.kv_width() * sizeof(Half);
 }
 
 Attention::Attention(const Model& model, const Capacity& capacity, Compute compute, const Scratch& scratch)
@@ -46,7 +46,8 @@ Attention::Attention(const Model& model, const Capacity& capacity, Compute compu
 
 KvSpan Attention::span_of(int layer, int sequence, int kv_head, int index) const {
   const size_t halves = kSpan * model_.head_dim;
-  const size_t span = ((sequence * model_.layers.size() + layer) * model_.kv_heads + kv_head) * spans_ + index;
+  const size_t span =
+      ((size_t(sequence) * model_.attention_layers + layer) * model_.kv_heads + kv_head) * spans_ + index;
   Half* keys = reinterpret_cast<Half*>(cache_.bytes().data()) + span * 2 * halves;
   return {keys, keys + halves, model_.head_dim};
 }
@@ -65,7 +66,8 @@ void Attention::prepare(Rows rows) {
 void Attention::place_head(float* head, const std::vector<float>& norm, const float* rotation, float scale) const {
   if (!norm.empty()) compute_.kernels.rms_norm(head, norm.data(), model_.norm_epsilon, model_.head_dim, head);
   const int pairs = model_.rope_frequencies.size();
-  const int step = model_.rope_pairs_neighbours ? 2 : 1, apart = model_.rope_pairs_neighbours ? 1 : pairs;
+  const bool are_neighbours = model_.architecture.rope_pairs_neighbours;
+  const int step = are_neighbours ? 2 : 1, apart = are_neighbours ? 1 : pairs;
   for (int i = 0; i < pairs; i++) {
     const float x = head[i * step] * scale, y = head[i * step + apart] * scale;
     head[i * step] = x * rotation[i] - y * rotation[pairs + i];
@@ -74,16 +76,16 @@ void Attention::place_head(float* head, const std::vector<float>& norm, const fl
   for (int i = 2 * pairs; i < model_.head_dim; i++) head[i] *= scale;
 }
 
-void Attention::remember(int layer, Rows rows) {
-  const AttentionWeights& weights = model_.layers[layer].attention;
+void Attention::remember(const Layer& layer, Rows rows) {
+  const AttentionWeights& weights = layer.attention;
   const int head_dim = model_.head_dim;
   const float scale = 1 / std::sqrt(float(head_dim));
   compute_.for_each_row(rows.size(), [&](int row) {
     float* head = scratch_.qkv[row];
-    for (int i = 0; i < model_.heads; i++, head += head_dim)
+    for (int i = 0; i < model_.heads; i++, head += model_.query_stride())
       place_head(head, weights.query_norm, scratch_.rotations[row], scale);
     for (int i = 0; i < model_.kv_heads; i++, head += head_dim) {
-      const KvSpan span = span_of(layer, rows[row].sequence, i, rows[row].position / kSpan);
+      const KvSpan span = span_of(layer.ordinal, rows[row].sequence, i, rows[row].position / kSpan);
       const int offset = rows[row].position % kSpan;
       Half key[kMaxHeadDim];
       place_head(head, weights.key_norm, scratch_.rotations[row], 1);
@@ -95,14 +97,14 @@ void Attention::remember(int layer, Rows rows) {
   });
 }
 
-void Attention::attend(int layer, Rows rows) {
+void Attention::attend(const Layer& layer, Rows rows) {
   find_runs(rows);
   int spans = 0;
   for (const Row& row : rows) spans = std::max(spans, spans_for(row.position + 1));
   if (rows.size() <= kFewRows && rows.size() * model_.heads * spans <= scratch_.partial_count) {
-    attend_by_span(layer, rows, spans);
+    attend_by_span(layer.ordinal, rows, spans);
   } else {
-    attend_by_query(layer, rows);
+    attend_by_query(layer.ordinal, rows);
   }
 }
 
@@ -168,6 +170,8 @@ void Attention::finish(const Attended& attended, int row, int head) {
   float* out = scratch_.staging[row] + head * model_.head_dim;
   const float scale = 1 / attended.total;
   for (int d = 0; d < model_.head_dim; d++) out[d] = attended.sum[d] * scale;
+  if (model_.architecture.is_hybrid)
+    compute_.kernels.gate(out, scratch_.qkv[row] + head * model_.query_stride() + model_.head_dim, model_.head_dim);
 }
 
 }  // namespace aiglab

@@ -16,9 +16,9 @@ class Attention {
   // Fills `scratch.rotations`, which every layer of this pass then uses.
   void prepare(Rows rows);
   // Norms and rotates the heads in `scratch.qkv`, and caches the keys and values.
-  void remember(int layer, Rows rows);
+  void remember(const Layer& layer, Rows rows);
   // From the queries in `scratch.qkv` to `scratch.staging`.
-  void attend(int layer, Rows rows);
+  void attend(const Layer& layer, Rows rows);
 
  private:
   struct Queries;
@@ -38,7 +38,7 @@ class Attention {
   const Compute compute_;
   const Scratch& scratch_;
   const int group_, spans_;  // heads that share a KV head; spans of a sequence
-  Mapping cache_;            // [sequences][layers][kv_heads][spans][keys, values] of Half
+  Mapping cache_;            // [sequences][attention layers][kv_heads][spans][keys, values] of Half
   std::vector<Run> runs_;
 };
 

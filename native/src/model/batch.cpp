@@ -16,13 +16,15 @@ Scratch::Scratch(const Model& model, const Capacity& capacity, uint8_t* memory) 
     cut(columns.floats, weights.has_float_matrices ? rows * values_of_row / 8 : 0);
     columns.stride = capacity.rows;
   };
-  const int input_width = std::max(model.width, model.query_width());
+  const int input_width =
+      std::max({model.width * (model.draft ? 2 : 1), model.query_width(), model.recurrent.value_width()});
   cut_table(residual, model.width);
-  cut_table(qkv, model.query_width() + 2 * model.kv_width());
+  cut_table(qkv, std::max(model.qkv_width(), (model.recurrent.projected_width() + 15) / 16 * 16));
   cut_table(rotations, 2 * model.rope_frequencies.size());
   cut_table(staging, input_width);
   cut_columns(input, input_width, model);
   cut_columns(hidden, model.hidden, model);
+  cut_table(final_states, model.draft ? model.width : 0);
   partial_count = std::min<size_t>(capacity.logit_rows, kFewRows) * model.heads * spans_for(capacity.context);
   cut(partials, partial_count);
 

@@ -8,17 +8,23 @@
 
 namespace aiglab {
 
+constexpr int kNoCheckpoint = -1;
+
 // One token on its way through the model. The rows of a sequence are neighbours, and their positions ascend by one.
+// Unless they are a prompt's, all but the first are drafts.
 struct Row {
   int sequence, position;
   Token token;
   bool wants_logits, is_prompt;
+  int checkpoint = kNoCheckpoint;  // where to save the recurrent state after this row
+  int source = 0;                  // see Transformer::draft
 };
 using Rows = std::span<const Row>;
 
 struct Capacity {
-  int sequences, context;  // of the KV cache
-  int rows, logit_rows;    // of one pass
+  int sequences, context;   // of the KV cache
+  int rows, logit_rows;     // of one pass
+  int window, checkpoints;  // of one sequence
 };
 
 inline int spans_for(int positions) { return (positions + kSpan - 1) / kSpan; }
@@ -54,18 +60,19 @@ inline Columns sized(Columns columns, int count) {
   return columns;
 }
 
-// Buffers that hold nothing from one pass to the next, cut from one block of memory.
+// Buffers that hold nothing from one pass and its drafting to the next, cut from one block of memory.
 struct Scratch {
   // With no memory, only counts the bytes.
   Scratch(const Model& model, const Capacity& capacity, uint8_t* memory = nullptr);
 
   size_t bytes = 0;
   Table residual;      // [rows][width]
-  Table qkv;           // [rows][query_width + 2 * kv_width]
+  Table qkv;           // [rows][what an attention or a recurrent layer projects]
   Table rotations;     // [rows][2 * rotated pairs]: cosines, then sines
-  Table staging;       // [rows][width or query_width]: a product's input, before it is packed
+  Table staging;       // [rows][the widest]: a product's input, before it is packed
   Columns input;       // the same, packed
   Columns hidden;      // [rows] of the feed-forward's width, packed
+  Table final_states;  // [rows][width] after the last norm, for a draft layer
   Attended* partials;  // [kv_heads][spans][few rows][heads of a group]
   size_t partial_count;
 

@@ -14,7 +14,7 @@ constexpr uint8_t kValueBytes[] = {1, 1, 2, 2, 4, 4, 4, 1, 0, 0, 8, 8, 8};
 // Far beyond any real file, and small enough that our tables of them stay small.
 constexpr uint64_t kMostEntries = 1 << 18;
 
-Refusal damaged(const std::string& file, const std::string& why) {
+Refusal damaged_file(const std::string& file, const std::string& why) {
   return bad_model(file + " is damaged: " + why + ".");
 }
 
@@ -46,8 +46,8 @@ class Reader {
 
   // The bytes of a number or a string. Arrays are passed over.
   std::span<const uint8_t> value(uint32_t type, uint64_t count = 1, int depth = 0) {
-    if (type > kF64) throw damaged(name_, format("a metadata value has the unknown type %u", type));
-    if (type == kArray && depth == 8) throw damaged(name_, "its metadata arrays nest without end");
+    if (type > kF64) throw damaged_file(name_, format("a metadata value has the unknown type %u", type));
+    if (type == kArray && depth == 8) throw damaged_file(name_, "its metadata arrays nest without end");
     if (kValueBytes[type]) return take(count, kValueBytes[type]);
     std::span<const uint8_t> last;
     for (uint64_t i = 0; i < count; i++) {
@@ -71,7 +71,9 @@ struct TensorEntry {
 
 TensorEntry read_tensor_entry(Reader& reader, const std::string& file) {
   const std::string_view name = reader.string();
-  const auto faulty = [&](const char* fault) { return damaged(file, "tensor " + in_quotes(name) + " has " + fault); };
+  const auto faulty = [&](const char* fault) {
+    return damaged_file(file, "tensor " + in_quotes(name) + " has " + fault);
+  };
   const uint32_t dimensions = reader.read<uint32_t>();
   if (dimensions < 1 || dimensions > 4) throw faulty("an impossible number of dimensions");
   Tensor tensor{.gguf_type = 0, .type = {}, .width = reader.read<uint64_t>(), .rows = 1, .data = {}};
@@ -117,20 +119,20 @@ Gguf::Gguf(std::span<const uint8_t> bytes, std::string name) : name_(std::move(n
   }
   const uint64_t tensor_count = reader.read<uint64_t>(), value_count = reader.read<uint64_t>();
   if (tensor_count > kMostEntries || value_count > kMostEntries)
-    throw damaged(name_, "it claims an impossible number of tensors or metadata keys");
+    throw damaged("it claims an impossible number of tensors or metadata keys");
 
   for (uint64_t i = 0; i < value_count; i++) {
     const std::string_view key = reader.string();
     const uint32_t type = reader.read<uint32_t>();
     if (!values_.emplace(key, Value{type, reader.value(type)}).second)
-      throw damaged(name_, "the key " + in_quotes(key) + " appears twice");
+      throw damaged("the key " + in_quotes(key) + " appears twice");
   }
   std::vector<TensorEntry> entries;
   for (uint64_t i = 0; i < tensor_count; i++) entries.push_back(read_tensor_entry(reader, name_));
 
   const uint64_t alignment = whole("general.alignment").value_or(32);
   if (alignment == 0 || alignment >> 32 || (alignment & (alignment - 1)))
-    throw damaged(name_, "its alignment is no power of two");
+    throw damaged("its alignment is no power of two");
   const uint64_t start = (reader.position() + alignment - 1) / alignment * alignment;
   const auto data = bytes.subspan(start < bytes.size() ? start : bytes.size());
   uint64_t claimed = 0;
@@ -139,15 +141,15 @@ Gguf::Gguf(std::span<const uint8_t> bytes, std::string name) : name_(std::move(n
       throw bad_model(format("%s is cut short: tensor %s lies beyond its %zu bytes.", name_.c_str(),
                              in_quotes(tensor_name).c_str(), bytes.size()));
     }
-    if (offset % alignment) throw damaged(name_, "tensor " + in_quotes(tensor_name) + " is not aligned");
-    if ((claimed += size) > data.size()) throw damaged(name_, "its tensors overlap");
+    if (offset % alignment) throw damaged("tensor " + in_quotes(tensor_name) + " is not aligned");
+    if ((claimed += size) > data.size()) throw damaged("its tensors overlap");
     tensor.data = data.subspan(offset, size);
     add_tensor(tensor_name, tensor);
   }
 }
 
 void Gguf::add_tensor(std::string_view name, const Tensor& tensor) {
-  if (!tensors_.emplace(name, tensor).second) throw damaged(name_, "tensor " + in_quotes(name) + " appears twice");
+  if (!tensors_.emplace(name, tensor).second) throw damaged("tensor " + in_quotes(name) + " appears twice");
 }
 
 void Gguf::append(const Gguf& part) {
@@ -166,7 +168,7 @@ std::optional<uint64_t> Gguf::whole(const std::string& key) const {
   const Value* value = find(key, {kU8, kI8, kU16, kI16, kU32, kI32, kU64, kI64, kBool}, "one whole number");
   if (!value) return std::nullopt;
   const bool is_signed = value->type == kI8 || value->type == kI16 || value->type == kI32 || value->type == kI64;
-  if (is_signed && value->bytes.back() >= 0x80) throw damaged(name_, in_quotes(key) + " is negative");
+  if (is_signed && value->bytes.back() >= 0x80) throw damaged(in_quotes(key) + " is negative");
   uint64_t number = 0;
   memcpy(&number, value->bytes.data(), value->bytes.size());
   return number;
@@ -183,6 +185,17 @@ std::optional<std::string_view> Gguf::text(const std::string& key) const {
   const Value* value = find(key, {kString}, "text");
   if (!value) return std::nullopt;
   return std::string_view(reinterpret_cast<const char*>(value->bytes.data()), value->bytes.size());
+}
+
+std::span<const uint8_t> Gguf::raw(const std::string& key) const {
+  const auto found = values_.find(key);
+  return found == values_.end() ? std::span<const uint8_t>() : found->second.bytes;
+}
+
+Refusal Gguf::damaged(const std::string& why) const { return damaged_file(name_, why); }
+
+Refusal Gguf::unsupported(const std::string& what) const {
+  return unsupported_model(name_ + " has " + what + ", which the bundled engine does not run.");
 }
 
 }  // namespace aiglab

@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/text.h"
 #include "kernels/weight_types.h"
 
 namespace aiglab {
@@ -34,6 +35,11 @@ class Gguf {
   std::optional<uint64_t> whole(const std::string& key) const;
   std::optional<double> real(const std::string& key) const;
   std::optional<std::string_view> text(const std::string& key) const;
+  // A value of any kind as the file holds it, or no bytes.
+  std::span<const uint8_t> raw(const std::string& key) const;
+
+  Refusal damaged(const std::string& why) const;
+  Refusal unsupported(const std::string& what) const;
 
   const std::string& name() const { return name_; }
   const std::map<std::string_view, Tensor>& tensors() const { return tensors_; }

@@ -3,6 +3,7 @@
 
 #include "experts/mixture.h"
 #include "model/attention.h"
+#include "model/recurrence.h"
 
 namespace aiglab {
 
@@ -11,9 +12,16 @@ class Transformer {
   static uint64_t scratch_bytes(const Model& model, const Capacity& capacity);
   Transformer(const Model& model, const Capacity& capacity, Compute compute, ExpertStream* stream);
 
-  // Every earlier position of a row's sequence must have passed through. Later ones are simply forgotten, which is all
-  // that a rejected draft or a reused prefix needs. With experts, it refuses if they could not be read.
+  // Every earlier position of a row's sequence must have passed through, and later ones are forgotten. A recurrent
+  // model can forget only its last window's drafts, or everything, unless it is restored to a checkpoint.
+  // With experts, it refuses if they could not be read.
   ExpertCounts forward(Rows rows);
+  void restore(int sequence, int checkpoint, int position) { recurrence_.restore(sequence, checkpoint, position); }
+
+  // A pass of the draft layer. Its row at a position holds the token that comes after, and guesses the one after that.
+  // `source` is the row of the last pass that reached the position, or after a pass of this kind, that row's index
+  // among those that wanted logits.
+  ExpertCounts draft(Rows rows);
 
   // The logits of the last pass's `index`-th row among those that wanted them.
   std::span<float> logits(int index) const { return {logits_[index], size_t(model_.vocabulary)}; }
@@ -24,13 +32,14 @@ class Transformer {
   void give_back_scratch() { scratch_memory_.give_back(); }
 
  private:
-  void run_layers(Rows rows);
-  void embed(Rows rows);
-  Columns normalized(const std::vector<float>& weights, int rows);
-  Columns packed_staging(int width, int rows);
-  Rows keep_wanted(Rows rows);
+  Rows run_layer(size_t index, Rows rows);
+  bool drops_unwanted(size_t layer) const;
+  Rows keep_wanted(Rows rows, std::initializer_list<Table> tables);
   void feed_forward(const FeedForwardWeights& weights, int rows);
   void mix_experts(size_t layer, Rows rows);
+  void finish(Rows rows, const std::vector<float>& norm, const Matrix& output);
+  Columns normalized(const std::vector<float>& weights, int rows);
+  Columns packed_staging(int width, int rows);
 
   const Model& model_;
   const Compute compute_;
@@ -38,6 +47,7 @@ class Transformer {
   const Scratch scratch_;
   const Table logits_;  // [logit_rows][vocabulary]
   Attention attention_;
+  Recurrence recurrence_;
   Mixture mixture_;
   std::vector<Row> wanted_;
 };

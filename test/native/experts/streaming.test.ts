@@ -20,6 +20,7 @@ function expectToAddUp(counts) {
 describe.each([
   ['qwen3moe', model],
   ['qwen2moe of mixed types', await mixed()],
+  ['qwen35moe', await written(uniform('qwen35moe'))],
 ])('%s', async (_, path) => {
   const least = await leastArena(path);
   const flags = { ...SHORT, model: path };

@@ -6,7 +6,7 @@
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace aiglab;
   try {
-    const Model model = read_model(Gguf({data, size}, "input"));
+    const Model model = read_model(Gguf({data, size}, "input"), true);
     Harness harness(model);
     Request request;
     request.prompt = {0, model.vocabulary - 1, 0};

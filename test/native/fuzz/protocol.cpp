@@ -5,7 +5,7 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace aiglab;
-  static const Model model = load_model(getenv("AIGLAB_FUZZ_MODEL"));
+  static const Model model = load_model(getenv("AIGLAB_FUZZ_MODEL"), {.is_wanted = true});
   Harness harness(model);
   for (std::string_view line : split({reinterpret_cast<const char*>(data), size}, "\n")) {
     obey(line, harness.scheduler, harness);

@@ -9,6 +9,7 @@ import { seededModel, written } from '../support/models.ts';
 // A seed that the engine refuses would leave the fuzzer at the door. .ci/engine names a folder to keep them in.
 const folder = process.env.AIGLAB_FUZZ_SEEDS ?? scratchFolder();
 const SMALLEST = { width: 32, hidden: 32, heads: 2, kvHeads: 1, headDim: 16, vocabulary: 5, layers: 1 };
+const RECURRENT = { interval: 2, keyHeads: 1, valueHeads: 2, headDim: 16, taps: 2 };
 
 function seedModel(name, shape, type) {
   const { metadata, tensors } = seededModel({ ...SMALLEST, ...shape }, type);
@@ -25,6 +26,7 @@ test.each([
   ['qwen2', { architecture: 'qwen2' }, 'F16'],
   ['qwen3', { architecture: 'qwen3' }, 'Q4_0'],
   ['qwen2moe', { architecture: 'qwen2moe', experts: { count: 3, used: 2, hidden: 32 } }, 'Q4_0'],
+  ['qwen35', { architecture: 'qwen35', headDim: 64, recurrent: RECURRENT }, 'Q4_0'],
 ])('the GGUF seed %s runs', async (name, shape, type) => {
   const model = await seedModel(name, shape, type);
   expect((await generate({ model, 'n-prompt': 3, 'n-gen': 2 })).ids).toHaveLength(2);
@@ -38,7 +40,11 @@ generate id=3 max_tokens=40 reuse_prefix=1 tokens=1,2,3,4 repeat_penalty=1.1 pre
 `;
   mkdirSync(join(folder, 'protocol'), { recursive: true });
   writeFileSync(join(folder, 'protocol', 'commands.txt'), commands);
-  const model = await seedModel('llama', { architecture: 'llama' }, 'Q8_0');
+  const model = await seedModel(
+    'hybrid',
+    { architecture: 'qwen35', headDim: 64, layers: 2, recurrent: RECURRENT },
+    'Q8_0',
+  );
   const child = execa(executable, ['--resident', '--model', model]);
   child.stdin.write(commands);
   const replies = [];

@@ -28,7 +28,15 @@ export function parseOutput(stdout) {
   const experts = stdout.includes('AIGLAB_EXPERTS')
     ? { prefill: fields('AIGLAB_EXPERTS_PREFILL'), decode: fields('AIGLAB_EXPERTS_DECODE') }
     : undefined;
-  return { result: fields('AIGLAB_RESULT'), spec: fields('AIGLAB_SPEC'), experts, ids };
+  const keyed = (pattern, read) =>
+    Object.fromEntries([...stdout.matchAll(pattern)].map(([, key, ...counts]) => [key, read(...counts.map(Number))]));
+  // By drafter and by position; and the rounds of each window size.
+  const drafts = keyed(/^AIGLAB_DRAFTS \w+=(\w+) drafted=(\d+) accepted=(\d+)$/gm, (drafted, accepted) => ({
+    drafted,
+    accepted,
+  }));
+  const windows = keyed(/^AIGLAB_WINDOWS size=(\d+) rounds=(\d+) ms_each=[\d.]+$/gm, (rounds) => rounds);
+  return { result: fields('AIGLAB_RESULT'), spec: fields('AIGLAB_SPEC'), drafts, windows, experts, ids };
 }
 
 export async function generate(flags) {

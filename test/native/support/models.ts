@@ -31,7 +31,8 @@ export function integers(name, count, bound) {
 function weights(name, count) {
   return Float32Array.from(integers(name, count, 255), (drawn) => {
     if (name.endsWith('norm.weight')) return ((drawn + 257) >> 2) / 128;
-    return (drawn - 127) / (/(bias|ffn_gate_inp.weight)$/.test(name) ? 256 : 1024);
+    if (name.endsWith('ssm_a')) return -(((drawn + 1) / 256) ** 4);
+    return (drawn - 127) / (/(bias|ffn_gate_inp.weight|ssm_conv1d.weight)$/.test(name) ? 256 : 1024);
   });
 }
 
@@ -55,7 +56,8 @@ function llama3Factors(headDim) {
 
 /** The metadata and tensors of a seeded model, which a test may change before it writes them. */
 export function seededModel(shape, type = 'F32') {
-  const { architecture, width, hidden, heads, kvHeads, headDim, experts, vocabulary = VOCABULARY, layers = 2 } = shape;
+  const { architecture, width, hidden, heads, kvHeads, headDim, experts, recurrent } = shape;
+  const { vocabulary = VOCABULARY, layers = 2 } = shape;
   const vector = (name, length, data = weights(name, length)) => ({ name, shape: [length], type: 'F32', data });
   const matrix = (name, rows, columns, ...stack) => {
     let data = weights(name, rows * columns * (stack[0] ?? 1));
@@ -71,13 +73,16 @@ export function seededModel(shape, type = 'F32') {
   const mixture = (blk) => [
     { ...vector(`${blk}.ffn_gate_inp.weight`, experts.count * width), shape: [width, experts.count] },
     ...gated(blk, '_exps', experts.hidden, experts.count),
-    ...(architecture === 'qwen2moe'
+    ...(architecture !== 'qwen3moe'
       ? [vector(`${blk}.ffn_gate_inp_shexp.weight`, width), ...gated(blk, '_shexp', hidden)]
       : []),
   ];
-  const projections = Object.entries({ q: heads * headDim, k: kvHeads * headDim, v: kvHeads * headDim });
-  const layer = (blk) => [
-    vector(`${blk}.attn_norm.weight`, width),
+  const projections = Object.entries({
+    q: heads * headDim * (recurrent ? 2 : 1),
+    k: kvHeads * headDim,
+    v: kvHeads * headDim,
+  });
+  const attention = (blk) => [
     ...projections.map(([name, rows]) => matrix(`${blk}.attn_${name}.weight`, rows, width)),
     ...(architecture.startsWith('qwen2')
       ? projections.map(([name, rows]) => vector(`${blk}.attn_${name}.bias`, rows))
@@ -86,8 +91,29 @@ export function seededModel(shape, type = 'F32') {
       ? ['q', 'k'].map((name) => vector(`${blk}.attn_${name}_norm.weight`, headDim))
       : []),
     matrix(`${blk}.attn_output.weight`, width, heads * headDim),
-    vector(`${blk}.ffn_norm.weight`, width),
+  ];
+  const recurrence = (blk, { keyHeads, valueHeads, headDim, taps }) => {
+    const channels = (2 * keyHeads + valueHeads) * headDim;
+    return [
+      matrix(`${blk}.attn_qkv.weight`, channels, width),
+      matrix(`${blk}.attn_gate.weight`, valueHeads * headDim, width),
+      ...['beta', 'alpha'].map((name) => matrix(`${blk}.ssm_${name}.weight`, valueHeads, width)),
+      { ...vector(`${blk}.ssm_conv1d.weight`, channels * taps), shape: [taps, channels] },
+      ...['dt.bias', 'a'].map((name) => vector(`${blk}.ssm_${name}`, valueHeads)),
+      vector(`${blk}.ssm_norm.weight`, headDim),
+      matrix(`${blk}.ssm_out.weight`, width, valueHeads * headDim),
+    ];
+  };
+  const layer = (blk, isRecurrent) => [
+    vector(`${blk}.attn_norm.weight`, width),
+    ...(isRecurrent ? recurrence(blk, recurrent) : attention(blk)),
+    vector(`${blk}.${recurrent ? 'post_attention_norm' : 'ffn_norm'}.weight`, width),
     ...(experts ? mixture(blk) : gated(blk, '', hidden)),
+  ];
+  const draftLayer = (blk) => [
+    ...layer(blk, false),
+    ...['enorm', 'hnorm', 'shared_head_norm'].map((name) => vector(`${blk}.nextn.${name}.weight`, width)),
+    matrix(`${blk}.nextn.eh_proj.weight`, width, 2 * width),
   ];
   const settings = {
     block_count: uint32(layers),
@@ -106,6 +132,17 @@ export function seededModel(shape, type = 'F32') {
       expert_used_count: uint32(experts.used),
       expert_feed_forward_length: uint32(experts.hidden),
     }),
+    ...(experts && recurrent && { expert_shared_feed_forward_length: uint32(hidden), feed_forward_length: undefined }),
+    ...(recurrent && {
+      block_count: uint32(layers + 1),
+      nextn_predict_layers: uint32(1),
+      'rope.dimension_count': uint32(headDim / 4),
+      'ssm.group_count': uint32(recurrent.keyHeads),
+      'ssm.time_step_rank': uint32(recurrent.valueHeads),
+      'ssm.state_size': uint32(recurrent.headDim),
+      'ssm.inner_size': uint32(recurrent.valueHeads * recurrent.headDim),
+      'ssm.conv_kernel': uint32(recurrent.taps),
+    }),
     ...(shape.rope === 'linear' && { 'rope.scaling.type': 'linear', 'rope.scaling.factor': float32(4) }),
   };
   return {
@@ -117,7 +154,10 @@ export function seededModel(shape, type = 'F32') {
     tensors: [
       matrix('token_embd.weight', vocabulary, width),
       ...(shape.rope === 'llama3' ? [vector('rope_freqs.weight', headDim / 2, llama3Factors(headDim))] : []),
-      ...Array.from({ length: layers }, (_, index) => layer(`blk.${index}`)).flat(),
+      ...Array.from({ length: layers }, (_, index) =>
+        layer(`blk.${index}`, recurrent && (index + 1) % recurrent.interval),
+      ).flat(),
+      ...(recurrent ? draftLayer(`blk.${layers}`) : []),
       vector('output_norm.weight', width),
       ...(shape.tied ? [] : [matrix('output.weight', vocabulary, width)]),
     ],

@@ -14,6 +14,11 @@ export interface EngineOptions {
   spec?: number;
   /** The shortest match that may draft. */
   suffixDraft?: number;
+  specMinP?: number;
+  mtpGguf?: string;
+  drafter?: 'suffix' | 'layer';
+  chunk?: number;
+  trace?: true;
   arenaMb?: number;
   prefetch?: number;
   ioThreads?: number;
@@ -37,7 +42,10 @@ const ENGINE_ITSELF = 0;
 function argumentsOf({ executable, onLog, signal, context, ...flags }: EngineOptions): string[] {
   const flagOf = (name: string): string => `--${name.replace(/[A-Z]/g, '-$&').toLowerCase()}`;
   const given = Object.entries({ ...flags, ctx: context }).filter(([, value]) => value !== undefined);
-  return ['--resident', ...given.flatMap(([name, value]) => [flagOf(name), String(value)])];
+  return [
+    '--resident',
+    ...given.flatMap(([name, value]) => (value === true ? [flagOf(name)] : [flagOf(name), String(value)])),
+  ];
 }
 
 /** Starts the engine and waits until the model is loaded. The engine ends when its stdin closes. */

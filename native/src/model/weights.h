@@ -1,0 +1,83 @@
+// A layer's weights.
+#pragma once
+
+#include <span>
+
+#include "kernels/kernels.h"
+#include "model/shape.h"
+
+namespace aiglab {
+
+// Rows of GGUF blocks, in the mapped file.
+struct Matrix {
+  WeightType type;
+  int rows, width;
+  size_t row_bytes;
+  const uint8_t* data;
+  std::vector<uint8_t> last_tile;  // a copy filled up with zeros, if the rows do not make whole tiles
+  std::vector<float> bias;         // [tiles * kTileRows], or empty
+
+  std::span<const uint8_t> bytes() const { return {data, rows * row_bytes}; }
+  int tiles() const { return (rows + kTileRows - 1) / kTileRows; }
+  const uint8_t* tile(int index) const {
+    return index < rows / kTileRows ? data + index * row_bytes * kTileRows : last_tile.data();
+  }
+};
+
+// Here and below, matrices whose results lie side by side may be one in the file. The later ones then have no rows.
+struct AttentionWeights {
+  Matrix query;                             // [heads * query_stride][width]
+  Matrix key, value;                        // [kv_heads * head_dim][width]
+  std::vector<float> query_norm, key_norm;  // [head_dim], or empty
+};
+
+struct RecurrentWeights {
+  Matrix channels;                             // [queries, keys and values][width]
+  Matrix gate;                                 // [value_width][width]
+  Matrix strength, decay;                      // [value_heads][width]
+  std::vector<float> taps;                     // [taps][channels], the oldest first
+  std::vector<float> decay_bias, decay_rates;  // [value_heads]
+  std::vector<float> norm;                     // [head_dim]
+};
+
+// In a model with experts, the matrices are those of the shared expert, and have no rows if there is none.
+struct FeedForwardWeights {
+  std::vector<float> norm;  // [width]
+  Matrix gate, up;          // [hidden][width]
+  Matrix down;              // [width][hidden]
+};
+
+constexpr int kExpertMatrices = 3;
+
+struct MixtureWeights {
+  Matrix router;                         // [experts][width]
+  Matrix shared_gate;                    // [1][width], or no rows
+  Matrix first_expert[kExpertMatrices];  // gate, up and down
+  size_t strides[kExpertMatrices];       // from one expert's matrix to the next one's
+
+  std::span<const uint8_t> bytes_of(int expert, int matrix) const {
+    const std::span<const uint8_t> first = first_expert[matrix].bytes();
+    return {first.data() + expert * strides[matrix], first.size()};
+  }
+};
+
+// Attention or a recurrence, and then a feed-forward.
+struct Layer {
+  bool is_recurrent;
+  int ordinal;              // among the layers of its kind
+  std::vector<float> norm;  // [width]
+  AttentionWeights attention;
+  RecurrentWeights recurrent;
+  Matrix output;  // [width][query_width or value_width]
+  FeedForwardWeights feed_forward;
+  MixtureWeights mixture;
+};
+
+// What a draft layer has before and after its Layer.
+struct DraftWeights {
+  Matrix embedding, output;                                   // the model's, unless it has its own
+  std::vector<float> embedding_norm, state_norm, final_norm;  // [width]
+  Matrix input;                                               // [width][2 * width]
+};
+
+}  // namespace aiglab
