@@ -22,7 +22,9 @@ export interface ModelInfo {
   files: string[];
   contextLength: number | null;
   vocabularySize: number | null;
+  /** Without draft layers. */
   layers: number | null;
+  hasDraftLayer: boolean;
   width: number | null;
   heads: number | null;
   keyValueHeads: number | null;
@@ -46,6 +48,7 @@ export async function inspectModel(path: string): Promise<ModelInfo> {
     const value = metadata.raw(`${architecture}.${key}`);
     return Number.isSafeInteger(value) ? (value as number) : null;
   };
+  const blocks = dimension('block_count');
   return {
     name: metadata.string('general.name') || null,
     family: architecture,
@@ -60,7 +63,8 @@ export async function inspectModel(path: string): Promise<ModelInfo> {
     files,
     contextLength: dimension('context_length'),
     vocabularySize: metadata.strings('tokenizer.ggml.tokens')?.length ?? dimension('vocab_size'),
-    layers: dimension('block_count'),
+    layers: blocks === null ? null : blocks - (dimension('nextn_predict_layers') ?? 0),
+    hasDraftLayer: tensors.some(({ name }) => name.endsWith('.nextn.eh_proj.weight')),
     width: dimension('embedding_length'),
     heads: dimension('attention.head_count'),
     keyValueHeads: dimension('attention.head_count_kv'),

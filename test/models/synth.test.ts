@@ -7,7 +7,7 @@ import { loadChatCodec } from '../../lab/models/chat.ts';
 import { elementCount } from '../../lab/models/gguf/tensor-types.ts';
 import { SHAPES } from '../../lab/models/synth/shapes.ts';
 import { synthesizeModel } from '../../lab/models/synth/synthesize.ts';
-import { tensorSlots } from '../../lab/models/transformer.ts';
+import { tensorSlots } from '../../lab/models/tensor-slots.ts';
 import { scratchFolder } from '../support/scratch.ts';
 
 const tiny = (options = {}) => synthesizeModel({ shape: 'tiny', out: join(scratchFolder(), 'm.gguf'), ...options });

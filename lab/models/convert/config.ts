@@ -1,6 +1,6 @@
 import { float32, type MetadataEntries, type TensorSource } from '../gguf/write.ts';
 import { type JsonObject, objectOrEmpty } from '../json.ts';
-import type { Transformer } from '../transformer.ts';
+import { type Hybrid, hasSharedExpert, type Transformer } from '../transformer.ts';
 import { brokenCheckpoint, cannotConvert } from './checkpoint-files.ts';
 
 const ARCHITECTURES = new Map<unknown, Transformer['architecture']>([
@@ -10,17 +10,31 @@ const ARCHITECTURES = new Map<unknown, Transformer['architecture']>([
   ['qwen3', 'qwen3'],
   ['qwen2_moe', 'qwen2moe'],
   ['qwen3_moe', 'qwen3moe'],
+  ['qwen3_5', 'qwen35'],
+  ['qwen3_5_text', 'qwen35'],
+  ['qwen3_5_moe', 'qwen35moe'],
+  ['qwen3_5_moe_text', 'qwen35moe'],
 ]);
 
 /** Far above any real model, and low enough that a wrong figure cannot exhaust memory. */
 const MAX_LAYERS = 1024;
 const MAX_EXPERTS = 1024;
+const MAX_HEADS = 1024;
 const MAX_WIDTH = 2 ** 21;
 
 export interface Configuration {
   model: Transformer;
   /** What rope scaling adds to the file. */
   scaling: { metadata: MetadataEntries; tensors: TensorSource[] };
+}
+
+type Count = (key: string, most: number, fallback?: number) => number;
+
+/** A model that also sees keeps the settings of its text model one level down. */
+export function textConfiguration(config: JsonObject): JsonObject {
+  const { model_type, tie_word_embeddings } = config;
+  const text = objectOrEmpty(config.text_config);
+  return { ...config, ...text, model_type, tie_word_embeddings: tie_word_embeddings ?? text.tie_word_embeddings };
 }
 
 /** Reads a transformers config.json, and refuses any feature that the GGUF would silently lose. */
@@ -35,9 +49,10 @@ export function parseConfiguration(config: JsonObject, path: string): Configurat
   if ((config.hidden_act ?? 'silu') !== 'silu') throw cannotConvert(`the activation "${config.hidden_act}"`);
   if (config.use_sliding_window) throw cannotConvert('sliding-window layers');
   const rope = { ...config, ...objectOrEmpty(config.rope_parameters), ...objectOrEmpty(config.rope_scaling) };
-  if ((rope.partial_rotary_factor ?? 1) !== 1) throw cannotConvert('partial rotary embeddings');
+  const isHybrid = architecture.startsWith('qwen35');
+  if (!isHybrid && (rope.partial_rotary_factor ?? 1) !== 1) throw cannotConvert('partial rotary embeddings');
 
-  const count = (key: string, most: number, fallback?: number): number => {
+  const count: Count = (key, most, fallback) => {
     const value = positive(config, key, path, fallback);
     if (!Number.isInteger(value) || value > most) throw brokenCheckpoint(path, `has an impossible ${key}, ${value}`);
     return value;
@@ -52,12 +67,12 @@ export function parseConfiguration(config: JsonObject, path: string): Configurat
     layers: count('num_hidden_layers', MAX_LAYERS),
     width,
     feedForwardWidth: count(
-      architecture === 'qwen2moe' ? 'shared_expert_intermediate_size' : 'intermediate_size',
+      hasSharedExpert(architecture) ? 'shared_expert_intermediate_size' : 'intermediate_size',
       MAX_WIDTH,
     ),
     heads,
     keyValueHeads: count('num_key_value_heads', heads, heads),
-    headWidth: count('head_dim', MAX_WIDTH, architecture === 'qwen3' ? 128 : width / heads),
+    headWidth: count('head_dim', MAX_WIDTH, isHybrid ? 256 : architecture === 'qwen3' ? 128 : width / heads),
     vocabularySize: count('vocab_size', MAX_WIDTH),
     contextLength: Math.min(positions, window),
     ropeTheta: positive(rope, 'rope_theta', path, 10_000),
@@ -70,6 +85,7 @@ export function parseConfiguration(config: JsonObject, path: string): Configurat
     const used = count('num_experts_per_tok', experts);
     model.experts = { count: experts, used, width: count('moe_intermediate_size', MAX_WIDTH) };
   }
+  if (isHybrid) model.hybrid = parseHybrid(rope, model, count);
   return { model, scaling: ropeScaling(rope, model, path) };
 }
 
@@ -77,10 +93,47 @@ export function parseConfiguration(config: JsonObject, path: string): Configurat
 function requireStandardMixture(config: JsonObject, { architecture, tiedEmbeddings }: Transformer): void {
   const hasDenseLayers = (config.decoder_sparse_step ?? 1) !== 1 || [config.mlp_only_layers ?? []].flat().length > 0;
   if (hasDenseLayers) throw cannotConvert('experts in only some of its layers');
-  const normalizes = config.norm_topk_prob === true;
-  if (normalizes !== (architecture === 'qwen3moe'))
+  const normalizes = (config.norm_topk_prob ?? architecture === 'qwen35moe') === true;
+  if (normalizes !== (architecture !== 'qwen2moe'))
     throw cannotConvert(`norm_topk_prob ${normalizes} in ${architecture}`);
   if (tiedEmbeddings && architecture === 'qwen2moe') throw cannotConvert('tied embeddings in qwen2moe');
+}
+
+/** `config` has the rope's settings among its own. */
+function parseHybrid(config: JsonObject, { layers, headWidth }: Transformer, count: Count): Hybrid {
+  if (config.attn_output_gate === false) throw cannotConvert('attention without its gate');
+  const types = Array.isArray(config.layer_types) ? config.layer_types : undefined;
+  const attentionInterval = types
+    ? types.indexOf('full_attention') + 1 || layers + 1
+    : count('full_attention_interval', MAX_LAYERS, 4);
+  const typeOf = (layer: number): string => ((layer + 1) % attentionInterval ? 'linear_attention' : 'full_attention');
+  if (types && (types.length !== layers || types.some((type, layer) => type !== typeOf(layer))))
+    throw cannotConvert('layer_types that follow no interval');
+
+  const valueHeads = count('linear_num_value_heads', MAX_HEADS);
+  const keyHeads = count('linear_num_key_heads', valueHeads);
+  const recurrentWidth = count('linear_key_head_dim', MAX_WIDTH);
+  if (valueHeads % keyHeads) throw cannotConvert('recurrent heads that do not share their keys evenly');
+  if (count('linear_value_head_dim', MAX_WIDTH) !== recurrentWidth)
+    throw cannotConvert('recurrent keys and values of two sizes');
+
+  const rotatedWidth = headWidth * Number(config.partial_rotary_factor ?? 0.25);
+  const ropeSections = [config.mrope_section ?? [11, 11, 10]].flat().map(Number);
+  if (!Number.isInteger(rotatedWidth / 2) || rotatedWidth < 2 || rotatedWidth > headWidth)
+    throw cannotConvert(`a partial_rotary_factor of ${config.partial_rotary_factor}`);
+  if (ropeSections.length !== 3 || !ropeSections.every(Number.isInteger))
+    throw cannotConvert(`the mrope_section ${JSON.stringify(config.mrope_section)}`);
+  const taps = count('linear_conv_kernel_dim', MAX_WIDTH);
+  return {
+    attentionInterval,
+    keyHeads,
+    valueHeads,
+    headWidth: recurrentWidth,
+    taps,
+    rotatedWidth,
+    ropeSections,
+    hasDraftLayer: false,
+  };
 }
 
 function positive(object: JsonObject, key: string, path: string, fallback?: number): number {

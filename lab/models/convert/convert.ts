@@ -2,11 +2,14 @@ import { join } from 'node:path';
 import type { Observed } from '../../format/progress.ts';
 import type { WritableType } from '../gguf/quantize.ts';
 import { type TensorSource, type WrittenFile, writeGguf } from '../gguf/write.ts';
+import { type TensorSlot, tensorSlots } from '../tensor-slots.ts';
 import { type Vocabulary, vocabularyMetadata } from '../tokenizer/vocabulary.ts';
-import { rowChunks, type TensorSlot, type Transformer, tensorSlots, transformerMetadata } from '../transformer.ts';
+import { type Transformer, transformerMetadata } from '../transformer.ts';
 import { brokenCheckpoint, cannotConvert, readObject } from './checkpoint-files.ts';
-import { type Configuration, parseConfiguration } from './config.ts';
-import { listStoredTensors, readRows, type StoredTensor, WEIGHTS_INDEX } from './safetensors.ts';
+import { type Configuration, parseConfiguration, textConfiguration } from './config.ts';
+import { layoutOf } from './layout.ts';
+import { listStoredTensors, readValues, rowsOf, type StoredTensor, WEIGHTS_INDEX } from './safetensors.ts';
+import { textTensors } from './text-tensors.ts';
 import { convertVocabulary } from './vocabulary.ts';
 
 /** All that conversion reads besides the weights. */
@@ -28,7 +31,7 @@ export interface ConversionOptions extends Observed {
 /** Needs no weights, so a model that cannot be converted is refused before they are downloaded. */
 export async function describeCheckpoint(folder: string): Promise<Configuration & { vocabulary: Vocabulary }> {
   const path = join(folder, 'config.json');
-  const config = await readObject(path);
+  const config = textConfiguration(await readObject(path));
   const configuration = parseConfiguration(config, path);
   return { ...configuration, vocabulary: await convertVocabulary(folder, config, configuration.model.vocabularySize) };
 }
@@ -37,7 +40,9 @@ export async function describeCheckpoint(folder: string): Promise<Configuration 
 export async function convertCheckpoint(options: ConversionOptions): Promise<WrittenFile> {
   const { folder, name, quant, out } = options;
   const { model, scaling, vocabulary } = await describeCheckpoint(folder);
-  const stored = await listStoredTensors(folder);
+  const stored = textTensors(await listStoredTensors(folder));
+  // transformers drops a draft layer when it saves, and leaves config.json saying that there is one.
+  if (model.hybrid) model.hybrid.hasDraftLayer = stored.has('mtp.fc.weight');
   const slots = tensorSlots(model, quant);
   const tensors = slots.map((slot) => tensorSource(slot, stored, model, folder));
   const used = new Set(slots.flatMap((slot) => slot.checkpointNames));
@@ -65,27 +70,13 @@ function tensorSource(
     const [found, expected] = [part.shape, shape].map((sizes) => sizes.toReversed().join(' x '));
     throw brokenCheckpoint(part.path, `has ${name} as ${found}, where config.json implies ${expected}`);
   });
-  const isInterleaved = model.architecture === 'llama' && /\.attn_[qk]\.weight$/.test(slot.name);
+  const { runs, convert } = layoutOf(slot, model);
   return {
     ...slot,
     async *data(): AsyncIterable<Float32Array> {
       for (const part of parts) {
-        for (const { firstRow, rows } of rowChunks(shape, model.headWidth)) {
-          const values = await readRows(part, firstRow, rows);
-          yield isInterleaved ? interleaveHeadHalves(values, model) : values;
-        }
+        for (const { firstRow, rows } of runs) yield convert(await readValues(rowsOf(part, firstRow, rows)));
       }
     },
   };
-}
-
-/** transformers rotates row i of a head with row i + half; a llama GGUF rotates neighbouring rows. */
-function interleaveHeadHalves(values: Float32Array, { width, headWidth }: Transformer): Float32Array {
-  const interleaved = new Float32Array(values.length);
-  for (let row = 0; row < values.length / width; row++) {
-    const inHead = row % headWidth;
-    const source = row - inHead + (inHead >> 1) + ((inHead & 1) * headWidth) / 2;
-    interleaved.set(values.subarray(source * width, (source + 1) * width), row * width);
-  }
-  return interleaved;
 }

@@ -35,9 +35,14 @@ export async function listStoredTensors(folder: string): Promise<Map<string, Sto
   return new Map(tables.flat());
 }
 
-export async function readRows(tensor: StoredTensor, firstRow: number, rows: number): Promise<Float32Array> {
-  const rowBytes = (tensor.shape[0] ?? 1) * ELEMENT_BYTES[tensor.type];
-  const bytes = await readRange(tensor.path, tensor.offset + firstRow * rowBytes, rows * rowBytes);
+/** Some rows of a tensor, as a tensor. */
+export function rowsOf(tensor: StoredTensor, firstRow: number, rows: number): StoredTensor {
+  const [columns = 1] = tensor.shape;
+  return { ...tensor, shape: [columns, rows], offset: tensor.offset + firstRow * columns * ELEMENT_BYTES[tensor.type] };
+}
+
+export async function readValues(tensor: StoredTensor): Promise<Float32Array> {
+  const bytes = await readRange(tensor.path, tensor.offset, elementCount(tensor.shape) * ELEMENT_BYTES[tensor.type]);
   if (tensor.type === 'F32') return new Float32Array(bytes);
   return tensor.type === 'F16' ? widenHalves(new Uint16Array(bytes)) : widenBrainHalves(new Uint16Array(bytes));
 }

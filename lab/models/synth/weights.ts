@@ -1,4 +1,5 @@
-import { rowChunks, type TensorSlot, type Transformer } from '../transformer.ts';
+import { rowChunks, type TensorSlot } from '../tensor-slots.ts';
+import type { Transformer } from '../transformer.ts';
 import { isPrintableToken } from './vocabulary.ts';
 
 const LOGIT_DEVIATION = 4;
@@ -11,12 +12,17 @@ const MUTED = 1 / 32;
 export function* randomWeights(slot: TensorSlot, model: Transformer, random: () => number): Iterable<Float32Array> {
   const [columns = 1] = slot.shape;
   if (slot.name.endsWith('norm.weight')) {
-    const isFinal = slot.name === 'output_norm.weight';
+    const isFinal = /^output_norm|shared_head_norm/.test(slot.name);
     // With tied embeddings a token would predict itself. Random signs in the last norm cancel that likeness.
     const plainGain = /attn_[qk]_norm/.test(slot.name) ? Math.sqrt(SCORE_DEVIATION) : 1;
     const gain = (): number =>
       isFinal ? ((random() < 0.5 ? -1 : 1) * LOGIT_DEVIATION) / Math.sqrt(columns) : plainGain;
     yield Float32Array.from({ length: columns }, () => gain() * (0.75 + random() / 2));
+    return;
+  }
+  if (slot.name.endsWith('.ssm_a')) {
+    // Heads forget within 2 to 500 tokens, so that a state which lost its past writes other text.
+    yield Float32Array.from({ length: columns }, () => -0.5 * 250 ** -random());
     return;
   }
   const givesLogits = slot.name === (model.tiedEmbeddings ? 'token_embd.weight' : 'output.weight');
@@ -35,7 +41,7 @@ function deviationOf({ name, shape: [columns = 1] }: TensorSlot, { layers }: Tra
   if (name.endsWith('.bias')) return 0.1;
   if (!name.startsWith('blk.')) return 1;
   if (/attn_[qk]\./.test(name)) return Math.sqrt(SCORE_DEVIATION / columns);
-  if (/attn_output|ffn_down/.test(name)) return Math.sqrt(2 / layers / columns);
+  if (/attn_output|ssm_out|ffn_down/.test(name)) return Math.sqrt(2 / layers / columns);
   return Math.sqrt(1 / columns);
 }
 

@@ -1,0 +1,26 @@
+import { rowsOf, type StoredTensor } from './safetensors.ts';
+
+/** A checkpoint's text model, under one set of names: without a vision tower, and with each expert by itself. */
+export function textTensors(stored: Map<string, StoredTensor>): Map<string, StoredTensor> {
+  const named = [...stored]
+    .filter(([name]) => !/^(model\.)?visual\./.test(name))
+    .flatMap(([name, tensor]) =>
+      unpacked(name.replace('language_model.', '').replace(/^model\.mtp\./, 'mtp.'), tensor),
+    );
+  return new Map(named);
+}
+
+function unpacked(name: string, tensor: StoredTensor): [string, StoredTensor][] {
+  const [columns = 1, rows = 1, stacked = 0] = tensor.shape;
+  if (name.endsWith('.conv1d.weight') && rows === 1) return [[name, { ...tensor, shape: [columns, stacked] }]];
+  const [, module, kinds] = /^(.*\.experts)\.(gate_up|down)_proj(?:\.weight)?$/.exec(name) ?? [];
+  const matrices = kinds?.split('_') ?? [];
+  const each = rows / matrices.length;
+  if (!Number.isInteger(each) || each * columns === 0 || stacked > 1024) return [[name, tensor]];
+  return Array.from({ length: stacked }, (_, expert) =>
+    matrices.map((kind, index): [string, StoredTensor] => [
+      `${module}.${expert}.${kind}_proj.weight`,
+      rowsOf(tensor, expert * rows + index * each, each),
+    ]),
+  ).flat();
+}
