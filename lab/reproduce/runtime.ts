@@ -1,4 +1,5 @@
 import { availableParallelism } from 'node:os';
+import type { DraftSettings } from '../format/generated/identity.ts';
 import type { RuntimeId, Settings } from '../format/generated/settings.ts';
 import { suggest } from '../format/nearest.ts';
 import { isPluginId } from '../format/plugins.ts';
@@ -55,6 +56,15 @@ async function weightsFor(
   return { weights: missing, isFile: false };
 }
 
+function draftingAs({ kind, window, shortest_match, least_confidence }: DraftSettings): Settings {
+  return {
+    ...(window !== null && { spec: window }),
+    ...(shortest_match !== undefined && { suffix_draft: shortest_match }),
+    ...(least_confidence !== undefined && { spec_min_p: least_confidence }),
+    ...((kind === 'suffix' || kind === 'layer') && { drafter: kind }),
+  };
+}
+
 function tuning(original: Original, runtime: RuntimeId, setsThreads: boolean): Omit<FoundRuntime, 'weights'> {
   const { threads = null, draft = null } = original.detail?.record.identity.runtime ?? {};
   const [settings, caveats]: [Settings, string[]] = [{}, []];
@@ -64,8 +74,11 @@ function tuning(original: Original, runtime: RuntimeId, setsThreads: boolean): O
       caveats.push(`The original had ${threads} threads, more than this machine runs at once, so the default is used.`);
   }
   if (draft?.window && runtime === 'native' && original.extract.runtime.id === 'native') {
-    settings.spec = draft.window;
-    settings.suffix_draft = draft.shortest_match;
+    if (draft.layer_digest === undefined) Object.assign(settings, draftingAs(draft));
+    else
+      caveats.push(
+        `The original drafted with a layer from another file (${draft.layer_digest}); this run does not draft.`,
+      );
   }
   return { settings, caveats };
 }

@@ -10,6 +10,9 @@ const PROGRAMS: RuntimeId[] = [...SERVERS, 'command'];
 const HONOURED_BY: Partial<Record<Key, RuntimeId[]>> = {
   spec: ['native'],
   suffix_draft: ['native'],
+  spec_min_p: ['native'],
+  mtp_gguf: ['native'],
+  drafter: ['native'],
   arena_mb: ['native'],
   prefetch: ['native'],
   io_threads: ['native'],

@@ -51,7 +51,9 @@ export const RUN_RULES: Rules = {
     `${PLUGGED_IN_CHECKER}, which is no part of the lab. Its verdicts are taken on its word, its time counts in that of tasks and repetitions, and a rerun needs its code.`,
   synthetic_weights: ({ record }) =>
     record.identity.model.synthetic &&
-    'The weights are synthetic: speed and memory are real, but the answers are noise.',
+    (record.identity.runtime.draft
+      ? 'The weights are synthetic: the answers are noise, and so are the drafts accepted and any speed that they gain.'
+      : 'The weights are synthetic: speed and memory are real, but the answers are noise.'),
   unchecked_tasks({ measured }) {
     const unchecked = new Set(
       measured.flatMap(({ outcomes }) => outcomes.filter((o) => !o.checked).map((o) => o.task_id)),

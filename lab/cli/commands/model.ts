@@ -52,6 +52,7 @@ function toJson({ path, files, sizeBytes, sha256, recordedSha256, source }: Mode
     context_length: info.contextLength,
     vocabulary_size: info.vocabularySize,
     layers: info.layers,
+    draft_layer: info.hasDraftLayer,
     width: info.width,
     heads: info.heads,
     key_value_heads: info.keyValueHeads,
@@ -80,6 +81,7 @@ function toRows({ path, files, sizeBytes, sha256, recordedSha256, source }: Mode
         labelled(info.layers, 'layers'),
         labelled(info.width, 'wide'),
         labelled(info.experts, 'experts'),
+        info.hasDraftLayer && 'a draft layer',
       ),
     ],
     [

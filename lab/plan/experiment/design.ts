@@ -5,6 +5,7 @@ import type { Design, Shard } from '../../format/generated/experiment.ts';
 import type { ExperimentDefinition } from '../../format/generated/experiment-definition.ts';
 import { suggest } from '../../format/nearest.ts';
 import { metricReader } from '../../outputs/declared-metrics.ts';
+import { draftMetrics } from '../../runtimes/native/drafts.ts';
 import { EXPERT_METRICS } from '../../runtimes/native/experts.ts';
 import type { Cell } from '../plan.ts';
 
@@ -46,7 +47,11 @@ export function designOf(
 ): Design {
   const id = value.metric ?? METRICS.decode_tokens_per_s.id;
   const metrics = metricsWith(
-    cells.flatMap(({ settings }) => (settings.runtime === 'native' ? EXPERT_METRICS : metricReader(settings).metrics)),
+    cells.flatMap(({ settings }) =>
+      settings.runtime === 'native'
+        ? [...draftMetrics(settings.spec), ...EXPERT_METRICS]
+        : metricReader(settings).metrics,
+    ),
   );
   const metric = metrics.find((candidate) => candidate.id === id);
   if (!metric)

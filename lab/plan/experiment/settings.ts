@@ -35,13 +35,15 @@ export function layered(layers: readonly Settings[]): Settings {
 
 /** Paths in an experiment are relative to its file, and a command runs in that file's folder. */
 export function anchored(settings: Settings, folder: string): Settings {
-  const { model, artifact, artifacts, server_host, expert_profile, write_expert_profile, command, cwd } = settings;
+  const { model, mtp_gguf, artifact, artifacts, server_host, expert_profile, write_expert_profile, command, cwd } =
+    settings;
   // A name without a folder, such as llama3.2, is a server's unless a file here has it.
-  const isPath =
-    model !== undefined && ((/[/\\]/.test(model) && isPlainlyPath(model)) || existsSync(resolve(folder, model)));
+  const isPath = (name?: string): name is string =>
+    name !== undefined && ((/[/\\]/.test(name) && isPlainlyPath(name)) || existsSync(resolve(folder, name)));
   return {
     ...settings,
-    ...(isPath && { model: resolve(folder, model) }),
+    ...(isPath(model) && { model: resolve(folder, model) }),
+    ...(isPath(mtp_gguf) && { mtp_gguf: resolve(folder, mtp_gguf) }),
     ...(artifact !== undefined && { artifact: resolve(folder, artifact) }),
     ...(artifacts && { artifacts: artifacts.map((path) => resolve(folder, path)) }),
     ...(server_host !== undefined && { server_host: resolve(folder, server_host) }),

@@ -1,6 +1,5 @@
 import { LabError } from '../../format/errors.ts';
-import type { DraftSettings, Identity } from '../../format/generated/identity.ts';
-import type { Settings } from '../../format/generated/settings.ts';
+import type { Identity } from '../../format/generated/identity.ts';
 import { loadChatCodec } from '../../models/chat.ts';
 import { inspectModel } from '../../models/inspect.ts';
 import { resolveModel } from '../../models/resolve.ts';
@@ -9,13 +8,12 @@ import { requireFit } from '../fit.ts';
 import type { GenerateRequest, OpenOptions, Runtime, Watch } from '../runtime.ts';
 import { servingProcess } from '../serving-process.ts';
 import { checkWeights, identityOfWeights } from '../weights.ts';
+import { describeDrafting, draftMetrics } from './drafts.ts';
 import { ensureEngine } from './engine/build.ts';
 import { startEngine } from './engine/resident.ts';
 import { describeStream, EXPERT_METRICS, requireExperts } from './experts.ts';
 import { promptTokens, streamText } from './stream.ts';
 import { requireToolCalling } from './tool-calls.ts';
-
-const DEFAULT_DRAFT = { window: 8, shortestMatch: 3 };
 
 const ON_THIS_CPU: Identity['placement'] = {
   where: 'local',
@@ -25,12 +23,6 @@ const ON_THIS_CPU: Identity['placement'] = {
   gpu_share: 0,
   gpus: [],
 };
-
-/** Either setting switches drafting on. Both are resolved here, so that what is published is what the engine is told. */
-function draftingOf({ spec, suffix_draft }: Settings): DraftSettings | null {
-  const window = spec ?? (suffix_draft === undefined ? 1 : DEFAULT_DRAFT.window);
-  return window > 1 ? { kind: 'suffix', window, shortest_match: suffix_draft ?? DEFAULT_DRAFT.shortestMatch } : null;
-}
 
 /** The bundled engine, resident, with one slot for each lane. */
 export async function openNative({ settings, config, system, onLog, ...options }: OpenOptions): Promise<Runtime> {
@@ -52,7 +44,8 @@ export async function openNative({ settings, config, system, onLog, ...options }
   }
   requireExperts(settings, model.experts);
   const context = settings.context ?? Math.min(options.context ?? DEFAULT_CONTEXT, model.contextLength ?? Infinity);
-  const draft = draftingOf(settings);
+  const layerFile =
+    settings.mtp_gguf === undefined ? undefined : await resolveModel(settings.mtp_gguf, { signal, onProgress });
   const slots = config.concurrency;
   const engine = await startEngine({
     executable: build.executable,
@@ -60,8 +53,11 @@ export async function openNative({ settings, config, system, onLog, ...options }
     context,
     threads: settings.threads,
     slots,
-    spec: draft?.window ?? 1,
-    suffixDraft: draft?.shortest_match,
+    spec: settings.spec,
+    suffixDraft: settings.suffix_draft,
+    specMinP: settings.spec_min_p,
+    mtpGguf: layerFile?.path,
+    drafter: settings.drafter,
     arenaMb: settings.arena_mb,
     prefetch: settings.prefetch,
     ioThreads: settings.io_threads,
@@ -76,6 +72,15 @@ export async function openNative({ settings, config, system, onLog, ...options }
     throw error;
   });
   const serving = await servingProcess(pid, system);
+  const draft = info.drafting && describeDrafting(info.drafting, layerFile?.sha256);
+  const metrics = [
+    ...(draft?.window ? draftMetrics(draft.window, draft.kind.split('+')) : []),
+    ...(expertStream ? EXPERT_METRICS : []),
+  ];
+  // As inputs, these may not change between repetitions.
+  const inputs = [draft?.layer_digest, expertStream?.profile_digest].flatMap((digest) =>
+    digest ? { role: 'artifact' as const, digest } : [],
+  );
 
   function admit(request: GenerateRequest): void {
     if (request.tools) requireToolCalling(codec, file.path);
@@ -93,8 +98,11 @@ export async function openNative({ settings, config, system, onLog, ...options }
       target: { pid },
       async finish() {
         const holds = await serving.checkHolds(file.files, 'other_artifact');
+        const hashes = await Promise.all(
+          [file, layerFile].flatMap((weights) => (weights ? checkWeights(weights) : [])),
+        );
         return {
-          artifact_hash: await checkWeights(file),
+          artifact_hash: hashes.find((result) => result !== 'passed') ?? 'passed',
           manifest_digest: 'no_manifest',
           serving_requested_artifact: holds,
           model_resident: wasResident ? 'passed' : 'not_resident',
@@ -129,9 +137,8 @@ export async function openNative({ settings, config, system, onLog, ...options }
       },
       model: identityOfWeights(file, model),
       placement: ON_THIS_CPU,
-      ...(expertStream && { metrics: EXPERT_METRICS }),
-      // As an input, a profile may not change between repetitions.
-      ...(expertStream?.profile_digest && { inputs: [{ role: 'artifact', digest: expertStream.profile_digest }] }),
+      ...(metrics.length > 0 && { metrics }),
+      ...(inputs.length > 0 && { inputs }),
     },
     privateIdentity: { pid, executable: build.executable, model: file.path },
     promptCache: 'switchable',

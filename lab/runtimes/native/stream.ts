@@ -1,6 +1,7 @@
 import { LabError } from '../../format/errors.ts';
 import type { ChatCodec } from '../../models/chat.ts';
 import { type GenerateRequest, RequestFailure, type StreamEvent } from '../runtime.ts';
+import { draftUsage } from './drafts.ts';
 import type { ResidentEngine } from './engine/resident.ts';
 import { expertUsage } from './experts.ts';
 import { type Chunk, chatMessage, chatTool, toolCallReader } from './tool-calls.ts';
@@ -52,6 +53,7 @@ export async function* streamText(
         }
         continue;
       }
+      const { draft, experts } = event;
       const usage = {
         prompt_tokens: event.promptTokens,
         prompt_cached_tokens: event.cachedTokens,
@@ -59,8 +61,10 @@ export async function* streamText(
         prompt_eval_ms: event.prefillMs,
         decode_ms: event.decodeMs,
         runtime_total_ms: event.prefillMs + event.decodeMs,
-        draft: event.draft,
-        ...(event.experts && { custom: expertUsage(event.experts) }),
+        ...(draft && { draft: { rounds: draft.rounds, drafted: draft.drafted, accepted: draft.accepted } }),
+        ...((draft || experts) && {
+          custom: { ...(draft && draftUsage(draft)), ...(experts && expertUsage(experts)) },
+        }),
       };
       const { held = [], toolCalls } = calls?.end() ?? {};
       yield* held;

@@ -159,7 +159,7 @@ describe('drafts that cannot be made', async () => {
   });
 
   test.each([
-    [{ spec: 3 }, /has no draft layer\n[^]*up to 2 a window, from a suffix match of 3 or more tokens\n/],
+    [{ spec: 3 }, /has no draft layer\n.*up to 2 a window, from a suffix match of 3 or more tokens\n/s],
     [{ spec: 1, 'spec-min-p': 0.5 }, /drafts: none, whatever --spec-min-p says/],
   ])('%j is a stated fallback', async (flags, statement) => {
     expect((await generate({ ...SHORT, model, ...flags })).stderr).toMatch(statement);

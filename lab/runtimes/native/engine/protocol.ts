@@ -15,6 +15,30 @@ export interface EngineInfo {
   residentBytes: number | null;
   /** Null if every weight is resident. */
   expertStream: { arenaBytes: number; io: 'direct' | 'buffered'; ioThreads: number; prefetch: number } | null;
+  drafting: Drafting | null;
+}
+
+/** Each drafter's setting is null if it does not draft. */
+export interface Drafting {
+  window: number;
+  shortestMatch: number | null;
+  leastConfidence: number | null;
+}
+
+interface Tally {
+  drafted: number;
+  accepted: number;
+}
+
+/** See native/src/generate/request.h. */
+export interface DraftCounts extends Tally {
+  rounds: number;
+  draftingMs: number;
+  byDrafter: Record<string, Tally>;
+  /** From the first draft. */
+  byPosition: Tally[];
+  /** From a window of one token. */
+  byWindowSize: { rounds: number; ms: number }[];
 }
 
 /** See native/src/experts/stream_data.h. */
@@ -68,7 +92,7 @@ export type EngineEvent =
       prefillMs: number;
       /** From the first sampled token to the last. */
       decodeMs: number;
-      draft?: { rounds: number; drafted: number; accepted: number };
+      draft?: DraftCounts;
       experts?: ExpertPhases;
     };
 
