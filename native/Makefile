@@ -8,8 +8,10 @@ ISA =
 # Without contraction the source alone decides how each sum is rounded.
 REQUIRED = -std=c++20 -pthread -pipe -ffp-contract=off -Isrc -Wall -Wextra
 
-SOURCES = $(wildcard src/kernels/*.cpp src/model/*.cpp src/experts/*.cpp src/generate/*.cpp src/cli/*.cpp src/base/*.cpp)
-OBJECTS = $(SOURCES:src/%.cpp=$(BUILD)/%.o)
+# A folder is compiled as one unit, since reading the standard headers is half the work of a small file.
+UNITS = model experts generate cli base
+APART = $(wildcard src/kernels/*.cpp) src/program/main.cpp
+OBJECTS = $(UNITS:%=$(BUILD)/%.o) $(APART:src/%.cpp=$(BUILD)/%.o)
 
 # Only these objects may hold wide instructions. On another architecture they compile to nothing.
 TARGET := $(shell $(CXX) -dumpmachine)
@@ -23,6 +25,10 @@ endif
 
 $(BUILD)/aiglab-engine: $(OBJECTS)
 	$(CXX) $(CXXFLAGS) -pthread $^ -o $@
+
+$(UNITS:%=$(BUILD)/%.o): $(BUILD)/%.o: src/%
+	@mkdir -p $(@D)
+	$(CXX) $(REQUIRED) $(CXXFLAGS) -MMD $(addprefix -include ,$(sort $(wildcard $</*.cpp))) -c -x c++ /dev/null -o $@
 
 $(BUILD)/%.o: src/%.cpp
 	@mkdir -p $(@D)

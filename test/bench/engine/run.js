@@ -1,12 +1,13 @@
 // The engine against llama.cpp, through `aiglab experiment`. See docs/engine.md. Exits 1 if a target is missed.
 // Usage: node test/bench/engine/run.js --llama-bench PATH --llama-quantize PATH --work DIR
-//          [--shape S]... [--quant Q]... [--test prefill|decode|depth|bandwidth|drafting]...
+//          [--shape S]... [--quant Q]... [--test prefill|decode|depth|bandwidth|drafting|window|patterns]...
 //          [--threads N] [--pairs N] [--isa NAME] [--flash-attention 0|1]
 import { mkdir, readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { execa } from 'execa';
 import { bandwidthProgram, experiment, modelFile } from './experiments.js';
+import { checkPatterns, scriptOf } from './scripts.js';
 
 const list = (...all) => ({ type: 'string', multiple: true, default: all });
 const { values: options } = parseArgs({
@@ -14,9 +15,9 @@ const { values: options } = parseArgs({
     'llama-bench': { type: 'string', default: 'llama-bench' },
     'llama-quantize': { type: 'string', default: 'llama-quantize' },
     work: { type: 'string', default: 'runs/engine-bench' },
-    shape: list('smollm2-135m', 'qwen2.5-0.5b'),
+    shape: list('smollm2-135m', 'qwen2.5-0.5b', 'qwen3.5-0.8b'),
     quant: list('Q8_0', 'Q4_0', 'Q4_K_M'),
-    test: list('prefill', 'decode', 'depth', 'bandwidth', 'drafting'),
+    test: list('prefill', 'decode', 'depth', 'bandwidth', 'drafting', 'window', 'patterns'),
     threads: { type: 'string', default: '2' },
     pairs: { type: 'string', default: '6' },
     isa: { type: 'string' },
@@ -63,14 +64,14 @@ async function fastestPeer(model, race) {
   return [...command, '-r', '1', '-fa', options['flash-attention'] ?? (await pilot())];
 }
 
-async function againstPeer(label, model, test) {
+async function againstPeer(label, model, test, target = RACES[test].target) {
   const race = RACES[test];
   const command = await fastestPeer(model, race);
   const { comparisons, descriptions } = await experiment(options, {
     ...{ id: test, task: lengths(race), runtime: 'command', model, metric: race.metric, warmups: 0 },
     variants: { 'llama.cpp': { command }, aiglab: ours(race) },
   });
-  report(`${label} ${test} (-fa ${command.at(-1)})`, comparisons[0], race.target);
+  report(`${label} ${test} (-fa ${command.at(-1)})`, comparisons[0], target);
   const memory = descriptions.find(({ metric }) => metric === 'peak_rss_bytes');
   if (test === 'depth') report(`${label} peak RSS`, memory, 1, (ratio) => ratio <= 1);
 }
@@ -99,12 +100,35 @@ async function drafting(quant) {
   report(`SmolLM2-135M-Instruct ${quant} drafting`, comparisons[0], 1.5);
 }
 
+/** Every draft is accepted, which is the dearest case for a recurrent state. A round then yields three tokens. */
+async function windowCost(label, model) {
+  const race = { prompt: 16, steps: 96 };
+  const plain = ours(race);
+  const script = await scriptOf(options, model, race);
+  const { comparisons, outputs } = await experiment(options, {
+    ...{ id: 'window', task: lengths(race), runtime: 'command', model, metric: DECODE, warmups: 0 },
+    variants: {
+      one: plain,
+      three: { command: [...plain.command, '--spec', 3, '--drafter', 'suffix', '--draft-file', script] },
+    },
+  });
+  if (!outputs[0].identical) throw new Error('Drafting changed the output.');
+  const [{ baseline_median: one, variant_median: three, ratio, interval }] = comparisons;
+  const times = { baseline_median: 1000 / one, variant_median: 3000 / three, unit: 'ms a round' };
+  const cost = { ...times, ratio: 3 / ratio, interval: interval?.map((end) => 3 / end).reverse() };
+  report(`${label} window of 3`, cost, 1.5, (value) => value <= 1.5);
+}
+
+const DENSE_TESTS = { prefill: againstPeer, decode: againstPeer, depth: againstPeer, bandwidth: againstMemory };
+const againstHybridPeer = (label, model, test) => againstPeer(label, model, test, 1.2);
+const HYBRID_TESTS = { prefill: againstHybridPeer, decode: againstHybridPeer, window: windowCost };
+
 for (const shape of options.shape) {
+  const tests = shape.startsWith('qwen3.5') ? HYBRID_TESTS : DENSE_TESTS;
   for (const quant of options.quant) {
-    for (const test of options.test.filter((name) => name !== 'drafting')) {
-      const measure = test === 'bandwidth' ? againstMemory : againstPeer;
-      await measure(`${shape} ${quant}`, await modelFile(options, shape, quant), test);
-    }
+    for (const test of options.test.filter((name) => name in tests))
+      await tests[test](`${shape} ${quant}`, await modelFile(options, shape, quant), test);
   }
 }
+if (options.test.includes('patterns')) await checkPatterns(options, await modelFile(options, 'hybrid-tiny', 'Q4_K_M'));
 if (options.test.includes('drafting')) for (const quant of ['Q8_0', 'Q4_0']) await drafting(quant);
