@@ -34,6 +34,8 @@ struct Product {
   static constexpr int kBlockBytes = kWeightLayouts[Type].block_bytes;
   static constexpr int kGroups = (kBlockValues + 31) / 32;
   static constexpr int kFewColumns = kStrips > 1 ? 8 : 1;
+  // Up to so many, each count has a loop of its own. For larger blocks, those loops grow too long to gain.
+  static constexpr int kUnrolledColumns = kStrips > 1 && kBlockValues == 32 ? 3 : 1;
 
   static void multiply(const uint8_t* tile, int width, const Columns& input, int first, int count, float* out) {
     const size_t row_bytes = size_t(width / kBlockValues) * kBlockBytes;
@@ -41,10 +43,8 @@ struct Product {
     const int rows_at_once = count > kFewColumns ? kStrips * kLanes : kLanes;
     for (int row = 0; row < kTileRows; row += rows_at_once) {
       const uint8_t* rows = tile + row * row_bytes;
-      if (count == 1) {
-        few_columns<1>(rows, row_bytes, inputs, input.stride, count, out + row);
-      } else if (kFewColumns > 1 && count <= kFewColumns) {
-        few_columns<kFewColumns>(rows, row_bytes, inputs, input.stride, count, out + row);
+      if (count <= kFewColumns) {
+        any_few_columns(rows, row_bytes, inputs, input.stride, count, out + row);
       } else {
         many_columns(rows, row_bytes, inputs, input.stride, count, out + row);
       }
@@ -70,16 +70,30 @@ struct Product {
     }
   }
 
+  template <int Count = 1>
+  static INLINE void any_few_columns(const uint8_t* rows, size_t row_bytes, const auto* inputs, int stride, int count,
+                                     float* out) {
+    if constexpr (Count <= kUnrolledColumns) {
+      if (count > Count) return any_few_columns<Count + 1>(rows, row_bytes, inputs, stride, count, out);
+    }
+    few_columns<Count <= kUnrolledColumns ? Count : kFewColumns>(rows, row_bytes, inputs, stride, count, out);
+  }
+
   // Memory sets the pace: each group of weights is used as it is unpacked.
   template <int Most>
   static APART void few_columns(const uint8_t* rows, size_t row_bytes, const auto* inputs, int stride, int count,
                                 float* out) {
-    if (Most == 1) count = 1;  // now known to the compiler, which keeps the sum in a register
+    if (Most <= kUnrolledColumns) count = Most;  // now known to the compiler, which keeps the sums in registers
     Floats sums[Most] = {};
     for (size_t offset = 0; offset < row_bytes; offset += kBlockBytes, inputs += kGroups * stride) {
       Format<Type>::unpack({rows + offset, row_bytes}, [&](int g, const Group& group) INLINED {
         prefetch_group(rows, kLanes * (row_bytes + offset), g);
-        ROLLED for (int i = 0; i < count; i++) sums[i] = accumulate(sums[i], group, inputs[g * stride + i]);
+        const auto add = [&](int i) INLINED { sums[i] = accumulate(sums[i], group, inputs[g * stride + i]); };
+        if constexpr (Most <= kUnrolledColumns) {
+          UNROLL for (int i = 0; i < Most; i++) add(i);
+        } else {
+          ROLLED for (int i = 0; i < count; i++) add(i);
+        }
       });
     }
     for (int column = 0; column < count; column++) store(out + column * kTileRows, sums[column]);
