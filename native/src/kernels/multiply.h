@@ -27,6 +27,20 @@ INLINE Floats accumulate(Floats sum, const FloatGroup& group, const FloatBlock& 
   return sum + product;
 }
 
+// Vector by vector: GCC would assign a large group through memory, with string instructions that cost more than the
+// products of a dozen columns.
+template <int Bits, int Zero, int Parts, bool HasMinimum>
+INLINE void set_aside(const QuantGroup<Bits, Zero, Parts, HasMinimum>& group,
+                      QuantGroup<Bits, Zero, Parts, HasMinimum>& into) {
+  UNROLL for (int i = 0; i < 8; i++) into.quants.words[i] = group.quants.words[i];
+  UNROLL for (int part = 0; part < Parts; part++) {
+    into.scale[part] = group.scale[part];
+    if (HasMinimum) into.minimum[part] = group.minimum[part];
+  }
+}
+
+INLINE void set_aside(const FloatGroup& group, FloatGroup& into) { into = group; }
+
 template <WeightType Type>
 struct Product {
   using Group = typename Format<Type>::Group;
@@ -108,7 +122,7 @@ struct Product {
       Group groups[kGroups][kStrips];
       UNROLL for (int s = 0; s < kStrips; s++) {
         Format<Type>::unpack({rows + s * kLanes * row_bytes + offset, row_bytes},
-                             [&](int g, const Group& group) INLINED { groups[g][s] = group; });
+                             [&](int g, const Group& group) INLINED { set_aside(group, groups[g][s]); });
       }
       ROLLED for (int g = 0; g < kGroups; g++, inputs += stride) {
         UNROLL for (int s = 0; s < kStrips; s++) {
