@@ -110,3 +110,32 @@ test('drafting that --suffix-draft alone switches on is published with its windo
   expect(record.identity.runtime.draft).toEqual({ kind: 'suffix', window: 8, shortest_match: 2 });
   expect(record.trials[0].outcomes[0].requests[0].draft.rounds).toBeGreaterThan(0);
 });
+
+test("a draft layer's settings, file and counts are published, and verify", async () => {
+  const [model, mtp_gguf] = ['hybrid.gguf', 'layer.gguf'].map((name) => join(scratchFolder(), name));
+  await synthesizeModel({ shape: 'hybrid-tiny', out: model });
+  const { sha256 } = await synthesizeModel({ shape: 'hybrid-tiny', out: mtp_gguf, seed: 7 });
+  const { detail, folder } = await measure({ settings: { model, mtp_gguf, spec_min_p: 0.01, repetitions: 1 } });
+  const { identity, trials } = detail.record;
+  const digest = `sha256:${sha256}`;
+  expect(identity).toMatchObject({
+    runtime: { draft: { kind: 'suffix+layer', window: 3, least_confidence: 0.01, layer_digest: digest } },
+    inputs: [{ digest }],
+  });
+  const [{ draft, custom }] = trials[0].outcomes[0].requests;
+  const totalOf = (pattern) => Object.entries(custom).reduce((sum, [id, value]) => sum + pattern.test(id) * value, 0);
+  expect(custom.drafted_by_layer).toBeGreaterThan(0);
+  expect([/^drafted$/, /^drafted_by/, /^drafted_at/].map(totalOf)).toEqual(Array(3).fill(draft.drafted));
+  expect(totalOf(/^window_._rounds/)).toBe(draft.rounds);
+  expect(Math.min(custom.drafting_ms, custom.window_3_ms)).toBeGreaterThan(0);
+  expect(identity.metrics.map(({ id }) => id)).toEqual(expect.arrayContaining(Object.keys(custom)));
+  expect(JSON.stringify(detail.analysis)).toContain('so are the drafts accepted');
+  expect((await verify([folder])).ok).toBe(true);
+});
+
+test('a setting of the draft layer is refused on a model that has none', async () => {
+  await expect(measure({ settings: { spec_min_p: 0.5 } })).rejects.toMatchObject({
+    exitCode: 2,
+    message: expect.stringContaining('--spec-min-p is for a draft layer'),
+  });
+});

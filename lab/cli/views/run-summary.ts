@@ -15,7 +15,12 @@ function heading(
   { hardware }: Extract,
 ): string[] {
   const weights = joined(' ', model.name ?? model.ref ?? 'unnamed model', model.quantization);
-  const how = joined(', ', runtime.backend, runtime.threads !== null && count(runtime.threads, 'thread'), runtime.draft && `${runtime.draft.kind} drafts`);
+  const how = joined(
+    ', ',
+    runtime.backend,
+    runtime.threads !== null && count(runtime.threads, 'thread'),
+    runtime.draft && `${runtime.draft.kind} drafts`,
+  );
   const machine = joined(
     ', ',
     hardware.chip ?? 'unknown hardware',

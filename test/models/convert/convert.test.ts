@@ -1,14 +1,8 @@
-import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { readHeader } from '../../../lab/models/gguf/header.ts';
 import { inspectModel } from '../../../lab/models/inspect.ts';
-import { checkpointFiles, convert, type Files, json, weightsOf } from '../support/checkpoint.ts';
+import { checkpointFiles, convert, type Files, json, tensorOf, weightsOf } from '../support/checkpoint.ts';
 import { fixture } from '../support/fixtures.ts';
-
-async function tensorOf(path: string, name: string) {
-  const { offset, sizeBytes } = (await readHeader(path)).tensors.find((tensor) => tensor.name === name);
-  return [...new Float32Array(new Uint8Array(readFileSync(path).subarray(offset, offset + sizeBytes)).buffer)];
-}
 
 test('the same weights give the same file, however they were stored', async () => {
   const ways = [{}, { dtype: 'F16' }, { dtype: 'F32' }, { sharded: true }] as const;

@@ -1,7 +1,8 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { convertCheckpoint } from '../../../lab/models/convert/convert.ts';
+import { readHeader } from '../../../lab/models/gguf/header.ts';
 import { quantize, type WritableType } from '../../../lab/models/gguf/quantize.ts';
 import { seededRandom } from '../../../lab/stats/random.ts';
 import { scratchFolder } from '../../support/scratch.ts';
@@ -76,4 +77,9 @@ export function folderOf(files: Files) {
 
 export function convert(files: Files, quant: WritableType = 'F32') {
   return convertCheckpoint({ folder: folderOf(files), name: 'test', quant, out: join(scratchFolder(), 'out.gguf') });
+}
+
+export async function tensorOf(path: string, name: string) {
+  const { offset, sizeBytes } = (await readHeader(path)).tensors.find((tensor) => tensor.name === name);
+  return [...new Float32Array(new Uint8Array(readFileSync(path).subarray(offset, offset + sizeBytes)).buffer)];
 }

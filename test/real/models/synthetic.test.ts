@@ -8,8 +8,10 @@ import { llamaServer, ollamaWith } from './servers.ts';
 
 const say = (content: string) => [{ role: 'user', content }];
 
-// moe-4gb takes minutes to write. test/bench/experts runs it on llama.cpp.
-describe.each(Object.keys(SHAPES).filter((shape) => shape !== 'moe-4gb'))('the synthetic %s', async (shape) => {
+// These are slow to write. The benchmarks run them on llama.cpp.
+const LARGE = ['moe-4gb', 'qwen3.5-0.8b'];
+
+describe.each(Object.keys(SHAPES).filter((shape) => !LARGE.includes(shape)))('the synthetic %s', async (shape) => {
   const { path } = await synthesizeModel({ shape, out: join(scratchFolder(), 'm.gguf') });
   const codec = await loadChatCodec(path);
 
@@ -33,7 +35,8 @@ describe.each(Object.keys(SHAPES).filter((shape) => shape !== 'moe-4gb'))('the s
     expect(usage).toMatchObject({ prompt_tokens: codec.encodeChat(say('é東🙂')).length, completion_tokens: 2 });
   });
 
-  test('chats on Ollama', async () => {
+  // Ollama takes a draft layer for a recurrent one, and refuses the file.
+  test.runIf(!SHAPES[shape].hybrid)('chats on Ollama', async () => {
     const post = await ollamaWith(path);
     const options = { temperature: 0, num_predict: 4, num_thread: 1, num_ctx: 256 };
     const reply = await post('/api/chat', { model: 'subject', messages: say('A cat'), stream: false, options });
