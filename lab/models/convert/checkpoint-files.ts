@@ -2,9 +2,8 @@ import { existsSync } from 'node:fs';
 import { parseJson } from '../../files/json.ts';
 import { readText } from '../../files/text.ts';
 import { LabError } from '../../format/errors.ts';
+import { LIMITS } from '../../format/limits.ts';
 import { isObject, type JsonObject } from '../json.ts';
-
-const LIMIT_MIB = 128;
 
 export function brokenCheckpoint(path: string, cause: string): LabError {
   return new LabError('bad_model', `${path} ${cause}.`, 'Get the checkpoint again, or use a GGUF of this model.');
@@ -19,7 +18,7 @@ export function cannotConvert(what: string): LabError {
 }
 
 export async function readOptionalText(path: string): Promise<string | undefined> {
-  return existsSync(path) ? readText(path, LIMIT_MIB) : undefined;
+  return existsSync(path) ? readText(path, LIMITS.checkpointJsonMib) : undefined;
 }
 
 export function parseObject(text: string, path: string): JsonObject {

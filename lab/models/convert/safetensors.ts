@@ -1,5 +1,6 @@
 import { open, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
+import { LIMITS } from '../../format/limits.ts';
 import { fromHalf } from '../gguf/half.ts';
 import { elementCount } from '../gguf/tensor-types.ts';
 import { objectOrEmpty } from '../json.ts';
@@ -8,7 +9,6 @@ import { brokenCheckpoint, cannotConvert, parseObject, readOptionalObject } from
 export const WEIGHTS_FILE = 'model.safetensors';
 export const WEIGHTS_INDEX = 'model.safetensors.index.json';
 
-const MAX_HEADER_BYTES = 100_000_000;
 const ELEMENT_BYTES = { F32: 4, F16: 2, BF16: 2 } as const;
 
 export interface StoredTensor {
@@ -62,7 +62,7 @@ function widenBrainHalves(halves: Uint16Array): Float32Array {
 async function readTable(path: string): Promise<[string, StoredTensor][]> {
   const { size } = await stat(path).catch(() => Promise.reject(brokenCheckpoint(path, 'is missing')));
   const headerBytes = Number(new DataView(await readRange(path, 0, 8)).getBigUint64(0, true));
-  if (headerBytes > Math.min(size - 8, MAX_HEADER_BYTES))
+  if (headerBytes > Math.min(size - 8, LIMITS.safetensorsHeaderBytes))
     throw brokenCheckpoint(path, 'is not a whole safetensors file');
   const { __metadata__, ...table } = parseObject(Buffer.from(await readRange(path, 8, headerBytes)).toString(), path);
   return Object.entries(table).map(([name, entry]) => {

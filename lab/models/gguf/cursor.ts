@@ -1,10 +1,9 @@
 import { readSync } from 'node:fs';
 import { LabError } from '../../format/errors.ts';
+import { LIMITS } from '../../format/limits.ts';
 import { NUMBER_LAYOUTS, type NumberType } from './format.ts';
 
 const WINDOW_BYTES = 1 << 20;
-/** The largest real headers take about 20 MB. The limit holds even where the file is big enough to back a lie. */
-const MAX_HEADER_BYTES = 128 << 20;
 
 export function brokenGguf(path: string, cause: string): LabError {
   return new LabError(
@@ -66,6 +65,7 @@ export class HeaderCursor {
         `is cut short or damaged: it has ${this.fileSize} bytes, and its header runs past them`,
       );
     }
-    if (end > MAX_HEADER_BYTES) throw brokenGguf(this.path, `is damaged: its header claims to take ${end} bytes`);
+    if (end > LIMITS.ggufHeaderMib * 2 ** 20)
+      throw brokenGguf(this.path, `is damaged: its header claims to take ${end} bytes`);
   }
 }

@@ -1,13 +1,12 @@
 import { open, stat } from 'node:fs/promises';
 import { LabError } from '../../format/errors.ts';
+import { LIMITS } from '../../format/limits.ts';
 import { explainReadError } from '../read-error.ts';
 import { brokenGguf, HeaderCursor } from './cursor.ts';
 import { alignUp, DEFAULT_ALIGNMENT, GGUF_MAGIC, VALUE_TYPES } from './format.ts';
 import { Metadata, type MetadataValue } from './metadata.ts';
 import { byteCount, elementCount, fitsShape, type TensorType, tensorTypeWithId } from './tensor-types.ts';
 
-const MAX_ENTRIES = 1 << 18;
-const MAX_LIST_ITEMS = 1 << 23;
 const MAX_DIMENSIONS = 4;
 
 const FOREIGN_FORMATS: [start: RegExp, description: string][] = [
@@ -53,9 +52,9 @@ export async function readHeader(path: string): Promise<GgufHeader> {
 function parseHeader(cursor: HeaderCursor): GgufHeader {
   const { path, fileSize } = cursor;
   checkSignature(cursor);
-  const tensorCount = cursor.count(24, MAX_ENTRIES, 'tensors');
+  const tensorCount = cursor.count(24, LIMITS.ggufEntries, 'tensors');
   const values = new Map<string, MetadataValue>();
-  for (let left = cursor.count(13, MAX_ENTRIES, 'keys'); left > 0; left--) {
+  for (let left = cursor.count(13, LIMITS.ggufEntries, 'keys'); left > 0; left--) {
     const key = cursor.string();
     if (values.has(key)) throw brokenGguf(path, `is damaged: it has the key ${quoted(key)} twice`);
     values.set(key, readValue(cursor));
@@ -97,7 +96,7 @@ function readValue(cursor: HeaderCursor): MetadataValue {
   const typeId = cursor.number('uint32');
   if (VALUE_TYPES[typeId] !== 'array') return readScalar(cursor, typeId);
   const itemTypeId = cursor.number('uint32');
-  return Array.from({ length: cursor.count(1, MAX_LIST_ITEMS, 'items in a list') }, () =>
+  return Array.from({ length: cursor.count(1, LIMITS.ggufListItems, 'items in a list') }, () =>
     readScalar(cursor, itemTypeId),
   );
 }

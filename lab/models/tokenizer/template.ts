@@ -1,6 +1,7 @@
 import { Template } from '@huggingface/jinja';
 import { withinTimeLimit } from '../../files/time-limit.ts';
 import { LabError } from '../../format/errors.ts';
+import { LIMITS } from '../../format/limits.ts';
 import { OTHER_RUNTIME_REMEDY } from './read.ts';
 import type { Vocabulary } from './vocabulary.ts';
 
@@ -22,7 +23,6 @@ export type ChatRenderer = (messages: readonly ChatMessage[], options?: ChatOpti
 /** Some templates print today's date, and the prompt would change every day. They get Llama 3's fallback date. */
 const FIXED_DATE: Record<string, string> = { Y: '2024', m: '07', b: 'Jul', B: 'July', d: '26', H: '00', M: '00' };
 /** A template is a stranger's program. The limit on a range is that of Jinja's own sandbox. */
-const RENDER_TIMEOUT_MS = 10_000;
 const MAX_RANGE = 100_000;
 /** The library's globals cannot be given as variables, only shadowed. */
 const PRELUDE = '{% set strftime_now = fixed_date %}{% set range = bounded_range %}\n';
@@ -52,7 +52,7 @@ export function chatRenderer(vocabulary: Vocabulary, path: string): ChatRenderer
     try {
       const template = compiled.get(source) ?? new Template(PRELUDE + source);
       compiled.set(source, template);
-      return withinTimeLimit(() => template.render(variables), RENDER_TIMEOUT_MS);
+      return withinTimeLimit(() => template.render(variables), LIMITS.templateSeconds * 1000);
     } catch (cause) {
       const message = `The chat template of ${path} failed: ${(cause as Error).message}`;
       const remedy = `If it objects to the messages, change the workload. Otherwise: ${OTHER_RUNTIME_REMEDY}`;

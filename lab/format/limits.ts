@@ -1,0 +1,63 @@
+/** What any input may hold. docs/limits.md states each, with those of the schemas, and a test holds the two together. */
+export const LIMITS = {
+  yamlMib: 16,
+  /** Words, signs and runs of white space, each of which costs the parser some hundred bytes. */
+  yamlTokens: 1_000_000,
+  yamlLevels: 32,
+  yamlAliases: 1000,
+  yamlExpandedMib: 64,
+
+  /** Of all the files that a workload names, and again of the prompts that are made from them. */
+  workloadTextMib: 64,
+  rows: 250_000,
+  tableRowMib: 8,
+  columns: 1000,
+  headerLines: 50,
+  tokenIds: 2_000_000,
+  promptTokens: 262_144,
+  /** Of all a workload's tasks together. */
+  fillerTokens: 16_000_000,
+  /** For a user's regular expression or schema. */
+  checkSeconds: 2,
+
+  /** Tasks times lanes times repetitions. The extract of many more could not be verified. */
+  attempts: 100_000,
+  cells: 1000,
+  experimentRepetitions: 100_000,
+  /** The plan holds the workload once for each cell, and must be read again. */
+  experimentWorkloadsMib: 128,
+
+  importMib: 32,
+  importResults: 20_000,
+  importObjects: 500_000,
+  importRows: 50_000,
+  importLevels: 16,
+  importRowCharacters: 10_000,
+
+  jsonMib: 256,
+  jsonLevels: 64,
+  /** An honest file of the largest size that is read has fewer, and memory could run out on more. */
+  jsonValues: 8_000_000,
+  manifestMib: 16,
+  /** A sparse file can claim any size, and would be hashed for hours. */
+  sealedFileMib: 4096,
+  signatureKib: 64,
+  signersMib: 16,
+  searchLevels: 32,
+  archiveMib: 512,
+  archiveEntries: 20_000,
+  archiveLevels: 16,
+
+  httpHeadKib: 64,
+  httpBodyMib: 32,
+  streamMessageMib: 8,
+  commandOutputMib: 64,
+
+  /** The largest real headers take about 20 MB. The limit holds even where the file is big enough to back a lie. */
+  ggufHeaderMib: 128,
+  ggufEntries: 262_144,
+  ggufListItems: 8_388_608,
+  checkpointJsonMib: 128,
+  safetensorsHeaderBytes: 100_000_000,
+  templateSeconds: 10,
+} as const;
