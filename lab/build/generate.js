@@ -34,6 +34,11 @@ function withPluginPrefix(types) {
   return types.replace(/(?<=type PluginId\d* = )string/g, `\`plugin:\${string}\``);
 }
 
+/** Ajv copies all earlier errors for each item of a list that has one, which takes quadratic time. */
+function withErrorsAppended(code) {
+  return code.replace(/vErrors\.concat\(([\w.]+)\)/g, '($1.forEach((error) => vErrors.push(error)), vErrors)');
+}
+
 /** Saying what is wrong takes most of a validator's code, and compiling that would take most of `aiglab verify`. */
 const WITH_VERDICT_ONLY = ['extract', 'detail'];
 
@@ -73,6 +78,6 @@ for (const file of files) {
   });
   await writeFile(new URL(`${name}.ts`, outputFolder), withPluginPrefix(types));
   const code = withImports(standaloneCode(ajv, validate));
-  await writeFile(new URL(`${name}.validate.js`, outputFolder), code);
+  await writeFile(new URL(`${name}.validate.js`, outputFolder), withErrorsAppended(code));
   if (WITH_VERDICT_ONLY.includes(name)) await writeFile(new URL(`${name}.accepts.js`, outputFolder), verdictOnly(code));
 }

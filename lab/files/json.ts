@@ -1,43 +1,19 @@
 import canonicalize from 'canonicalize';
 import { LabError, messageOf } from '../format/errors.ts';
+import { findAmbiguity, findExcess, type JsonProblem } from './json-scan.ts';
 import { sha256 } from './sha256.ts';
-
-const MAX_DEPTH = 64;
 
 function lineAt(text: string, offset: number): number {
   return text.slice(0, offset).split('\n').length;
 }
 
-function endOfString(text: string, opening: number): number {
-  let at = opening + 1;
-  while (text[at] !== '"') at += text[at] === '\\' ? 2 : 1;
-  return at;
-}
-
-/** `JSON.parse` keeps the last of two equal keys, so a file could show a reader one figure and us another. */
-export function findAmbiguity(validJson: string): { offset: number; problem: string } | undefined {
-  const open: Set<string>[] = [];
-  let [start, end] = [0, 0];
-  for (let at = 0; at < validJson.length; at++) {
-    const character = validJson[at];
-    if (character === '"') {
-      start = at;
-      at = end = endOfString(validJson, at);
-    } else if (character === ':') {
-      const key: string = JSON.parse(validJson.slice(start, end + 1));
-      if (open.at(-1)?.has(key)) return { offset: start, problem: `the key ${JSON.stringify(key)} stands twice` };
-      open.at(-1)?.add(key);
-    } else if (character === '{' || character === '[') {
-      if (open.push(new Set()) > MAX_DEPTH) return { offset: at, problem: `it nests deeper than ${MAX_DEPTH} levels` };
-    } else if (character === '}' || character === ']') {
-      open.pop();
-    }
-  }
-  return undefined;
-}
-
 export function parseJson(text: string, path: string): unknown {
   const remedy = 'Get a whole, unedited copy of the file.';
+  function refuse(found: JsonProblem | undefined): void {
+    if (found)
+      throw new LabError('verification_failed', `${path}:${lineAt(text, found.offset)}: ${found.problem}.`, remedy);
+  }
+  refuse(findExcess(text));
   let value: unknown;
   try {
     value = JSON.parse(text);
@@ -46,9 +22,7 @@ export function parseJson(text: string, path: string): unknown {
     const place = offset === undefined ? path : `${path}:${lineAt(text, Number(offset))}`;
     throw new LabError('unreadable_input', `${place}: this is not JSON (${messageOf(cause)}).`, remedy, { cause });
   }
-  const found = findAmbiguity(text);
-  if (found)
-    throw new LabError('verification_failed', `${path}:${lineAt(text, found.offset)}: ${found.problem}.`, remedy);
+  refuse(findAmbiguity(text));
   return value;
 }
 

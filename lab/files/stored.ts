@@ -1,10 +1,9 @@
 import { LabError } from '../format/errors.ts';
 import { requireKnownFormat } from '../format/formats.ts';
+import { LIMITS } from '../format/limits.ts';
 import { describeViolation, type Validator, violationsOf } from '../format/validate.ts';
 import { parseJson } from './json.ts';
 import { readText } from './text.ts';
-
-export const STORED_JSON_LIMIT_MIB = 256;
 
 /** Holds a value that the lab once wrote to its schema. */
 export function asStored<T>(value: unknown, validator: Validator, place: string): T {
@@ -18,7 +17,7 @@ export function asStored<T>(value: unknown, validator: Validator, place: string)
 }
 
 export async function readStored<T>(path: string, validator: Validator): Promise<T> {
-  const value = parseJson(await readText(path, STORED_JSON_LIMIT_MIB), path);
+  const value = parseJson(await readText(path, LIMITS.jsonMib), path);
   requireKnownFormat(value, path);
   return asStored(value, validator, path);
 }

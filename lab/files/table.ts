@@ -1,11 +1,12 @@
 import { CsvError, type Info, type Options, parse } from 'csv-parse/sync';
 import { LabError } from '../format/errors.ts';
+import { LIMITS } from '../format/limits.ts';
 
 const SEPARATORS = [',', ';', '\t', '|'];
 /** Stands for the separator of a table with one column. Decoded text never holds it. */
 const NO_SEPARATOR = '\0';
-const LINES_SEARCHED = 50;
-export const MOST_ROWS = 250_000;
+/** A longer line is a row, and is not worth parsing once for each separator. */
+const LONGEST_HEADER = 100 * LIMITS.columns;
 
 export interface TableRow {
   /** The line of the file on which the row ends. */
@@ -53,10 +54,19 @@ function headerCandidates(line: string, at: number): Header[] {
 
 /** A title may read as a header of one column, so a wider header below it comes first. */
 function findHeader(lines: string[], isHeader: (keys: string[]) => boolean): Header | undefined {
-  const found = lines.flatMap(headerCandidates).filter(({ keys }) => isHeader(keys));
+  const candidates = lines.flatMap((line, at) => (line.length > LONGEST_HEADER ? [] : headerCandidates(line, at)));
+  const found = candidates.filter(({ keys }) => isHeader(keys));
   const width = ({ keys }: Header): number => keys.filter(Boolean).length;
   const first = found.find((header) => width(header) > 1) ?? found[0];
   return found.filter(({ at }) => at === first?.at).sort((a, b) => b.keys.length - a.keys.length)[0];
+}
+
+/** A spreadsheet may write a million empty rows below the last. */
+function withoutEmptyEnd(body: string, separator: string): string {
+  let last = body.length - 1;
+  while (body[last] === separator || body[last] === '\n' || body[last] === ' ') last--;
+  const end = body.indexOf('\n', last + 1);
+  return end < 0 ? body : body.slice(0, end + 1);
 }
 
 /**
@@ -64,20 +74,23 @@ function findHeader(lines: string[], isHeader: (keys: string[]) => boolean): Hea
  * empty rows and columns, and the header repeated. Undefined if `isHeader` accepts none of the first lines.
  */
 export function parseTable(text: string, path: string, isHeader: (keys: string[]) => boolean): Table | undefined {
-  const lines = text.split('\n', LINES_SEARCHED);
+  const lines = text.split('\n', LIMITS.headerLines);
   const header = findHeader(lines, isHeader);
   if (!header) return undefined;
   const { at, keys, options } = header;
   const errorAt = (line: number, problem: string, remedy: string): LabError =>
     new LabError('unreadable_input', `${path}:${line}: ${problem}.`, remedy);
   const columns = keys.filter(Boolean);
+  if (columns.length > LIMITS.columns)
+    throw errorAt(at + 1, `a table may have ${LIMITS.columns} columns`, 'Remove some.');
   const repeated = columns.find((key, index) => columns.indexOf(key) !== index);
   if (repeated) throw errorAt(at + 1, `two columns are named "${repeated}"`, 'Rename or remove one.');
 
   const rows: TableRow[] = [];
-  let lastLine = at + 1;
+  let [lastLine, count] = [at + 1, 0];
   function addRow(cells: string[], info: Info): null {
     lastLine = at + 1 + info.lines;
+    if (++count > LIMITS.rows) throw errorAt(lastLine, `a table may have ${LIMITS.rows} rows`, 'Split the file.');
     const isEmpty = cells.every((cell) => cell.trim() === '');
     if (isEmpty || keys.every((key, index) => key === columnKey(cells[index] ?? ''))) return null;
     if (cells.slice(keys.findLastIndex(Boolean) + 1).some((cell) => cell.trim() !== '')) {
@@ -85,14 +98,25 @@ export function parseTable(text: string, path: string, isHeader: (keys: string[]
       throw errorAt(lastLine, 'this row has more cells than the header has names', remedy);
     }
     const named = cells.map((cell, index) => [keys[index] ?? '', cell] as const).filter(([key]) => key !== '');
-    if (rows.push({ line: lastLine, cells: new Map(named) }) <= MOST_ROWS) return null;
-    throw errorAt(lastLine, `a table may have ${MOST_ROWS} rows`, 'Split the file.');
+    rows.push({ line: lastLine, cells: new Map(named) });
+    return null;
   }
   try {
     const body = text.slice(lines.slice(0, at + 1).join('\n').length + 1);
-    parse(body, { ...options, relax_column_count: true, on_record: addRow });
+    // Cells past the last that may have a name stay one, and are refused together.
+    const ignore_last_delimiters = Math.max(keys.length, LIMITS.columns) + 1;
+    parse(withoutEmptyEnd(body, options.delimiter), {
+      ...options,
+      ignore_last_delimiters,
+      max_record_size: LIMITS.tableRowMib * 2 ** 20,
+      relax_column_count: true,
+      skip_empty_lines: true,
+      on_record: addRow,
+    });
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
+    if (error.code === 'CSV_MAX_RECORD_SIZE')
+      throw errorAt(lastLine + 1, `a row may have ${LIMITS.tableRowMib} MiB`, 'Look for a quote that is not closed.');
     const remedy = 'Put the whole cell in double quotes, and write each quote inside it twice.';
     throw errorAt(lastLine + 1, 'a quoted cell is not closed where it should be', remedy);
   }

@@ -1,26 +1,34 @@
-import { Lexer } from 'yaml';
+import { type Document, Lexer, visit } from 'yaml';
 import { type ErrorCode, LabError } from '../format/errors.ts';
+import { LIMITS } from '../format/limits.ts';
 import type { Path } from '../format/validate.ts';
 import { hasHalfCharacter } from './text.ts';
 
-/** Words, signs and runs of white space, each of which costs the parser some hundred bytes. */
-const MOST_TOKENS = 1_000_000;
-const MOST_LEVELS = 32;
-const MOST_EXPANDED_MIB = 64;
 /** What a value without text counts for. */
 const VALUE_SIZE = 16;
 
-export const TOO_DEEP = `nests deeper than ${MOST_LEVELS} levels`;
+export const TOO_DEEP = `nests deeper than ${LIMITS.yamlLevels} levels`;
 
-export type ErrorAt<Place> = (place: Place, problem: string, remedy: string) => Error;
+type ErrorAt<Place> = (place: Place, problem: string, remedy: string) => Error;
 
 export function requireFewTokens(text: string, file: string, code: ErrorCode): void {
   let count = 0;
   for (const _ of new Lexer().lex(text)) {
-    if (++count <= MOST_TOKENS) continue;
+    if (++count <= LIMITS.yamlTokens) continue;
     const remedy = 'Move long lists into files of their own, such as a dataset or a tokens_file.';
-    throw new LabError(code, `${file} has more than ${MOST_TOKENS} YAML tokens.`, remedy);
+    throw new LabError(code, `${file} has more than ${LIMITS.yamlTokens} YAML tokens.`, remedy);
   }
+}
+
+/** The library finds each alias's anchor by a search from the start. */
+export function requireFewAliases(document: Document, errorAt: ErrorAt<number>): void {
+  let count = 0;
+  visit(document, {
+    Alias(_, { range }) {
+      if (++count <= LIMITS.yamlAliases) return;
+      throw errorAt(range?.[0] ?? 0, `a file may have ${LIMITS.yamlAliases} aliases`, 'Write some of them out.');
+    },
+  });
 }
 
 function walk(value: unknown, path: Path, look: (value: unknown, path: Path) => void): void {
@@ -36,11 +44,15 @@ function walk(value: unknown, path: Path, look: (value: unknown, path: Path) => 
 export function requireBounded(whole: unknown, errorAt: ErrorAt<Path>): void {
   let size = 0;
   walk(whole, [], (value, path) => {
-    if (path.length > MOST_LEVELS)
+    if (path.length > LIMITS.yamlLevels)
       throw errorAt(path.slice(0, 6), TOO_DEEP, 'Flatten it. An alias may not hold itself.');
     size += typeof value === 'string' ? value.length : VALUE_SIZE;
-    if (size > MOST_EXPANDED_MIB * 2 ** 20) {
-      throw errorAt([], `grows past ${MOST_EXPANDED_MIB} MiB when its aliases are written out`, 'Use fewer of them.');
+    if (size > LIMITS.yamlExpandedMib * 2 ** 20) {
+      throw errorAt(
+        [],
+        `grows past ${LIMITS.yamlExpandedMib} MiB when its aliases are written out`,
+        'Use fewer of them.',
+      );
     }
   });
 }

@@ -1,17 +1,36 @@
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  type Pair,
+  parseDocument,
+  visit,
+  type YAMLMap,
+} from 'yaml';
 import { type ErrorCode, LabError, messageOf } from '../format/errors.ts';
+import { LIMITS } from '../format/limits.ts';
 import { describeViolation, type Path, type Validator, type Violation, violationsOf } from '../format/validate.ts';
 import { readText } from './text.ts';
-import { requireBounded, requireFewTokens, requireStorable, TOO_DEEP } from './yaml-limits.ts';
+import { requireBounded, requireFewAliases, requireFewTokens, requireStorable, TOO_DEEP } from './yaml-limits.ts';
 import { findPasteMark, findSlip, type Slip } from './yaml-slips.ts';
-
-const LIMIT_MIB = 16;
-const MOST_ALIASES = 1000;
 
 export interface YamlFile<T> {
   value: T;
   /** An error that names the file, and the line at which `path` stands in it. */
   errorAt(path: Path, problem: string, remedy: string): LabError;
+}
+
+const pairsByMap = new WeakMap<YAMLMap, Map<unknown, Pair>>();
+
+/** By key, since every value of a long map may be looked for. */
+function pairsOf(map: YAMLMap): Map<unknown, Pair> {
+  const pairs = pairsByMap.get(map) ?? new Map(map.items.map((pair) => [isScalar(pair.key) && pair.key.value, pair]));
+  pairsByMap.set(map, pairs);
+  return pairs;
 }
 
 /** Follows `path` as far as the document goes, for a key that is missing. */
@@ -20,7 +39,7 @@ function locate(document: Document, path: Path): { offset: number; node: unknown
   let offset = document.contents?.range?.[0] ?? 0;
   for (const step of path) {
     if (isAlias(node)) node = node.resolve(document);
-    const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && key.value === String(step)) : undefined;
+    const pair = isMap(node) ? pairsOf(node).get(String(step)) : undefined;
     const mark = isSeq(node) ? node.items[Number(step)] : pair?.key;
     if (!isNode(mark)) return { offset, node: undefined };
     offset = mark.range?.[0] ?? offset;
@@ -71,7 +90,7 @@ const OPTIONS = {
 /** Reads a YAML file that `validator` accepts. Where text is wanted, `1.10` and `true` stay as they were written. */
 export async function readYaml<T>(file: string, validator: Validator, code: ErrorCode): Promise<YamlFile<T>> {
   const lineCounter = new LineCounter();
-  const text = await readText(file, LIMIT_MIB);
+  const text = await readText(file, LIMITS.yamlMib);
   requireFewTokens(text, file, code);
   // The library's own search for repeated keys takes quadratic time.
   const document = parseDocument(text, { ...OPTIONS, lineCounter, uniqueKeys: false });
@@ -86,7 +105,7 @@ export async function readYaml<T>(file: string, validator: Validator, code: Erro
   };
   const toValue = (): unknown => {
     try {
-      return document.toJS({ maxAliasCount: MOST_ALIASES });
+      return document.toJS({ maxAliasCount: LIMITS.yamlAliases });
     } catch (error) {
       throw errorAtOffset(0, messageOf(error), 'Check its anchors and aliases.');
     }
@@ -99,6 +118,7 @@ export async function readYaml<T>(file: string, validator: Validator, code: Erro
     throw errorAtOffset(offset, PLAINER_MESSAGES[syntaxError.code] ?? syntaxError.message, SYNTAX_REMEDY);
   }
   refuse(findSlip(document, text));
+  requireFewAliases(document, errorAtOffset);
   keepNumberLikeNames(document);
   const asTyped = toValue();
   requireBounded(asTyped, errorAt);

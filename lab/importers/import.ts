@@ -8,6 +8,7 @@ import { decodeText, readBytes } from '../files/text.ts';
 import { LabError } from '../format/errors.ts';
 import type { Import } from '../format/generated/import.ts';
 import validateImport from '../format/generated/import.validate.js';
+import { LIMITS } from '../format/limits.ts';
 import { describeViolation, violationsOf } from '../format/validate.ts';
 import { IMPORT_FILE } from '../format/versions.ts';
 import { jsonObjectsIn } from '../outputs/embedded-json.ts';
@@ -23,9 +24,6 @@ import { publishable } from './publishable.ts';
 import type { Importer } from './result.ts';
 import { importSweep } from './sweep.ts';
 import { importVllm } from './vllm.ts';
-
-const LIMIT_MIB = 32;
-const MOST_RESULTS = 20_000;
 
 /** Each reads every file that has its sign, since one post may hold the output of several tools. */
 const IMPORTERS: readonly [sign: RegExp, importer: Importer][] = [
@@ -55,9 +53,22 @@ function plainText(bytes: Buffer, path: string): string {
   return stripVTControlCharacters(text).normalize('NFKC');
 }
 
+function requireFewObjects(text: string, path: string): void {
+  let count = 0;
+  for (const _ of text.matchAll(/\{/g)) {
+    if (++count > LIMITS.importObjects)
+      throw new LabError(
+        'unreadable_input',
+        `${path} holds over ${LIMITS.importObjects} JSON objects.`,
+        'Split the file.',
+      );
+  }
+}
+
 /** Detects the format by the content. `path` only names the file in errors. */
 export function importBytes(bytes: Buffer, path: string): Import {
   const text = plainText(bytes, path);
+  requireFewObjects(text, path);
   const file = { path, text, objects: jsonObjectsIn(text) };
   if (file.objects.some(({ schema }) => /^aig(lab)?\./.test(String(schema)))) {
     throw new LabError(
@@ -69,10 +80,10 @@ export function importBytes(bytes: Buffer, path: string): Import {
   const digest = sha256(bytes);
   const names = nameFilter(privateWords());
   const found = IMPORTERS.flatMap(([sign, importer]) => (sign.test(text) ? importer(file) : []));
-  if (found.length > MOST_RESULTS) {
+  if (found.length > LIMITS.importResults) {
     throw new LabError(
       'unreadable_input',
-      `${path} holds ${found.length} results, and the limit is ${MOST_RESULTS}.`,
+      `${path} holds ${found.length} results, and the limit is ${LIMITS.importResults}.`,
       'Split the file.',
     );
   }
@@ -103,7 +114,7 @@ export function importBytes(bytes: Buffer, path: string): Import {
 
 /** Reads another tool's result file, and writes nothing. */
 export async function readImport(path: string): Promise<Import> {
-  return importBytes(await readBytes(path, LIMIT_MIB), path);
+  return importBytes(await readBytes(path, LIMITS.importMib), path);
 }
 
 /** Publishes a result file as `<out>/extracts/<id>/`. The same file always gives the same folder. */

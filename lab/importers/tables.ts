@@ -1,4 +1,6 @@
 import { columnKey, parseTable, type Table, type TableRow } from '../files/table.ts';
+import { LabError } from '../format/errors.ts';
+import { LIMITS } from '../format/limits.ts';
 import { numberReader } from './fields.ts';
 import type { SourceFile } from './result.ts';
 
@@ -7,9 +9,10 @@ export interface PastedTable extends Table {
   line: number;
 }
 
-const LONGEST_ROW = 10_000;
-
 type IsHeader = (keys: string[]) => boolean;
+
+const tooManyRows = (path: string): LabError =>
+  new LabError('unreadable_input', `${path} has more than ${LIMITS.importRows} rows of tables.`, 'Split the file.');
 
 /** With or without outer bars, quoted in a reply, or copied from a rendered page, which leaves tabs. */
 function cellsOf(line: string): string[] {
@@ -21,13 +24,15 @@ function cellsOf(line: string): string[] {
 }
 
 /** Markdown tables wherever they stand. Logs may come between rows; a heading or another table ends one. */
-function markdownTables(text: string, isHeader: IsHeader): PastedTable[] {
+function markdownTables({ text, path }: SourceFile, isHeader: IsHeader): PastedTable[] {
   const tables: PastedTable[] = [];
   let open: PastedTable | undefined;
   const lines = text.split('\n');
+  let rows = 0;
   const isRule = (line = ''): boolean => line.includes('|') && line.includes('-') && /^[-:|>#\s]+$/.test(line);
   for (const [at, line] of lines.entries()) {
-    if (line.length > LONGEST_ROW || !/[|\t]/.test(line) || isRule(line)) continue;
+    if (line.length > LIMITS.importRowCharacters || !/[|\t]/.test(line) || isRule(line)) continue;
+    if (tables.length > 0 && ++rows > LIMITS.importRows) throw tooManyRows(path);
     const cells = cellsOf(line);
     const keys = cells.map(columnKey);
     if (isHeader(keys)) {
@@ -43,19 +48,21 @@ function markdownTables(text: string, isHeader: IsHeader): PastedTable[] {
 }
 
 /** The tables with such a header: Markdown, or CSV as a tool or a spreadsheet saves it. */
-export function tablesIn({ text, path }: SourceFile, isHeader: IsHeader): PastedTable[] {
-  const pasted = markdownTables(text, isHeader);
+export function tablesIn(file: SourceFile, isHeader: IsHeader): PastedTable[] {
+  const { text, path } = file;
+  const pasted = markdownTables(file, isHeader);
   if (pasted.length > 0) return pasted;
   // A runtime's start-up log may stand above the header, and be longer than any title.
   const lines = text.split('\n');
   const at = lines.findIndex(
     (line) =>
-      line.length <= LONGEST_ROW &&
+      line.length <= LIMITS.importRowCharacters &&
       /[,;]/.test(line) &&
       isHeader(line.replaceAll('"', '').split(/[,;]/).map(columnKey)),
   );
   const table = at < 0 ? undefined : parseTable(lines.slice(at).join('\n'), path, isHeader);
   if (!table) return [];
+  if (table.rows.length > LIMITS.importRows) throw tooManyRows(path);
   return [{ ...table, line: at + 1, rows: table.rows.map((row) => ({ ...row, line: row.line + at })) }];
 }
 

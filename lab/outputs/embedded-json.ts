@@ -1,8 +1,8 @@
 import { parseJson } from '../files/json.ts';
+import { LIMITS } from '../format/limits.ts';
 
 export type JsonObject = Record<string, unknown>;
 
-const MAX_DEPTH = 16;
 /** Python and C print these where JSON has no word. */
 const NOT_FINITE = /(?<=[:,[]\s{0,20})-?(?:nan|inf(?:inity)?)(?=\s*[,\]}])/gi;
 const TRAILING_COMMA = /,(?=\s*[\]}])/g;
@@ -26,7 +26,7 @@ function spansIn(text: string): Span[] {
   for (let at = 0; at < text.length; at++) {
     if (text[at] === '"' && open.length > 0) at = endOfString(text, at);
     else if (text[at] === '{' && /^\s*["}]/.test(text.slice(at + 1, at + 200))) {
-      if (open.length === MAX_DEPTH) open.length = 0;
+      if (open.length === LIMITS.importLevels) open.length = 0;
       const span = { start: at, inner: [] };
       (open.at(-1)?.inner ?? outermost).push(span);
       open.push(span);

@@ -1,5 +1,7 @@
+import { LabError } from '../format/errors.ts';
 import type { Invocation } from '../format/generated/config.ts';
 import type { Settings } from '../format/generated/settings.ts';
+import { LIMITS } from '../format/limits.ts';
 import { unsentSettings } from '../runtimes/command/placeholders.ts';
 import { describeExtraBody } from '../runtimes/http/extra-body.ts';
 import type { Workload } from '../workloads/load.ts';
@@ -27,15 +29,26 @@ export function resolveCell(id: string, settings: Settings, workload: Workload, 
   const { definition, digest, bundled, tasks } = sampledWorkload(workload, settings.limit, sampling.seed);
   const longestOutput = tasks.reduce((most, task) => Math.max(most, task.maxOutputTokens), 0);
   const unsent = settings.runtime === 'command' ? unsentSettings(settings, sampling) : [];
+  const concurrency = settings.concurrency ?? DEFAULTS.concurrency;
+  const warmups = settings.warmups ?? definition.warmups ?? DEFAULTS.warmups;
+  const repetitions = settings.repetitions ?? definition.repetitions ?? DEFAULTS.repetitions;
+  const attempts = tasks.length * concurrency * (warmups + repetitions);
+  if (attempts > LIMITS.attempts) {
+    throw new LabError(
+      'bad_usage',
+      `Tasks, lanes and repetitions multiply to ${attempts} attempts, and the limit for one run is ${LIMITS.attempts}.`,
+      'Run a sample of the tasks with --limit, or fewer repetitions or lanes.',
+    );
+  }
   return {
     id,
     settings,
     config: {
-      concurrency: settings.concurrency ?? DEFAULTS.concurrency,
+      concurrency,
       context: settings.context ?? null,
       max_output_tokens: settings.max_output_tokens ?? longestOutput,
-      warmups: settings.warmups ?? definition.warmups ?? DEFAULTS.warmups,
-      repetitions: settings.repetitions ?? definition.repetitions ?? DEFAULTS.repetitions,
+      warmups,
+      repetitions,
       timeout_s: settings.timeout ?? DEFAULT_TIMEOUT_SECONDS,
       cooldown_s: settings.cooldown ?? DEFAULTS.cooldownSeconds,
       think: settings.think === undefined ? null : settings.think === 'on',

@@ -1,3 +1,5 @@
+import { LIMITS } from '../format/limits.ts';
+
 export interface ArchiveLimits {
   /** Of all files together, unpacked. */
   mib: number;
@@ -5,7 +7,7 @@ export interface ArchiveLimits {
 }
 
 /** What `verify` reads, and so what `pack` writes. */
-export const ARCHIVE_LIMITS: ArchiveLimits = { mib: 512, entries: 20_000 };
+export const ARCHIVE_LIMITS: ArchiveLimits = { mib: LIMITS.archiveMib, entries: LIMITS.archiveEntries };
 
 export const ARCHIVE_NAME = /\.(tgz|tar|tar\.gz)$/i;
 

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { sha256, sha256OfFile } from '../files/sha256.ts';
 import { decodeText } from '../files/text.ts';
 import { LabError } from '../format/errors.ts';
+import { LIMITS } from '../format/limits.ts';
 import { type Contents, listContents } from './contents.ts';
 import { MANIFEST_FILE, type Manifest, parseManifest } from './manifest.ts';
 
@@ -20,10 +21,6 @@ export interface SealCheck extends Seal, Contents {
 }
 
 const MIB = 2 ** 20;
-const MANIFEST_LIMIT_MIB = 16;
-const IN_MEMORY_LIMIT_MIB = 256;
-/** A sparse file can claim any size, and would be hashed for hours. */
-const FILE_LIMIT_MIB = 4096;
 
 export function readSeal(folder: string): Seal {
   const path = join(folder, MANIFEST_FILE);
@@ -32,7 +29,7 @@ export function readSeal(folder: string): Seal {
   const status = lstatSync(path, { throwIfNoEntry: false });
   if (!status) return unusable(`${MANIFEST_FILE} is missing`);
   if (!status.isFile()) return unusable(`${MANIFEST_FILE} is not a plain file`);
-  if (status.size > MANIFEST_LIMIT_MIB * MIB) return unusable(`${MANIFEST_FILE} exceeds ${MANIFEST_LIMIT_MIB} MiB`);
+  if (status.size > LIMITS.manifestMib * MIB) return unusable(`${MANIFEST_FILE} exceeds ${LIMITS.manifestMib} MiB`);
   const bytes = readFileSync(path);
   try {
     return { ...sealOf(bytes), ...parseManifest(decodeText(bytes, MANIFEST_FILE)) };
@@ -68,15 +65,15 @@ export async function checkSeal(folder: string, keep: readonly string[] = []): P
     const expected = manifest.get(name);
     const { size } = lstatSync(path);
     const isWanted = keep.includes(name) || (expected !== undefined && size <= MIB);
-    const bytes = isWanted && size <= IN_MEMORY_LIMIT_MIB * MIB ? readFileSync(path) : undefined;
+    const bytes = isWanted && size <= LIMITS.jsonMib * MIB ? readFileSync(path) : undefined;
     if (bytes && keep.includes(name)) kept.set(name, bytes);
 
     if (expected === undefined) {
       if (manifest.size > 0) problems.push(`${name} is not in ${MANIFEST_FILE}`);
     } else if (bytes) problems.push(...checksumProblems(name, bytes, expected));
-    else if (size > FILE_LIMIT_MIB * MIB) problems.push(`${name} exceeds ${FILE_LIMIT_MIB} MiB`);
+    else if (size > LIMITS.sealedFileMib * MIB) problems.push(`${name} exceeds ${LIMITS.sealedFileMib} MiB`);
     else if ((await sha256OfFile(path)) === expected) continue;
-    else if (size > IN_MEMORY_LIMIT_MIB * MIB) problems.push(`${name} does not match its checksum`);
+    else if (size > LIMITS.jsonMib * MIB) problems.push(`${name} does not match its checksum`);
     else problems.push(...checksumProblems(name, readFileSync(path), expected));
   }
   const present = new Set(Object.values(contents).flat());

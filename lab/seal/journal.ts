@@ -1,10 +1,11 @@
 import { createReadStream } from 'node:fs';
 import { parseJson } from '../files/json.ts';
-import { asStored, STORED_JSON_LIMIT_MIB } from '../files/stored.ts';
+import { asStored } from '../files/stored.ts';
 import { unreadable } from '../files/text.ts';
 import { LabError, systemCodeOf } from '../format/errors.ts';
 import type { JournalRecord } from '../format/generated/journal.ts';
 import validateRecord from '../format/generated/journal.validate.js';
+import { LIMITS } from '../format/limits.ts';
 
 /** A record is whole once its line has ended, so a last line that a crash tore is left out. */
 async function* wholeLines(path: string): AsyncGenerator<string> {
@@ -15,8 +16,8 @@ async function* wholeLines(path: string): AsyncGenerator<string> {
       lines[0] = rest + lines[0];
       rest = lines.pop() ?? '';
       yield* lines;
-      if (rest.length > STORED_JSON_LIMIT_MIB * 2 ** 20) {
-        const message = `${path} has a line of more than ${STORED_JSON_LIMIT_MIB} MiB.`;
+      if (rest.length > LIMITS.jsonMib * 2 ** 20) {
+        const message = `${path} has a line of more than ${LIMITS.jsonMib} MiB.`;
         throw new LabError('unreadable_input', message, 'Get a whole, unedited copy of the file.');
       }
     }

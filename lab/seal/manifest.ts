@@ -11,6 +11,7 @@ export function formatManifest(manifest: Manifest): string {
     .join('');
 }
 
+const MOST_PROBLEMS = 1000;
 const GNU_LINE = /^(?<digest>[\da-f]{64})[ \t][ *]?(?<name>.+)$/i;
 const BSD_LINE = /^SHA2?-?256 ?\((?<name>.+)\) ?= (?<digest>[\da-f]{64})$/i;
 
@@ -23,6 +24,7 @@ export function parseManifest(text: string): { manifest: Manifest; problems: str
   const manifest: Manifest = new Map();
   const problems: string[] = [];
   for (const [index, rawLine] of text.split('\n').entries()) {
+    if (problems.length === MOST_PROBLEMS) break;
     const line = rawLine.trim();
     if (line === '' || line.startsWith('#')) continue;
     const { digest, name: written } = (GNU_LINE.exec(line) ?? BSD_LINE.exec(line))?.groups ?? {};

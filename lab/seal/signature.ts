@@ -1,13 +1,12 @@
 import { lstat, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { LIMITS } from '../format/limits.ts';
 import { MANIFEST_FILE, SIGNATURE_FILE } from './manifest.ts';
 import { ANY_SIGNER, type Signers } from './signers.ts';
 import { fingerprintIn, keyThatSigned, NAMESPACE, sshKeygen } from './ssh-keygen.ts';
 import { inTemporaryFolder } from './temporary.ts';
 
 export type SignatureCheck = { signer: string; fingerprint: string } | { problem: string };
-
-const LONGEST_SIGNATURE = 2 ** 16;
 
 function withLf(bytes: Buffer): Buffer {
   return Buffer.from(bytes.toString('latin1').replaceAll('\r\n', '\n'), 'latin1');
@@ -29,7 +28,8 @@ export async function checkSignature(folder: string, manifest: Buffer, signers: 
   const path = join(folder, SIGNATURE_FILE);
   const status = await lstat(path).catch(() => undefined);
   if (!status) return { problem: `it is unsigned: there is no ${SIGNATURE_FILE}` };
-  if (!status.isFile() || status.size > LONGEST_SIGNATURE) return { problem: `${SIGNATURE_FILE} is not a signature` };
+  if (!status.isFile() || status.size > LIMITS.signatureKib * 1024)
+    return { problem: `${SIGNATURE_FILE} is not a signature` };
 
   return inTemporaryFolder(async (scratch) => {
     const [allowed, signature] = [join(scratch, 'allowed'), join(scratch, 'signature')];

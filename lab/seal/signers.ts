@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readText } from '../files/text.ts';
 import { LabError } from '../format/errors.ts';
+import { LIMITS } from '../format/limits.ts';
 
 /** Every key is listed under this name, so that one call of ssh-keygen tries them all. */
 export const ANY_SIGNER = 'signer';
@@ -13,7 +14,6 @@ export interface Signers {
   names: Map<string, string>;
 }
 
-const LIMIT_MIB = 16;
 const KEY_LINE =
   /^(?:(?<principals>"[^"]*"|\S+)\s+(?=\S)(?<options>.*?\s)??)??(?<type>(?:sk|ssh|ecdsa)-\S+)\s+(?<blob>AAAA[\w+/]+=*)(?:\s+(?<comment>.*))?$/;
 
@@ -39,5 +39,5 @@ export function parseSigners(text: string, file: string): Signers {
 }
 
 export async function readSigners(file: string): Promise<Signers> {
-  return parseSigners(await readText(file, LIMIT_MIB), file);
+  return parseSigners(await readText(file, LIMITS.signersMib), file);
 }

@@ -5,6 +5,7 @@ import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
 import { Parser, type ReadEntry } from 'tar';
 import { explainWriteError, LabError, messageOf, systemCodeOf } from '../format/errors.ts';
+import { LIMITS } from '../format/limits.ts';
 import { ARCHIVE_LIMITS, type ArchiveLimits, isCompressed } from './archive-format.ts';
 import { staysInside } from './manifest.ts';
 
@@ -12,7 +13,6 @@ import { staysInside } from './manifest.ts';
 export class RefusedArchive extends Error {}
 
 const MIB = 2 ** 20;
-const MOST_STEPS = 16;
 const FILE_TYPES = new Set(['File', 'OldFile', 'ContiguousFile']);
 
 /** Vets each entry, and gives the name to write it under, or nothing for a folder. */
@@ -27,7 +27,8 @@ function entryVetter(limits: ArchiveLimits): (entry: ReadEntry) => string | unde
     if (bytes > limits.mib * MIB) throw refuse(`takes the archive past its limit of ${limits.mib} MiB, unpacked`);
     if (type === 'Directory' && (path === '.' || (name === '' && path !== '/'))) return undefined;
     if (!staysInside(name)) throw refuse('leads outside the folder');
-    if (name.split('/').length > MOST_STEPS) throw refuse(`lies more than ${MOST_STEPS} folders deep`);
+    if (name.split('/').length > LIMITS.archiveLevels)
+      throw refuse(`lies more than ${LIMITS.archiveLevels} folders deep`);
     if (type === 'Directory') return undefined;
     if (!FILE_TYPES.has(type)) throw refuse('is a link or a device, not a plain file');
     // On a Mac, names that differ in case or in the form of their accents are one file.

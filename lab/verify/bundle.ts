@@ -1,7 +1,7 @@
 import { basename, join } from 'node:path';
-import { STORED_JSON_LIMIT_MIB } from '../files/stored.ts';
 import { LabError, NewerFormat } from '../format/errors.ts';
 import { requireKnownFormat } from '../format/formats.ts';
+import { LIMITS } from '../format/limits.ts';
 import type { Validator } from '../format/validate.ts';
 import { EXPERIMENT_FILE, EXTRACT_FILES, IMPORT_FILE } from '../format/versions.ts';
 import { checkSeal, type SealCheck } from '../seal/check.ts';
@@ -42,7 +42,7 @@ export function documentIn<T>({ folder, seal }: Bundle, name: string, validator:
   const failed = (message: string): Document<T> => ({ size: 0, problems: [{ figure: null, message }] });
   const bytes = seal.kept.get(name);
   if (!bytes) {
-    return failed(`${name} ${seal.files.includes(name) ? `exceeds ${STORED_JSON_LIMIT_MIB} MiB` : 'is missing'}`);
+    return failed(`${name} ${seal.files.includes(name) ? `exceeds ${LIMITS.jsonMib} MiB` : 'is missing'}`);
   }
   try {
     const parsed = parseDocument(bytes, name);

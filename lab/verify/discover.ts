@@ -2,6 +2,7 @@ import { closeSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { unreadable } from '../files/text.ts';
 import { LabError } from '../format/errors.ts';
+import { LIMITS } from '../format/limits.ts';
 import { EXPERIMENT_FILE, EXTRACT_FILES, IMPORT_FILE } from '../format/versions.ts';
 import { ARCHIVE_NAME, startsAsArchive } from '../seal/archive-format.ts';
 import { readSeal, type Seal } from '../seal/check.ts';
@@ -20,8 +21,6 @@ export interface Found {
   /** The folder that an archive was unpacked into, outside which nothing of that archive is looked for. */
   within?: string;
 }
-
-const MAX_DEPTH = 32;
 
 export function bundleKind(folder: string): BundleKind | undefined {
   if (isRunFolder(folder)) return 'run';
@@ -53,7 +52,7 @@ function* search(folder: string, depth: number, above: Found['cover']): Generato
   try {
     const kind = bundleKind(folder);
     if (kind) return yield { path: folder, kind };
-    if (depth > MAX_DEPTH) throw new Error(`it lies more than ${MAX_DEPTH} folders deep`);
+    if (depth > LIMITS.searchLevels) throw new Error(`it lies more than ${LIMITS.searchLevels} folders deep`);
     const own = coverAt(folder);
     if (own) yield { path: folder, kind: 'collection' };
     const cover = own ?? above;

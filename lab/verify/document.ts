@@ -1,6 +1,7 @@
 import { parseJson } from '../files/json.ts';
 import { decodeText } from '../files/text.ts';
 import { LabError } from '../format/errors.ts';
+import { LIMITS } from '../format/limits.ts';
 import { describeViolation, formatPath, type Validator, violationsOf } from '../format/validate.ts';
 import { bounded } from './bounded.ts';
 import type { Problem } from './differences.ts';
@@ -19,8 +20,6 @@ export interface Document<T> {
   problems: Problem[];
 }
 
-/** An honest file of the largest size that is read has fewer, and memory could run out on more. */
-const MOST_VALUES = 8_000_000;
 const MOST_VIOLATIONS = 1000;
 const PLAIN_DEPTH = 32;
 
@@ -46,8 +45,12 @@ function census(root: unknown): { values: number; keys: number; isShallow: boole
 
 export function parseDocument(bytes: Buffer, path: string): Parsed {
   const text = decodeText(bytes, path);
-  if (text.length > MOST_VALUES && countOf(/[,[{]/g, text) > MOST_VALUES) {
-    throw new LabError('unreadable_input', `${path} holds over ${MOST_VALUES} values.`, 'Check that it is a result.');
+  if (text.length > LIMITS.jsonValues && countOf(/[,[{]/g, text) > LIMITS.jsonValues) {
+    throw new LabError(
+      'unreadable_input',
+      `${path} holds over ${LIMITS.jsonValues} values.`,
+      'Check that it is a result.',
+    );
   }
   let value: unknown;
   try {

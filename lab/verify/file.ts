@@ -1,9 +1,9 @@
 import { basename, dirname, relative, sep } from 'node:path';
-import { STORED_JSON_LIMIT_MIB } from '../files/stored.ts';
 import { readBytes } from '../files/text.ts';
 import { LabError } from '../format/errors.ts';
 import { formatOf, requireKnownFormat } from '../format/formats.ts';
 import validateExtract from '../format/generated/extract.validate.js';
+import { LIMITS } from '../format/limits.ts';
 import { checksumProblems, readSeal } from '../seal/check.ts';
 import { MANIFEST_FILE } from '../seal/manifest.ts';
 import { type Answers, answer, notChecked } from './answer.ts';
@@ -33,7 +33,7 @@ function looksLikeExtract(value: unknown, name: string): boolean {
 export async function verifyFile(found: Found, trust: Trust): Promise<Verified[]> {
   const { path } = found;
   const name = basename(path);
-  const bytes = await readBytes(path, STORED_JSON_LIMIT_MIB);
+  const bytes = await readBytes(path, LIMITS.jsonMib);
   const sealAnswers = await sealAnswersFor(found, bytes, trust);
   let parsed: Parsed;
   try {

@@ -5,12 +5,13 @@ import { readYaml } from '../files/yaml.ts';
 import { LabError } from '../format/errors.ts';
 import type { WorkloadDefinition } from '../format/generated/workload.ts';
 import validateWorkload from '../format/generated/workload.validate.js';
+import { LIMITS } from '../format/limits.ts';
 import { suggest } from '../format/nearest.ts';
 import { bundledWorkloads } from './bundled.ts';
 import { type Refuse, refuseBelow } from './checkers/checker.ts';
 import type { CheckerPlugin } from './checkers/plugin.ts';
 import { createTask } from './create-task.ts';
-import { FILE_LIMIT_MIB, type InlinedDefinition, withFilesInlined } from './referenced-files.ts';
+import { type InlinedDefinition, withFilesInlined } from './referenced-files.ts';
 import { createSearch } from './search.ts';
 import { withSizes } from './sizes.ts';
 import type { Task } from './task.ts';
@@ -47,7 +48,7 @@ async function readDefinition(file: string): Promise<{ definition: InlinedDefini
   if (PROMPT_FILE.test(file)) {
     const { datasetWorkload } = await import('./dataset/dataset.ts');
     return {
-      definition: datasetWorkload(await readText(file, FILE_LIMIT_MIB), file, {}, OWN_PROMPTS),
+      definition: datasetWorkload(await readText(file, LIMITS.workloadTextMib), file, {}, OWN_PROMPTS),
       refuse: (_, problem, remedy) => new LabError('bad_workload', `${file}: a row ${problem}.`, remedy),
     };
   }
@@ -60,6 +61,13 @@ async function tasksOf(
   checkers: readonly CheckerPlugin[],
   refuse: Refuse,
 ): Promise<Task[]> {
+  const filler = workload.tasks.reduce((sum, task) => sum + (task.tokens ? 0 : (task.prompt_tokens ?? 0)), 0);
+  if (filler > LIMITS.fillerTokens)
+    throw refuse(
+      ['tasks'],
+      `ask for ${filler} prompt_tokens in all, and the limit is ${LIMITS.fillerTokens}`,
+      'Split them.',
+    );
   const toolbox = workload.tools && (await createToolbox(workload.tools, refuseBelow(refuse, 'tools')));
   const surroundings = { workload, toolbox, checkers, search: workload.corpus && createSearch(workload.corpus) };
   const tasks = new Map<string, Task>();

@@ -4,10 +4,9 @@ import { readText } from '../files/text.ts';
 import type { YamlFile } from '../files/yaml.ts';
 import { LabError } from '../format/errors.ts';
 import type { DocumentDefinition, TaskDefinition, WorkloadDefinition } from '../format/generated/workload.ts';
+import { LIMITS } from '../format/limits.ts';
 import type { Path } from '../format/validate.ts';
 import { parseTokenIds } from './token-ids.ts';
-
-export const FILE_LIMIT_MIB = 64;
 
 /** A workload that names no file, and so has all its tasks. */
 export type InlinedDefinition = WorkloadDefinition & { tasks: TaskDefinition[] };
@@ -17,10 +16,15 @@ export type InlinedDefinition = WorkloadDefinition & { tasks: TaskDefinition[] }
  * covers and what a run seals, so neither depends on where the files are or how they were saved.
  */
 export async function withFilesInlined(file: string, yaml: YamlFile<WorkloadDefinition>): Promise<InlinedDefinition> {
+  let characters = 0;
   async function read<T>(at: Path, name: string, parse: (text: string, path: string) => T): Promise<T> {
     const path = resolve(dirname(file), name);
     try {
-      return parse(await readText(path, FILE_LIMIT_MIB), path);
+      const text = await readText(path, LIMITS.workloadTextMib);
+      characters += text.length;
+      if (characters <= LIMITS.workloadTextMib * 2 ** 20) return parse(text, path);
+      const message = `With it, the workload's files have more than ${LIMITS.workloadTextMib} MiB.`;
+      throw new LabError('bad_workload', message, 'Split the workload.');
     } catch (error) {
       if (!(error instanceof LabError)) throw error;
       throw yaml.errorAt(at, `names a file that cannot be used. ${error.message}`, error.remedy);

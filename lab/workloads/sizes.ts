@@ -1,13 +1,12 @@
 import { LabError } from '../format/errors.ts';
+import { LIMITS } from '../format/limits.ts';
 import type { InlinedDefinition } from './referenced-files.ts';
-
-const LARGEST_SIZE = 262_144;
 
 function parseSize(written: string): number {
   const [, digits, thousands] = /^(\d+)(k?)$/i.exec(written.trim()) ?? [];
   const size = Number(digits) * (thousands ? 1024 : 1);
-  if (size >= 1 && size <= LARGEST_SIZE) return size;
-  const remedy = `Give sizes in tokens up to ${LARGEST_SIZE}, such as prompt-ladder:512,8k,32k.`;
+  if (size >= 1 && size <= LIMITS.promptTokens) return size;
+  const remedy = `Give sizes in tokens up to ${LIMITS.promptTokens}, such as prompt-ladder:512,8k,32k.`;
   throw new LabError('bad_usage', `"${written}" is not a prompt size.`, remedy);
 }
 

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { decimalReader } from '../../lab/files/decimal.ts';
-import { MOST_ROWS, parseTable } from '../../lab/files/table.ts';
+import { parseTable } from '../../lab/files/table.ts';
+import { LIMITS } from '../../lab/format/limits.ts';
 
 const read = (text) => parseTable(text, 'f.csv', (keys) => keys.includes('city'));
 const recordsOf = (text) => read(text).rows.map(({ cells }) => Object.fromEntries(cells));
@@ -49,7 +50,7 @@ describe('parseTable', () => {
   });
 
   test('refuses too many rows', () => {
-    expect(() => read(`city\n${'a\n'.repeat(MOST_ROWS + 1)}`)).toThrow('may have 250000 rows');
+    expect(() => read(`city\n${'a\n'.repeat(LIMITS.rows + 1)}`)).toThrow('may have 250000 rows');
   });
 
   test('finds no table without its header', () => {

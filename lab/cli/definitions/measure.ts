@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { findAmbiguity } from '../../files/json-scan.ts';
 import { addCommand, collectPair, parseNumber } from '../flags.ts';
 import { withQuietHeap } from '../heap.ts';
 import { invoke } from '../invoke.ts';
@@ -8,11 +9,15 @@ function collect(value: string, earlier: string[] = []): string[] {
 }
 
 function parseObject(text: string): unknown {
+  let value: unknown;
   try {
-    return JSON.parse(text);
+    value = JSON.parse(text);
   } catch {
     throw new InvalidArgumentError(`Give a JSON object, such as '{"stop": ["END"]}'.`);
   }
+  const ambiguity = findAmbiguity(text);
+  if (ambiguity) throw new InvalidArgumentError(`It is JSON, but ${ambiguity.problem}.`);
+  return value;
 }
 
 export function defineRun(program: Command): void {

@@ -1,11 +1,12 @@
 import { dirname, resolve } from 'node:path';
 import { nameFilter, privateWords } from '../../extract/public-names.ts';
-import { readYaml } from '../../files/yaml.ts';
+import { readYaml, type YamlFile } from '../../files/yaml.ts';
 import { LabError } from '../../format/errors.ts';
 import type { Shard } from '../../format/generated/experiment.ts';
 import type { ExperimentDefinition } from '../../format/generated/experiment-definition.ts';
 import validateDefinition from '../../format/generated/experiment-definition.validate.js';
 import type { StoredExperiment } from '../../format/generated/plan.ts';
+import { LIMITS } from '../../format/limits.ts';
 import { seededRandom } from '../../stats/random.ts';
 import type { CheckerPlugin } from '../../workloads/checkers/plugin.ts';
 import { type Cell, numbered, type Plan, processKey } from '../plan.ts';
@@ -34,6 +35,27 @@ function requireShard({ index, count }: Shard): void {
   throw new LabError('bad_usage', `There is no shard ${index} of ${count}.`, 'Count shards from 1.');
 }
 
+function requireWithinLimits(cells: ExperimentCell[], pairs: number, { errorAt }: YamlFile<unknown>): void {
+  const remedy = 'Split the experiment into several files.';
+  // In an A/B, an arm may be warmed up before each of its repetitions.
+  const slots = cells.reduce(
+    (sum, { config: own }) => sum + own.repetitions + own.warmups * (pairs > 0 ? own.repetitions : 1),
+    0,
+  );
+  if (slots > LIMITS.experimentRepetitions)
+    throw errorAt(
+      [],
+      `makes up to ${slots} repetitions and warm-ups, and the limit is ${LIMITS.experimentRepetitions}`,
+      remedy,
+    );
+  let characters = 0;
+  for (const { workload } of cells) {
+    characters += JSON.stringify(workload.definition).length;
+    if (characters > LIMITS.experimentWorkloadsMib * 2 ** 20)
+      throw errorAt(['workload'], `takes more than ${LIMITS.experimentWorkloadsMib} MiB, once for each cell`, remedy);
+  }
+}
+
 /** Reads an experiment file into the plan of one shard. The order within a point is the same in any sharding. */
 export async function planExperiment(
   file: string,
@@ -45,6 +67,7 @@ export async function planExperiment(
   const names = nameFilter(privateWords());
   const pairs = pairsOf(source);
   const rows = await cellsByPoint(source, dirname(resolve(file)), pairs, names, checkers);
+  requireWithinLimits(rows.flat(), pairs, source);
   const toRun = (cells: ExperimentCell[]): ExperimentCell[] => cells.filter(({ isSkipped }) => !isSkipped);
   const design = designOf(source, toRun(rows.flat()), pairs > 0 ? (rows[0]?.[0]?.variant ?? null) : null, shard);
 

@@ -5,6 +5,7 @@ import type { YamlFile } from '../../files/yaml.ts';
 import type { Axes } from '../../format/generated/experiment.ts';
 import type { ExperimentDefinition } from '../../format/generated/experiment-definition.ts';
 import type { Settings } from '../../format/generated/settings.ts';
+import { LIMITS } from '../../format/limits.ts';
 
 /** One combination of the matrix's values. */
 export interface Point {
@@ -12,7 +13,6 @@ export interface Point {
   axes: Axes;
 }
 
-export const MOST_CELLS = 1000;
 const PUBLIC_TEXT_AXES = new Set(['runtime', 'sampling', 'think', 'quant', 'preset', 'model']);
 
 /** Paths, addresses, commands and process ids get a stand-in, as axes are published. */
@@ -30,10 +30,10 @@ export function pointsOf(yaml: YamlFile<ExperimentDefinition>, folder: string, n
   const axes: [string, unknown[]][] = Object.entries(yaml.value.matrix ?? {});
   const variants = Object.keys(yaml.value.variants ?? { only: {} }).length;
   const cells = axes.reduce((product, [, values]) => product * values.length, variants);
-  if (cells > MOST_CELLS) {
+  if (cells > LIMITS.cells) {
     throw yaml.errorAt(
       [axes.length > 0 ? 'matrix' : 'variants'],
-      `makes ${cells} cells, and the limit is ${MOST_CELLS}`,
+      `makes ${cells} cells, and the limit is ${LIMITS.cells}`,
       'Drop values, or split the experiment into several files.',
     );
   }

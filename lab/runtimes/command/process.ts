@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { execa } from 'execa';
+import { LIMITS } from '../../format/limits.ts';
 
 export interface Launch {
   executable: string;
@@ -18,8 +19,6 @@ export interface Ended {
   wallMs: number;
 }
 
-const OUTPUT_LIMIT_CHARACTERS = 64 * 2 ** 20;
-
 /** Runs a command in a process group of its own, and leaves none of that group behind. */
 export async function runProcess(launch: Launch, signal: AbortSignal, onStart: (pid: number) => void): Promise<Ended> {
   const { executable, args, env, cwd } = launch;
@@ -31,7 +30,7 @@ export async function runProcess(launch: Launch, signal: AbortSignal, onStart: (
     stdin: 'ignore',
     detached: hasGroups,
     reject: false,
-    maxBuffer: OUTPUT_LIMIT_CHARACTERS,
+    maxBuffer: LIMITS.commandOutputMib * 2 ** 20,
   });
   const { pid } = child;
   function killGroup(): void {

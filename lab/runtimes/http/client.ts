@@ -3,6 +3,7 @@ import http, { type IncomingMessage } from 'node:http';
 import net, { type OnReadOpts, type Socket } from 'node:net';
 import { unescape as percentDecoded } from 'node:querystring';
 import { LabError } from '../../format/errors.ts';
+import { LIMITS } from '../../format/limits.ts';
 import type { Peer } from '../../host/port.ts';
 import type { Redactor } from '../secrets.ts';
 import { endpointOf, hostAndPort, shown } from './address.ts';
@@ -11,7 +12,6 @@ import { type Fields, fieldsOf, jsonIn } from './fields.ts';
 const PROBE_TIMEOUT_MS = 15_000;
 /** A router may forget a connection that is silent for the minutes that a first token can take. */
 const KEEP_ALIVE_MS = 30_000;
-const BODY_LIMIT_BYTES = 32 * 2 ** 20;
 
 export interface Answer {
   status: number;
@@ -40,7 +40,7 @@ async function readBody(response: IncomingMessage): Promise<string> {
   for await (const part of response) {
     parts.push(part);
     size += part.length;
-    if (size > BODY_LIMIT_BYTES) break;
+    if (size > LIMITS.httpBodyMib * 2 ** 20) break;
   }
   return Buffer.concat(parts).toString();
 }

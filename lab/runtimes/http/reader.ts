@@ -1,4 +1,5 @@
 import { StringDecoder } from 'node:string_decoder';
+import { LIMITS } from '../../format/limits.ts';
 import { RequestFailure } from '../runtime.ts';
 import type { Client } from './client.ts';
 import { quote, streamFailure } from './failures.ts';
@@ -7,7 +8,7 @@ import type { Framing } from './framing.ts';
 import type { Reply, Wire } from './reply.ts';
 
 /** Wide enough for a server that streams single letters, or log-probabilities beside each token. */
-const LIMITS = { chunks: 256, chunksPerToken: 8, bytes: 8 * 2 ** 20, bytesPerToken: 8192, message: 8 * 2 ** 20 };
+const ALLOWED = { chunks: 256, chunksPerToken: 8, bytes: 8 * 2 ** 20, bytesPerToken: 8192 };
 const OPENING_BYTES = 2 ** 16;
 
 /** Makes a reply of a stream's bytes. Its methods throw a `RequestFailure` for a stream that is no good. */
@@ -41,9 +42,9 @@ export class ReplyReader {
     this.#bytes += piece.length;
     this.#framing.push(text);
     if (
-      this.reply.chunks.length > LIMITS.chunks + LIMITS.chunksPerToken * this.#maxTokens ||
-      this.#bytes > LIMITS.bytes + LIMITS.bytesPerToken * this.#maxTokens ||
-      this.#bytes - this.#bytesAtMessage > LIMITS.message
+      this.reply.chunks.length > ALLOWED.chunks + ALLOWED.chunksPerToken * this.#maxTokens ||
+      this.#bytes > ALLOWED.bytes + ALLOWED.bytesPerToken * this.#maxTokens ||
+      this.#bytes - this.#bytesAtMessage > LIMITS.streamMessageMib * 2 ** 20
     ) {
       throw new RequestFailure(
         'oversized_stream',

@@ -1,4 +1,4 @@
-const LONGEST_HEAD = 2 ** 16;
+import { LIMITS } from '../../format/limits.ts';
 
 /**
  * Reads one HTTP/1.1 response from text in which each character is a byte. It is for measured requests alone:
@@ -36,7 +36,7 @@ export class ResponseParser {
 
   #take(pattern: RegExp): string | undefined {
     const [taken] = pattern.exec(this.#rest) ?? [];
-    if (taken === undefined && this.#rest.length > LONGEST_HEAD) throw new Error('the answer is not HTTP');
+    if (taken === undefined && this.#rest.length > LIMITS.httpHeadKib * 1024) throw new Error('the answer is not HTTP');
     this.#rest = this.#rest.slice(taken?.length ?? 0);
     return taken;
   }

@@ -2,6 +2,7 @@ import { columnKey } from '../../files/table.ts';
 import { hasHalfCharacter } from '../../files/text.ts';
 import { LabError } from '../../format/errors.ts';
 import type { DatasetDefinition, TaskDefinition, WorkloadDefinition } from '../../format/generated/workload.ts';
+import { LIMITS } from '../../format/limits.ts';
 import { suggest } from '../../format/nearest.ts';
 import type { InlinedDefinition } from '../referenced-files.ts';
 import { sampleOf } from '../sample.ts';
@@ -59,6 +60,7 @@ function tasksOf(text: string, path: string, mapping: Mapping): TaskDefinition[]
   const answers = table.rows.map(({ cells }) => cells.get(answerColumn ?? '') ?? '');
   const checkOf = match === 'none' ? undefined : answerReader(answers, match, table.separator);
 
+  let characters = 0;
   return table.rows.map(({ line, cells, unusable }, index) => {
     const refuse = (problem: string, remedy: string): Error => rowError(path, line, problem, remedy);
     function cellOf(column: string | undefined): string {
@@ -71,6 +73,9 @@ function tasksOf(text: string, path: string, mapping: Mapping): TaskDefinition[]
         'Put a cell with line breaks in double quotes, or remove the row.',
       );
     }
+    characters += named.reduce((sum, name) => sum + cellOf(columnKey(name)).length, template?.length ?? 0);
+    if (characters > LIMITS.workloadTextMib * 2 ** 20)
+      throw refuse(`here the template's prompts grow past ${LIMITS.workloadTextMib} MiB`, 'Split the file.');
     const prompt = template?.replace(PLACEHOLDER, (_, name) => cellOf(columnKey(name))) ?? cellOf(promptColumn);
     if (prompt.trim() === '')
       throw refuse(`"${promptColumn || named[0]}" is empty`, 'Write the prompt, or remove the row.');

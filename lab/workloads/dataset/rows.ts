@@ -1,6 +1,7 @@
-import { findAmbiguity } from '../../files/json.ts';
-import { columnKey, MOST_ROWS, parseTable, type Table, type TableRow } from '../../files/table.ts';
+import { findAmbiguity, findExcess } from '../../files/json-scan.ts';
+import { columnKey, parseTable, type Table, type TableRow } from '../../files/table.ts';
 import { LabError, messageOf } from '../../format/errors.ts';
+import { LIMITS } from '../../format/limits.ts';
 
 /** A table in which some cells may be of no use as a prompt or an answer, each for its reason. */
 export interface Rows extends Omit<Table, 'rows' | 'separator'> {
@@ -15,6 +16,8 @@ export function rowError(path: string, line: number, problem: string, remedy: st
 
 function parseLine(text: string, path: string, line: number): Rows['rows'][number] {
   const remedy = 'A JSONL file has one whole JSON object on each line.';
+  const excess = findExcess(text);
+  if (excess) throw rowError(path, line, excess.problem, 'Mend that row.');
   let value: unknown;
   try {
     value = JSON.parse(text);
@@ -49,7 +52,7 @@ function parseJsonLines(text: string, path: string): Rows {
     if (written.trim() === '') continue;
     const row = parseLine(written.trim(), path, line);
     for (const key of row.cells.keys()) columns.add(key);
-    if (rows.push(row) > MOST_ROWS) throw rowError(path, line, `a file may have ${MOST_ROWS} rows`, 'Split it.');
+    if (rows.push(row) > LIMITS.rows) throw rowError(path, line, `a file may have ${LIMITS.rows} rows`, 'Split it.');
   }
   return { separator: undefined, columns: [...columns], rows };
 }

@@ -1,0 +1,54 @@
+import { LIMITS } from '../format/limits.ts';
+
+function endOfString(text: string, opening: number): number {
+  let at = opening + 1;
+  while (at < text.length && text[at] !== '"') at += text[at] === '\\' ? 2 : 1;
+  return at;
+}
+
+const TOO_DEEP = `it nests deeper than ${LIMITS.jsonLevels} levels`;
+/** No shorter text takes much memory to parse. */
+const HARMLESS_LENGTH = 2 ** 20;
+
+export interface JsonProblem {
+  offset: number;
+  problem: string;
+}
+
+/** What `JSON.parse` could run out of memory on. The text need not be JSON. */
+export function findExcess(text: string): JsonProblem | undefined {
+  if (text.length < HARMLESS_LENGTH) return undefined;
+  let [depth, values] = [0, 0];
+  for (let at = 0; at < text.length; at++) {
+    const character = text[at];
+    if (character === '"') at = endOfString(text, at);
+    else if (character === '}' || character === ']') depth--;
+    else if (character === '{' || character === '[' || character === ',') {
+      if (character !== ',' && ++depth > LIMITS.jsonLevels) return { offset: at, problem: TOO_DEEP };
+      if (++values > LIMITS.jsonValues) return { offset: at, problem: `it holds over ${LIMITS.jsonValues} values` };
+    }
+  }
+  return undefined;
+}
+
+/** `JSON.parse` keeps the last of two equal keys, so a file could show a reader one figure and us another. */
+export function findAmbiguity(validJson: string): JsonProblem | undefined {
+  const open: Set<string>[] = [];
+  let [start, end] = [0, 0];
+  for (let at = 0; at < validJson.length; at++) {
+    const character = validJson[at];
+    if (character === '"') {
+      start = at;
+      at = end = endOfString(validJson, at);
+    } else if (character === ':') {
+      const key: string = JSON.parse(validJson.slice(start, end + 1));
+      if (open.at(-1)?.has(key)) return { offset: start, problem: `the key ${JSON.stringify(key)} stands twice` };
+      open.at(-1)?.add(key);
+    } else if (character === '{' || character === '[') {
+      if (open.push(new Set()) > LIMITS.jsonLevels) return { offset: at, problem: TOO_DEEP };
+    } else if (character === '}' || character === ']') {
+      open.pop();
+    }
+  }
+  return undefined;
+}
