@@ -7,15 +7,20 @@ import { parseStartTime } from './process-parsers.ts';
 
 /** `lsof -F pn -iTCP`: a name is `address:port`, with `->address:port` after it once it is connected. */
 export function parseSockets(text: string): TcpSocket[] {
-  return text.split(/^p/m).flatMap((section) =>
-    [...section.matchAll(/^n\[?([^\s\]>]+?)\]?:(\d+)(?:->\S+:(\d+))?$/gm)].map(([, address = '', port, peerPort]) => ({
-      pids: [Number.parseInt(section, 10)],
-      user: null,
-      address,
-      port: Number(port),
-      peerPort: peerPort === undefined ? null : Number(peerPort),
-    })),
-  );
+  return text
+    .split(/^p(?=\d)/m)
+    .slice(1)
+    .flatMap((section) =>
+      [...section.matchAll(/^n\[?([^\s\]>]+?)\]?:(\d+)(?:->\S+:(\d+))?$/gm)].map(
+        ([, address = '', port, peerPort]) => ({
+          pids: [Number.parseInt(section, 10)],
+          user: null,
+          address,
+          port: Number(port),
+          peerPort: peerPort === undefined ? null : Number(peerPort),
+        }),
+      ),
+    );
 }
 
 export function macInquiry(system: System): Inquiry {
