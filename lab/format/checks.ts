@@ -76,6 +76,7 @@ export const CHECK_MEANINGS: Record<CheckCode, CheckMeaning> = {
   plugin_only: unknown('only the plug-in can know it'),
   probe_failed: unknown('the probe for it gave no answer'),
   cpu_use_unknown: unknown("other processes' use of the CPU could not be read"),
+  too_short: unknown("a repetition was too short to tell other processes' use of the CPU"),
   resumed_midway: unknown('a repetition was resumed, and its first part went unobserved'),
   nothing_measured: unknown('no measured repetition finished'),
 };

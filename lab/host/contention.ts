@@ -4,6 +4,8 @@ import type { Platform, ProcessTable } from './platform.ts';
 /** CPU time is counted in ticks of 10 ms, and a dozen counters each round to one. */
 export const MIN_WINDOW_SECONDS = 0.5;
 
+export const TOO_SHORT = "the repetition was too short for the clock's ticks";
+
 const SURVIVORS_METHOD =
   'ps -o time= of all other processes (a lower bound: a process of the runtime ended, and those that end are not counted)';
 
@@ -41,7 +43,7 @@ export function foreignCores(
   if (first.busySeconds === null || last.busySeconds === null || !before.has(lab)) {
     return unavailable(method, 'the system did not report CPU times');
   }
-  if (window < MIN_WINDOW_SECONDS) return unavailable(method, "the repetition was too short for the clock's ticks");
+  if (window < MIN_WINDOW_SECONDS) return unavailable(method, TOO_SHORT);
   if (!after.has(lab)) return unavailable(method, 'the system did not report CPU times');
   if (runtime.size === 0) {
     return unavailable(

@@ -1,6 +1,7 @@
 import type { HostSnapshot } from '../format/generated/host.ts';
 import type { Identity } from '../format/generated/identity.ts';
 import type { CheckCode, TrialSamples } from '../format/generated/trial.ts';
+import { TOO_SHORT } from '../host/contention.ts';
 
 const LEAST_LIMIT_CORES = 0.5;
 /** A desktop is never idle, and its background work fits on the cores that the runtime leaves. */
@@ -18,7 +19,7 @@ export function checkCpuContention(
   { runtime, placement }: Identity,
 ): CheckCode {
   if (placement.where !== 'local') return 'process_unknown';
-  const busy = samples.foreign_cpu_cores.value;
-  if (busy === null) return 'cpu_use_unknown';
-  return busy > contentionLimit(host.cpu.logical_cores.value ?? 1, runtime.threads) ? 'busy_process' : 'passed';
+  const busy = samples.foreign_cpu_cores;
+  if (busy.value === null) return busy.reason === TOO_SHORT ? 'too_short' : 'cpu_use_unknown';
+  return busy.value > contentionLimit(host.cpu.logical_cores.value ?? 1, runtime.threads) ? 'busy_process' : 'passed';
 }

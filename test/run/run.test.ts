@@ -4,10 +4,12 @@ import { describe, expect, test } from 'vitest';
 import { statusOf } from '../../lab/analysis/status.ts';
 import { extractRun } from '../../lab/extract/publish.ts';
 import { LabError } from '../../lab/format/errors.ts';
-import { contentionLimit } from '../../lab/run/contention.ts';
+import { TOO_SHORT } from '../../lab/host/contention.ts';
+import { checkCpuContention, contentionLimit } from '../../lab/run/contention.ts';
 import { runWorkload } from '../../lab/run/run.ts';
 import { RequestFailure } from '../../lab/runtimes/runtime.ts';
 import { verify } from '../../lab/verify/verify.ts';
+import { record } from '../support/records.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { scriptedRuntime } from '../support/scripted-runtime.ts';
 import { readJournal, SMOKE, workspace } from '../support/workspace.ts';
@@ -165,6 +167,16 @@ describe('faults', () => {
   ])('on %i cores with %s threads, others may use %d cores', (cores, threads, limit) =>
     expect(contentionLimit(cores, threads)).toBe(limit),
   );
+
+  test.each([
+    [{ value: 0.5 }, 'passed'],
+    [{ value: 0.51 }, 'busy_process'],
+    [{ value: null, reason: TOO_SHORT }, 'too_short'],
+    [{ value: null, reason: 'the system did not report CPU times' }, 'cpu_use_unknown'],
+  ])("others' use of the CPU at %j is %s", (foreign_cpu_cores, code) => {
+    const { host, identity } = record([], (own) => Object.assign(own.host.cpu.logical_cores, { value: 2 }));
+    expect(checkCpuContention({ foreign_cpu_cores }, host, identity)).toBe(code);
+  });
 });
 
 describe('stopping and resuming', () => {
