@@ -48,7 +48,9 @@ export function clientWatcher(
       const isOverspent =
         previous?.task === newest && mark.task - newest > costs.reduce((sum, cost) => sum + cost, idle);
       const isBusy = !mayBeOurs && after.some((slot) => slot.is_processing);
-      return wasBusy || isBusy || isOverspent || after.some(isStrange) ? 'other_client' : 'passed';
+      if (wasBusy || isBusy || isOverspent || after.some(isStrange)) return 'other_client';
+      // Slots that do not show our own requests would not show another's.
+      return mark.task < 0 ? 'not_reported' : 'passed';
     };
   };
 }

@@ -67,14 +67,15 @@ export async function meetLlamaServer(approach: Approach, greeting: Answer): Pro
     );
   }
 
+  async function loadedModels(): Promise<string[] | null> {
+    if (!isRouter) return [model];
+    const answer = await client.probe(MODELS_PATH);
+    return answer && namesOf(listOf(answer.json.data).filter(({ status }) => fieldsOf(status).value === 'loaded'));
+  }
+
   async function look(): Promise<Sight> {
-    const loaded = isRouter
-      ? namesOf(
-          listOf((await client.probe(MODELS_PATH))?.json.data).filter(
-            ({ status }) => fieldsOf(status).value === 'loaded',
-          ),
-        )
-      : [model];
+    const loaded = await loadedModels();
+    if (!loaded) return BLIND;
     const hasOtherModel = loaded.some((name) => name !== model);
     if (!loaded.includes(model)) return { ...BLIND, isResident: false, hasOtherModel };
     const now = (await client.probe(about('/props')))?.json;
