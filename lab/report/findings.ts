@@ -1,6 +1,6 @@
 import { cellLabel } from '../analysis/experiment.ts';
 import { METRICS } from '../analysis/metrics.ts';
-import { count, percent, signedPercent } from '../analysis/phrases.ts';
+import { count, signedPercent } from '../analysis/phrases.ts';
 import type { ComparisonTable } from '../compare/compare.ts';
 import { metricName, SPEEDS } from '../compare/figures.ts';
 import type { ComparedRow } from '../compare/ratios.ts';
@@ -8,7 +8,7 @@ import { type Judgement, joined } from '../compare/row.ts';
 import type { Comparison } from '../format/generated/experiment.ts';
 import { doubtsOn, type Finding, unverified } from './finding.ts';
 import { completedRows, labelsOf } from './labels.ts';
-import { withUnit } from './numbers.ts';
+import { formatShare, withUnit } from './numbers.ts';
 import { rankingFindings } from './ranking.ts';
 import { depthSeries } from './series.ts';
 
@@ -26,11 +26,11 @@ function verdictFinding({ design, imported }: Judgement, comparison: Comparison)
     worse: `${subject} is worse than ${baseline} in ${metric}`,
     equivalent: `${subject} and ${baseline} are equivalent in ${metric}`,
     inconclusive: `No clear difference between ${subject} and ${baseline} in ${metric}`,
-    insufficient: `Too few pairs to judge ${subject} against ${baseline} in ${metric}`,
+    insufficient: `Too little evidence to judge ${subject} against ${baseline} in ${metric}`,
   };
   if (comparison.metric === 'success_rate') {
     const [after, before] = [comparison.variant_median, comparison.baseline_median].map((share) =>
-      share === null ? 'unknown' : percent(share, 0),
+      share === null ? 'unknown' : formatShare(share),
     );
     return { claim: claims[verdict], support: `The share of tasks right is ${after}, against ${before}.` };
   }

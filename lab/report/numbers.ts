@@ -11,10 +11,16 @@ export function formatNumber(value: number): string {
   return Math.abs(value) >= 99.95 ? Math.round(value).toLocaleString('en-US') : value.toPrecision(3);
 }
 
+/** In whole percent, unless that would round a share to all or nothing. */
+export function formatShare(share: number): string {
+  if (share > 0 && share < 0.005) return '<1%';
+  return share >= 0.995 && share < 1 ? '>99%' : percent(share, 0);
+}
+
 /** A figure without its unit, unless the unit depends on the figure. */
 export function bareValue(value: number, unit: string): string {
   if (unit === 'bytes') return formatBytes(value);
-  if (unit === 'fraction') return percent(value, 0);
+  if (unit === 'fraction') return formatShare(value);
   return Number.isInteger(value) && unit === 'tokens' ? value.toLocaleString('en-US') : formatNumber(value);
 }
 

@@ -2,6 +2,7 @@ import { METRICS, type MetricId } from '../../analysis/metrics.ts';
 import { percent } from '../../analysis/phrases.ts';
 import { measuredSummary } from '../../analysis/summary.ts';
 import type { Analysis, Config, Summaries } from '../../format/generated/detail.ts';
+import { formatShare } from '../../report/numbers.ts';
 import { table } from '../table.ts';
 import { bareValue, withUnit } from './values.ts';
 
@@ -12,7 +13,7 @@ function remarkOn(id: MetricId, summaries: Summaries): string {
   if (id.startsWith('peak_')) return 'lower bound';
   if (id !== 'ttft_ms') return '';
   const share = medianIn(summaries, 'cached_share');
-  return share === null ? 'cached share unknown' : `${percent(share, 0)} of the prompt cached`;
+  return share === null ? 'cached share unknown' : `${formatShare(share)} of the prompt cached`;
 }
 
 function rowOf(id: MetricId, summaries: Summaries, failed: string): string[] {

@@ -1,6 +1,6 @@
 import { axesLabel } from '../../analysis/experiment.ts';
-import { percent } from '../../analysis/phrases.ts';
 import type { Experiment, ExperimentCell } from '../../format/generated/experiment.ts';
+import { formatShare } from '../../report/numbers.ts';
 import type { Rows } from '../../report/tables.ts';
 import { formatNumber } from '../terminal.ts';
 import { bareValue } from './values.ts';
@@ -65,7 +65,7 @@ export function cellRows(experiment: Experiment): string[][] {
     if (!figures) return [];
     const acceptance = figures.cases
       .flatMap(({ medians }) => medians.draft_acceptance ?? [])
-      .map((share) => percent(share, 0));
+      .map((share) => formatShare(share));
     const reproduces = texts?.seed_reproduces ?? null;
     const row = [
       labelOf({ cell, case: null, medians: {} }, experiment),

@@ -1,12 +1,12 @@
 import * as Plot from '@observablehq/plot';
 import { METRICS, type MetricId } from '../../analysis/metrics.ts';
-import { percent } from '../../analysis/phrases.ts';
 import { MEMORIES, SPEEDS } from '../../compare/figures.ts';
 import type { ComparedRow } from '../../compare/ratios.ts';
 import { joined, workOf } from '../../compare/row.ts';
 import { groupBy } from '../../format/group.ts';
 import { maximumOf } from '../../stats/describe.ts';
 import { figureText, timesText } from '../columns.ts';
+import { formatShare } from '../numbers.ts';
 import { axisUnit, type Chart, inChunks, PAPER, rowCaptions, rowLayout, SOFT, subtitleOf } from './figure.ts';
 import type { Naming } from './naming.ts';
 
@@ -21,7 +21,7 @@ function captionOf(row: ComparedRow, metric: MetricId, isRanked: boolean): strin
 }
 
 function qualifiersOf({ figures: { cached_share }, imported }: ComparedRow, metric: MetricId): string[] {
-  const cached = cached_share ? `${percent(cached_share.value, 0)} cached` : 'cache unknown';
+  const cached = cached_share ? `${formatShare(cached_share.value)} cached` : 'cache unknown';
   return [...(metric === 'ttft_ms' ? [cached] : []), ...(imported ? ['unverified'] : [])];
 }
 
