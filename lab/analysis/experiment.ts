@@ -1,6 +1,7 @@
 import type { Detail, Summaries } from '../format/generated/detail.ts';
 import type { Axes, CellFigures, Design, Experiment } from '../format/generated/experiment.ts';
 import type { Request } from '../format/generated/trial.ts';
+import { SAME_PROMPT_SETTINGS } from '../format/settings.ts';
 import { medianOf, quotient } from '../stats/describe.ts';
 import { compareAccuracy, compareArms } from './arms.ts';
 import { excludedIndices } from './exclusions.ts';
@@ -33,18 +34,12 @@ function mediansOf(summaries: Summaries): Record<string, number> {
   return Object.fromEntries(medians);
 }
 
-/** Cells that differ only in sampling share a prompt, which the first of them pays for. */
+/** Cells that differ only in such settings as sampling share a prompt, which the first of them pays for. */
 function promptSharers(cell: CellRecord, cells: readonly CellRecord[]): Detail[] {
-  const perRequest = /^(sampling|temperature|top_k|top_p|min_p|\w+_penalty|seed|max_output_tokens)$/;
-  const key = ({ variant, axes }: CellRecord): string =>
-    cellLabel({
-      variant,
-      axes: Object.fromEntries(
-        Object.entries(axes)
-          .filter(([axis]) => !perRequest.test(axis))
-          .sort(),
-      ),
-    });
+  const key = ({ variant, axes }: CellRecord): string => {
+    const ofPrompt = Object.entries(axes).filter(([axis]) => !SAME_PROMPT_SETTINGS.has(axis));
+    return JSON.stringify([variant, ofPrompt.sort()]);
+  };
   return cells.flatMap((other) => (key(other) === key(cell) ? (other.detail ?? []) : []));
 }
 

@@ -1,22 +1,10 @@
 import type { StoredCell } from '../format/generated/plan.ts';
 import type { Settings } from '../format/generated/settings.ts';
-import { SAMPLING_KEYS } from '../format/sampling.ts';
+import { SAME_PROMPT_SETTINGS } from '../format/settings.ts';
 import { suitableContext } from '../workloads/context.ts';
 
 /** Settings that only shape requests or the schedule. Any other one needs a runtime of its own. */
-const PER_REQUEST = new Set<string>([
-  'max_output_tokens',
-  'warmups',
-  'repetitions',
-  'sampling',
-  ...SAMPLING_KEYS,
-  'depth',
-  'limit',
-  'publish',
-  'timeout',
-  'cooldown',
-  'labels',
-] satisfies (keyof Settings)[]);
+const PER_REQUEST = new Set([...SAME_PROMPT_SETTINGS, 'depth', 'limit']);
 
 /** The settings that decide which process answers. Two cells with equal ones can share it, and its cache. */
 export function launchOf({ settings, config, workload }: StoredCell): Settings {
