@@ -1,10 +1,9 @@
-import { availableParallelism } from 'node:os';
-import type { DraftSettings } from '../format/generated/identity.ts';
 import type { RuntimeId, Settings } from '../format/generated/settings.ts';
 import { suggest } from '../format/nearest.ts';
 import { isPluginId } from '../format/plugins.ts';
 import { isLocalModel } from '../runtimes/server/artifact.ts';
 import { Missing, type Original } from './original.ts';
+import { tuningOf } from './tuning.ts';
 import { type FoundWeights, findWeights } from './weights.ts';
 
 /** All that may name a file, a program or an address comes from here, and so from the user. */
@@ -56,33 +55,6 @@ async function weightsFor(
   return { weights: missing, isFile: false };
 }
 
-function draftingAs({ kind, window, shortest_match, least_confidence }: DraftSettings): Settings {
-  return {
-    ...(window !== null && { spec: window }),
-    ...(shortest_match !== undefined && { suffix_draft: shortest_match }),
-    ...(least_confidence !== undefined && { spec_min_p: least_confidence }),
-    ...((kind === 'suffix' || kind === 'layer') && { drafter: kind }),
-  };
-}
-
-function tuning(original: Original, runtime: RuntimeId, setsThreads: boolean): Omit<FoundRuntime, 'weights'> {
-  const { threads = null, draft = null } = original.detail?.record.identity.runtime ?? {};
-  const [settings, caveats]: [Settings, string[]] = [{}, []];
-  if (threads !== null && setsThreads) {
-    if (threads <= availableParallelism()) settings.threads = threads;
-    else
-      caveats.push(`The original had ${threads} threads, more than this machine runs at once, so the default is used.`);
-  }
-  if (draft?.window && runtime === 'native' && original.extract.runtime.id === 'native') {
-    if (draft.layer_digest === undefined) Object.assign(settings, draftingAs(draft));
-    else
-      caveats.push(
-        `The original drafted with a layer from another file (${draft.layer_digest}); this run does not draft.`,
-      );
-  }
-  return { settings, caveats };
-}
-
 function missingRuntime(wanted: string): Missing {
   if (wanted === 'command') {
     const why = 'It was measured by running a command, and the lab runs no command that an extract names.';
@@ -110,6 +82,6 @@ export async function findRuntime(original: Original, choices: Choices): Promise
   if (missing.length > 0) return missing;
 
   const launch = runtime !== 'native' && isFile && url === undefined;
-  const { settings, caveats } = tuning(original, runtime, launch || runtime === 'native' || runtime === 'ollama');
+  const { settings, caveats } = tuningOf(original, runtime, launch || runtime === 'native' || runtime === 'ollama');
   return { settings: { runtime, url, ...(launch && { launch }), ...weights.settings, ...settings }, weights, caveats };
 }

@@ -216,3 +216,30 @@ describe("a bundle's strings", () => {
     expect(await refusal(path, { model: 'weights.gguf' })).toContain('neither bundled nor published');
   });
 });
+
+describe("the engine's tuning", () => {
+  const digest = `sha256:${'b'.repeat(64)}`;
+  const both = { kind: 'suffix+layer', window: 4, shortest_match: 3, least_confidence: 0.5 };
+  const stream = { arena_bytes: 2.5 * 2 ** 20, io: 'direct', io_threads: 3, prefetch: 2, profile_digest: null };
+  const arena = { arena_mb: 2.5, io_threads: 3, prefetch: 2 };
+  const none = { spec: undefined, drafter: undefined, arena_mb: undefined };
+
+  test.each([
+    [{ draft: both }, 'native', { spec: 4, suffix_draft: 3, spec_min_p: 0.5 }, /^$/],
+    [
+      { draft: { kind: 'layer', window: 2, least_confidence: 0 } },
+      'native',
+      { spec: 2, spec_min_p: 0, drafter: 'layer' },
+      /^$/,
+    ],
+    [{ draft: { ...both, layer_digest: digest } }, 'native', {}, /layer from another file/],
+    [{ expert_stream: stream }, 'native', arena, /^$/],
+    [{ expert_stream: { ...stream, profile_digest: digest } }, 'native', arena, /from a profile/],
+    [{ draft: both, expert_stream: stream }, 'llama-server', {}, /drafted.*read experts from disk/],
+  ])('%j on %s is repeated, or said not to be', async (tuned, runtime, settings, caveats) => {
+    const folder = await handMade((own) => Object.assign(own.identity.runtime, { id: 'native', threads: 1, ...tuned }));
+    const plan = await planReproduction(folder, { runtime, model: 'weights.gguf' });
+    expect({ ...none, ...plan.settings }).toMatchObject({ ...none, ...settings });
+    expect(plan.caveats.join()).toMatch(caveats);
+  });
+});
