@@ -37,8 +37,7 @@ export async function withStation<T>(options: MeasureOptions, measure: (station:
     const host = await captureHost(system);
     return await measure({ host, system, bench, nonce, signal, onProgress });
   } finally {
-    await bench.clear();
-    await awake.release();
-    await lock.release();
+    // A library's caller lives on, and would hold the lock for good if a runtime failed to close.
+    await bench.clear().finally(awake.release).finally(lock.release);
   }
 }
