@@ -61,13 +61,13 @@ function hostReasons({ pressureLevel: level, power, hostWorsened }: Evidence): R
   return hostWorsened ? [...reasons, ['medium', HOST_WORSENED]] : reasons;
 }
 
-const LEVELS: readonly ConfidenceLevel[] = ['low', 'medium', 'high'];
+export const CONFIDENCE_LEVELS: readonly string[] = ['low', 'medium', 'high'];
 
 /** Lists what holds the level down, worst first; for high confidence, what earns it. */
 export function assessConfidence(evidence: Evidence): Confidence {
   const reasons = [repetitionReasons, checkReasons, speedReasons, hostReasons]
     .flatMap((reasonsFrom) => reasonsFrom(evidence))
-    .sort(([a], [b]) => LEVELS.indexOf(a) - LEVELS.indexOf(b));
+    .sort(([a], [b]) => CONFIDENCE_LEVELS.indexOf(a) - CONFIDENCE_LEVELS.indexOf(b));
   const level = reasons[0]?.[0] ?? 'low';
   return { level, reasons: reasons.filter(([own]) => level === 'high' || own !== 'high').map(([, text]) => text) };
 }

@@ -4,19 +4,14 @@ import { groupBy } from '../format/group.ts';
 import { suggest } from '../format/nearest.ts';
 import { axisValue, nameKey } from './differences.ts';
 import type { ComparedRow } from './ratios.ts';
-import { AXES, NO_CONDITIONS, type Row, workOf } from './row.ts';
+import { AXES, CONDITION_NAMES, type Row, workOf } from './row.ts';
 
 type Read = (row: Row) => string | null;
 
 /** What rows can be filtered, grouped and sorted by. */
 const FIELDS: Record<string, Read> = {
   ...Object.fromEntries(AXES.map((axis): [string, Read] => [axis, (row) => axisValue(row, axis)])),
-  ...Object.fromEntries(
-    Object.keys(NO_CONDITIONS).map((name): [string, Read] => [
-      name,
-      (row) => row.conditions[name as keyof Row['conditions']],
-    ]),
-  ),
+  ...Object.fromEntries(CONDITION_NAMES.map((name): [string, Read] => [name, (row) => row.conditions[name]])),
   case: workOf,
   depth: ({ depth }) => depth?.toString() ?? null,
   variant: ({ variant }) => variant,

@@ -4,11 +4,11 @@ import { suggest } from '../format/nearest.ts';
 import type { Observed } from '../format/progress.ts';
 import { arranger, isMetricName, metricNamed, rowFilter } from './arrange.ts';
 import { varyingAxes, withOneNamePerDigest } from './differences.ts';
-import { COMPARED_METRICS, metricName } from './figures.ts';
+import { COMPARED_METRICS, metricName, RATES } from './figures.ts';
 import type { Inputs } from './inputs.ts';
 import { loadInputs } from './load.ts';
 import { type ComparedRow, withRatios } from './ratios.ts';
-import { AXES, type Axis, NO_CONDITIONS, type Row } from './row.ts';
+import { AXES, type Axis, CONDITION_NAMES, type Row } from './row.ts';
 
 export interface CompareOptions extends Observed {
   /** The axis along which ratios are given. It is inferred where only one differs. */
@@ -38,12 +38,12 @@ export interface ComparisonTable extends Inputs {
 function notesOn(rows: readonly ComparedRow[], vary: Axis | null): string[] {
   const distinct = (read: (row: Row) => unknown): number => new Set(rows.map(read).filter(Boolean)).size;
   const axes = varyingAxes(rows);
-  const conditions = (Object.keys(NO_CONDITIONS) as (keyof Row['conditions'])[])
-    .filter((name) => name !== 'weights' || (vary !== 'model' && vary !== 'quantization'))
-    .filter(
-      (name) => new Set(rows.filter(({ imported }) => !imported).flatMap((row) => row.conditions[name] ?? [])).size > 1,
-    );
-  const mixed = (['decode_tokens_per_s', 'prefill_tokens_per_s'] as const).filter(
+  const conditions = CONDITION_NAMES.filter(
+    (name) => name !== 'weights' || (vary !== 'model' && vary !== 'quantization'),
+  ).filter(
+    (name) => new Set(rows.filter(({ imported }) => !imported).flatMap((row) => row.conditions[name] ?? [])).size > 1,
+  );
+  const mixed = RATES.filter(
     (id) => distinct((row) => row.figures[id]?.clock) > 1 || rows.some((row) => row.figures[id]?.clock === 'mixed'),
   );
   const imported = rows.filter((row) => row.imported).length;

@@ -1,4 +1,4 @@
-import { AXES, type Axis, type Conditions, joined, type Row } from './row.ts';
+import { AXES, type Axis, CONDITION_NAMES, joined, type Row } from './row.ts';
 
 export interface Differences {
   /** What makes the two rows measurements of different things. With any of these there is no ratio. */
@@ -42,9 +42,7 @@ export function differencesOf(row: Row, baseline: Row, vary: Axis | null): Diffe
   const unknown: string[] = [];
   const aspects = [
     ...AXES.map((axis) => [axis, row[axis], baseline[axis]] as const),
-    ...(Object.keys(row.conditions) as (keyof Conditions)[]).map(
-      (name) => [name, row.conditions[name], baseline.conditions[name]] as const,
-    ),
+    ...CONDITION_NAMES.map((name) => [name, row.conditions[name], baseline.conditions[name]] as const),
   ];
   for (const [name, own, other] of aspects) {
     if (own === null || other === null) {

@@ -4,13 +4,11 @@ import { summarise } from '../analysis/summary.ts';
 import type { Trial } from '../analysis/trial.ts';
 import type { Clock, Figure, Row } from './row.ts';
 
+export const RATES: readonly MetricId[] = ['decode_tokens_per_s', 'prefill_tokens_per_s'];
+export const REQUEST_SPEEDS: readonly MetricId[] = [...RATES, 'ttft_ms'];
+
 /** The first of these that rows have is the one that their ratio shows. */
-export const SPEEDS: readonly MetricId[] = [
-  'decode_tokens_per_s',
-  'prefill_tokens_per_s',
-  'ttft_ms',
-  'aggregate_output_tokens_per_s',
-];
+export const SPEEDS: readonly MetricId[] = [...REQUEST_SPEEDS, 'aggregate_output_tokens_per_s'];
 export const MEMORIES: readonly MetricId[] = ['peak_rss_bytes', 'peak_phys_footprint_bytes', 'peak_gpu_memory_bytes'];
 export const COMPARED_METRICS: readonly MetricId[] = [
   ...SPEEDS,
@@ -46,7 +44,7 @@ export function collectFigures(
 }
 
 export function driftCautions(figures: Row['figures']): string[] {
-  return (['decode_tokens_per_s', 'prefill_tokens_per_s', ...MEMORIES] as const).flatMap((id) => {
+  return [...RATES, ...MEMORIES].flatMap((id) => {
     const drift = figures[id]?.drift;
     return drift?.drifting ? `${metricName(id)} drifts ${signedPercent(drift.change, 0)}` : [];
   });

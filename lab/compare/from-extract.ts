@@ -8,7 +8,7 @@ import { failedRequestsOf, measuredOf, successfulRequestsOf, type Trial } from '
 import { excludedInExtract, trialsOfExtract } from '../extract/trials.ts';
 import type { Detail, PublicRecord } from '../format/generated/detail.ts';
 import type { Extract } from '../format/generated/extract.ts';
-import type { Verified } from '../verify/open.ts';
+import type { Verified } from '../verify/opened.ts';
 import { declaredFigures } from './declared.ts';
 import { collectFigures, driftCautions, figureOf } from './figures.ts';
 import {

@@ -6,10 +6,10 @@ import { groupBy } from '../format/group.ts';
 import { trialOf } from '../importers/trial.ts';
 import { totalOf } from '../stats/describe.ts';
 import type { Verification } from '../verify/answer.ts';
-import { collectFigures, driftCautions, figureOf } from './figures.ts';
+import { collectFigures, driftCautions, figureOf, RATES } from './figures.ts';
 import { type Figure, type Judgement, joined, knownTexts, type Loaded, NO_CONDITIONS, type Row, rowOf } from './row.ts';
 
-export const IMPORTED = 'imported, unverified';
+const IMPORTED = 'imported, unverified';
 
 const CAUTIONS: Partial<Record<ImportFlag['code'], string>> = {
   crashed: 'a run crashed',
@@ -17,7 +17,6 @@ const CAUTIONS: Partial<Record<ImportFlag['code'], string>> = {
   impossible: 'impossible figure',
   failed_requests: 'requests failed',
 };
-const JUDGED: readonly MetricId[] = ['decode_tokens_per_s', 'prefill_tokens_per_s'];
 
 function rowOfResult(source: string, result: ImportedResult, metrics: readonly MetricId[]): Row {
   const { format, status, hardware, runtime, runtime_version, model, quantization, variant, depth, settings, flags } =
@@ -98,7 +97,7 @@ export function judgeImport({ id, results }: Import): Judgement | undefined {
     const variants = ofCase.filter(({ role }) => role === 'variant');
     if (!baseline) return [];
     return variants.flatMap((variant) =>
-      JUDGED.map((metric) => ({ variant, metric, pairs: pairsOf(baseline, variant, metric) })),
+      RATES.map((metric) => ({ variant, metric, pairs: pairsOf(baseline, variant, metric) })),
     );
   });
   if (questions.length === 0) return undefined;

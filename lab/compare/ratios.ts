@@ -3,7 +3,7 @@ import { LabError } from '../format/errors.ts';
 import { groupBy } from '../format/group.ts';
 import { axisValue, type Differences, differencesOf, nameKey } from './differences.ts';
 import { SPEEDS } from './figures.ts';
-import { AXES, type Axis, type Row, workOf } from './row.ts';
+import { AXES, type Axis, groupByWork, type Row } from './row.ts';
 
 export interface ComparedRow extends Row, Differences {
   /** Unique among the rows of a comparison. */
@@ -121,6 +121,6 @@ export function withRatios(rows: readonly Row[], options: RatioOptions, paths: M
   const completed = compared.filter(({ status }) => status === 'completed');
   if (completed.length === 0) return compared;
   const isBaseline = baselineTest(completed, options, paths);
-  for (const group of groupBy(completed, (row) => workOf(row) ?? '')) compareWithin(group, isBaseline, options);
+  for (const group of groupByWork(completed)) compareWithin(group, isBaseline, options);
   return compared;
 }

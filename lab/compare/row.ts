@@ -1,6 +1,7 @@
 import type { MetricId } from '../analysis/metrics.ts';
 import type { Accuracy, RepetitionValue, Summary } from '../format/generated/detail.ts';
 import type { Experiment, ExperimentCell } from '../format/generated/experiment.ts';
+import { groupBy } from '../format/group.ts';
 import type { Verification } from '../verify/answer.ts';
 import type { DeclaredFigure } from './declared.ts';
 
@@ -108,6 +109,8 @@ export const NO_CONDITIONS: Conditions = {
   output_limit: null,
 };
 
+export const CONDITION_NAMES = Object.keys(NO_CONDITIONS) as (keyof Conditions)[];
+
 export function rowOf(source: string, known: Partial<Row>): Row {
   return {
     source,
@@ -153,4 +156,8 @@ export function joined(parts: readonly unknown[], separator = ' '): string | nul
 /** Rows are compared only with those that did the same piece of work. */
 export function workOf(row: Row): string | null {
   return joined([row.experiment, joined([row.case, row.point, row.depth && `depth ${row.depth}`], ', ')], ': ');
+}
+
+export function groupByWork<T extends Row>(rows: readonly T[]): [T, ...T[]][] {
+  return groupBy(rows, (row) => workOf(row) ?? '');
 }

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { withBaselines } from '../analysis/experiment.ts';
-import { LabError } from '../format/errors.ts';
+import { LabError, withSubject } from '../format/errors.ts';
 import type { Shard } from '../format/generated/experiment.ts';
 import { RUN_FILES } from '../format/versions.ts';
 import { type ExperimentPlan, planExperiment } from '../plan/experiment/plan.ts';
@@ -44,7 +44,7 @@ async function preflight(
     } catch (error) {
       signal?.throwIfAborted();
       if (!(error instanceof LabError)) throw error;
-      const fault = new LabError(error.code, `${cell.id}: ${error.message}`, error.remedy, { cause: error });
+      const fault = withSubject(error, cell.id);
       if (!CELL_FAULTS.has(error.code)) throw fault;
       faults.push(fault);
     }

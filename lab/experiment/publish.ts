@@ -73,6 +73,21 @@ function outputComparisons(pairs: [FinishedCell, FinishedCell][], words: string[
     });
 }
 
+function byCell<T>(cells: FinishedCell[], valueFor: (cell: FinishedCell) => T | undefined): Record<string, T> {
+  const entries = cells.map((cell) => [cellLabel(cell), valueFor(cell)]);
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+}
+
+function flippedByCell(pairs: [FinishedCell, FinishedCell][]): PublishedExperiment['flipped'] {
+  const flipped: PublishedExperiment['flipped'] = {};
+  for (const [base, cell] of pairs) {
+    if (!base.detail || !cell.detail) continue;
+    const { gained, lost } = flippedTasks([base.detail, cell.detail]);
+    if (gained.length + lost.length > 0) flipped[cellLabel(cell)] = { gained, lost };
+  }
+  return flipped;
+}
+
 /** Seals and extracts every cell that has ended, and writes the public summary that names those extracts. */
 export async function publishExperiment(
   plan: ExperimentPlan,
@@ -117,21 +132,7 @@ export async function publishExperiment(
   const folder = join(await prepareExtractsFolder(out), basename(files.folder));
   await writeSealedFolder(folder, { [EXPERIMENT_FILE]: experiment });
 
-  const byCell = <T>(
-    list: FinishedCell[],
-    valueFor: (cell: FinishedCell, at: number) => T | undefined,
-  ): Record<string, T> =>
-    Object.fromEntries(
-      list.map((cell, at) => [cellLabel(cell), valueFor(cell, at)]).filter(([, value]) => value !== undefined),
-    );
-  const flipped = byCell(
-    pairs.map(([, cell]) => cell),
-    ({ detail }, at) => {
-      const base = pairs[at]?.[0].detail;
-      const { gained = [], lost = [] } = base && detail ? flippedTasks([base, detail]) : {};
-      return gained.length + lost.length > 0 ? { gained, lost } : undefined;
-    },
-  );
+  const flipped = flippedByCell(pairs);
   if (Object.keys(flipped).length > 0)
     await writeFile(join(files.folder, 'flipped.json'), formatJson(flipped), { mode: 0o600 });
   return {

@@ -63,6 +63,11 @@ export function withAdvice(error: unknown, advice: string): unknown {
     : error;
 }
 
+/** The same error, said of `subject`. */
+export function withSubject(error: LabError, subject: string): LabError {
+  return new LabError(error.code, `${subject}: ${error.message}`, error.remedy, { cause: error });
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -1,4 +1,5 @@
 import { NewerFormat } from './errors.ts';
+import { objectOf } from './json-object.ts';
 import { VERSIONS } from './versions.ts';
 
 /** The `schema` of each kind of file, without its number, and the highest number that is known here. */
@@ -13,12 +14,8 @@ const FORMATS = new Map([
 
 type Known = typeof FORMATS extends Map<string, infer Entry> ? Entry : never;
 
-function fieldsOf(value: unknown): Record<string, unknown> {
-  return typeof value === 'object' && value !== null ? (value as Record<string, unknown>) : {};
-}
-
 export function formatOf(value: unknown): (Known & { id: string; version: number }) | undefined {
-  const { schema } = fieldsOf(value);
+  const { schema } = objectOf(value);
   const [id, name = '', version] = (typeof schema === 'string' && /^(.{1,64})\/(\d{1,9})$/.exec(schema)) || [];
   const known = (FORMATS as Map<string, Known>).get(name);
   return id && known ? { ...known, id, version: Number(version) } : undefined;
@@ -28,11 +25,11 @@ export function formatOf(value: unknown): (Known & { id: string; version: number
 export function requireKnownFormat(value: unknown, path: string): void {
   const format = formatOf(value);
   if (format && format.version > format.newest) throw new NewerFormat(path, format.id);
-  const { methodology_version: methodology, versions } = fieldsOf(value);
+  const { methodology_version: methodology, versions } = objectOf(value);
   const [suffix, own] = (typeof methodology === 'string' && /aiglab\.(\d{1,9})$/.exec(methodology)) || [];
   if (Number(own) > VERSIONS.methodology) throw new NewerFormat(path, `methodology ${suffix}`);
   for (const [part, known] of Object.entries(VERSIONS)) {
-    const stated = fieldsOf(versions)[part];
+    const stated = objectOf(versions)[part];
     if (typeof stated === 'number' && stated > known) throw new NewerFormat(path, `${part} ${stated}`);
   }
 }

@@ -1,3 +1,4 @@
+import { sum } from 'simple-statistics';
 import { measured, type Reading, unavailable } from '../format/reading.ts';
 import type { Platform, ProcessTable } from './platform.ts';
 
@@ -17,8 +18,6 @@ export interface CpuMark {
   probeSeconds: number;
   processes: ProcessTable;
 }
-
-const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
 /** The nearest ancestor that lasted: the CPU time of a process that ended has passed to it. */
 function heirOf(pid: number, first: ProcessTable, last: ProcessTable): number | undefined {

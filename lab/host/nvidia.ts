@@ -1,8 +1,9 @@
 import type { GpuDevice } from '../format/generated/host.ts';
+import { totalOf } from '../stats/describe.ts';
 import { gpuDevice } from './gpu-device.ts';
 import type { Gauge } from './platform.ts';
 import type { System } from './system.ts';
-import { MIB, nameIn, numberIn, readingOf, scaled, totalOf } from './values.ts';
+import { MIB, nameIn, numberIn, readingOf, scaled } from './values.ts';
 
 const LINUX_FOLDERS = [
   '/usr/bin',

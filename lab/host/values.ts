@@ -20,12 +20,6 @@ export function scaled(value: number | null | undefined, unit: number): number |
   return value === null || value === undefined ? null : Math.round(value * unit);
 }
 
-/** The sum, which is unknown if any part is, or if there are none. */
-export function totalOf(parts: readonly (number | null | undefined)[]): number | null {
-  const known = parts.filter((part) => typeof part === 'number');
-  return known.length > 0 && known.length === parts.length ? known.reduce((sum, part) => sum + part) : null;
-}
-
 /** A product's name on one line, as the schema allows it. */
 export function nameIn(text: unknown): string | null {
   if (typeof text !== 'string') return null;

@@ -3,17 +3,9 @@ import { join } from 'node:path';
 import { createAtomically } from '../files/atomic.ts';
 import { cachePath } from '../files/locations.ts';
 import { sha256 } from '../files/sha256.ts';
+import type { ModelSource } from '../format/generated/identity.ts';
+import { objectOf } from '../format/json-object.ts';
 import { shardNames } from './gguf/shards.ts';
-import { objectOrEmpty } from './json.ts';
-
-export interface ModelSource {
-  repository: string;
-  /** The commit. */
-  revision: string;
-  /** The GGUF's name in the repository; null for one that we converted. */
-  file: string | null;
-  converted: boolean;
-}
 
 /** What a pull or a conversion left in the cache. */
 export interface ModelRecord {
@@ -61,7 +53,7 @@ function recordPath(key: RecordKey): string {
 /** A record that is unreadable, or whose files were deleted, is as good as none: the model is fetched again. */
 async function loadRecord(location: string): Promise<CachedModel | undefined> {
   try {
-    const record = objectOrEmpty(JSON.parse(await readFile(location, 'utf8'))) as Partial<ModelRecord>;
+    const record = objectOf(JSON.parse(await readFile(location, 'utf8'))) as Partial<ModelRecord>;
     if (typeof record.path !== 'string' || typeof record.sha256 !== 'string') return undefined;
     const path = join(modelsPath(), record.path);
     const parts = await Promise.all(shardNames(path).map((part) => stat(part)));

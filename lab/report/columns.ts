@@ -2,8 +2,7 @@ import { METRICS, type MetricId } from '../analysis/metrics.ts';
 import { axisValue } from '../compare/differences.ts';
 import { MEMORIES, metricName } from '../compare/figures.ts';
 import type { ComparedRow } from '../compare/ratios.ts';
-import { AXES, type Conditions, type Figure, NO_CONDITIONS, workOf } from '../compare/row.ts';
-import { groupBy } from '../format/group.ts';
+import { AXES, CONDITION_NAMES, type Figure, groupByWork, workOf } from '../compare/row.ts';
 import { shownAxes } from './labels.ts';
 import { bareValue } from './numbers.ts';
 import type { Rows } from './tables.ts';
@@ -95,9 +94,7 @@ export function columnsFor(rows: readonly ComparedRow[]): Column[] {
     id === 'peak_phys_footprint_bytes' &&
     rows.every((row) => row.figures.peak_rss_bytes && !row.settings.os?.startsWith('macOS'));
   const workloadText = (row: ComparedRow): string => row.conditions.workload?.replace(/ sha256:\w+$/, '') ?? 'unknown';
-  const mixesWorkloads = groupBy(rows, (row) => workOf(row) ?? '').some(
-    (own) => new Set(own.map(workloadText)).size > 1,
-  );
+  const mixesWorkloads = groupByWork(rows).some((own) => new Set(own.map(workloadText)).size > 1);
   const columns: Column[] = [
     { heading: 'case', text: (row) => workOf(row) ?? UNKNOWN },
     ...shownAxes(rows).map((axis) => ({
@@ -140,13 +137,12 @@ export function dataRows(rows: readonly ComparedRow[], metrics: readonly MetricI
     'depth',
   ] as const;
   const results = ['metric', 'baseline', 'ratio', 'confidence'] as const;
-  const conditions = Object.keys(NO_CONDITIONS) as (keyof Conditions)[];
   const parts = ['statistic', 'n', 'min', 'max', 'stdev', 'clock'] as const;
   return [
-    [...names, ...conditions, ...metrics, 'tasks_right', 'tasks', ...results, ...parts, 'remarks'],
+    [...names, ...CONDITION_NAMES, ...metrics, 'tasks_right', 'tasks', ...results, ...parts, 'remarks'],
     ...rows.map((row) => [
       ...names.map((name) => row[name]),
-      ...conditions.map((name) => row.conditions[name]),
+      ...CONDITION_NAMES.map((name) => row.conditions[name]),
       ...metrics.map((id) => row.figures[id]?.value ?? null),
       row.tasks?.right ?? null,
       row.tasks?.tasks ?? null,

@@ -2,7 +2,7 @@ import { cellLabel } from '../analysis/experiment.ts';
 import { METRICS } from '../analysis/metrics.ts';
 import { count, signedPercent } from '../analysis/phrases.ts';
 import type { ComparisonTable } from '../compare/compare.ts';
-import { metricName, SPEEDS } from '../compare/figures.ts';
+import { metricName, RATES } from '../compare/figures.ts';
 import type { ComparedRow } from '../compare/ratios.ts';
 import { type Judgement, joined } from '../compare/row.ts';
 import type { Comparison } from '../format/generated/experiment.ts';
@@ -47,7 +47,7 @@ function verdictFinding({ design, imported }: Judgement, comparison: Comparison)
 }
 
 function depthFindings(rows: ComparedRow[], labels: Map<number, string>): Finding[] {
-  return SPEEDS.slice(0, 2).flatMap((metric) =>
+  return RATES.flatMap((metric) =>
     depthSeries(rows, metric, labels)
       .slice(0, 1)
       .flatMap(({ label, points }) => {

@@ -1,6 +1,6 @@
 import { axisValue, shortDigests } from '../compare/differences.ts';
 import type { ComparedRow } from '../compare/ratios.ts';
-import { AXES, type Axis, type Judgement, joined, type Row, workOf } from '../compare/row.ts';
+import { AXES, type Axis, groupByWork, type Judgement, joined, type Row, workOf } from '../compare/row.ts';
 import { groupBy } from '../format/group.ts';
 
 export function completedRows<T extends Row>(rows: readonly T[]): T[] {
@@ -80,7 +80,7 @@ export function labelsOf(rows: readonly ComparedRow[]): Map<number, string> {
     const traits = tellingParts(alike, traitsOf(alike), workOf).slice(0, 2);
     const fuller = (row: Row): string => [nameOf(row), ...traits.map((part) => part(row))].join(' · ');
     for (const same of groupBy(alike, fuller)) {
-      const works = groupBy(same, (row) => workOf(row) ?? '');
+      const works = groupByWork(same);
       const isRepeated = works.some((work) => work.length > 1);
       const runs = new Map<string, number>();
       for (const own of works.flatMap((work) => groupBy(work, ({ source }) => source))) {

@@ -1,5 +1,5 @@
 import { METRICS, type MetricId } from '../analysis/metrics.ts';
-import { metricName, SPEEDS } from '../compare/figures.ts';
+import { metricName, RATES, SPEEDS } from '../compare/figures.ts';
 import type { ComparedRow } from '../compare/ratios.ts';
 import { BUSY_HOST, type Figure, workOf } from '../compare/row.ts';
 import { groupBy } from '../format/group.ts';
@@ -103,7 +103,7 @@ export function rankingFindings(rows: readonly ComparedRow[], labels: Map<number
     .flatMap((peers) => {
       const isShared = (id: MetricId): boolean =>
         peers.every((row) => row.baseline === row.id || row.ratios[id] !== undefined);
-      const also = groups.length === 1 ? SPEEDS.slice(0, 2).filter(isShared) : [];
+      const also = groups.length === 1 ? RATES.filter(isShared) : [];
       return [...new Set([peers[0].metric ?? [], also].flat())].flatMap((metric) => rankingOf(peers, metric, labels));
     });
   return [...groupBy(rankings, ({ metric }) => metric).flatMap(summaryOf), ...rankings.map(findingOf)];

@@ -1,5 +1,5 @@
 import { cacheOf } from '../format/cache.ts';
-import { LabError } from '../format/errors.ts';
+import { LabError, withSubject } from '../format/errors.ts';
 import type { Slot } from '../format/generated/plan.ts';
 import type { Cell } from '../plan/plan.ts';
 import type { Runtime } from '../runtimes/runtime.ts';
@@ -18,8 +18,7 @@ async function naming<T>(task: Task, work: () => T | Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (error) {
-    if (!(error instanceof LabError)) throw error;
-    throw new LabError(error.code, `Task "${task.id}": ${error.message}`, error.remedy, { cause: error });
+    throw error instanceof LabError ? withSubject(error, `Task "${task.id}"`) : error;
   }
 }
 

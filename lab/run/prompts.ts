@@ -5,6 +5,8 @@ import type { Cell } from '../plan/plan.ts';
 import type { GenerateRequest, Runtime } from '../runtimes/runtime.ts';
 import type { Question, Task } from '../workloads/task.ts';
 
+const OPENING_DIGITS = 8;
+
 /** One task, in one lane of one repetition. */
 export interface Attempt {
   cell: Cell;
@@ -26,9 +28,8 @@ type Occasion = Omit<Attempt, 'runtime'> & { runtime: Pick<Runtime, 'promptCache
 function openingOf({ cell, slot, runtime, task, lane, nonce }: Occasion): string {
   const unseen = runtime.promptCache === 'always' ? [nonce, cell.id] : [];
   const digest = sha256(JSON.stringify([cell.config.sampling.seed, slot.index, task.id, lane, ...unseen]));
-  return `[${String(Number.parseInt(digest.slice(0, 12), 16))
-    .padStart(8, '0')
-    .slice(-8)}] `;
+  const number = Number.parseInt(digest.slice(0, 12), 16) % 10 ** OPENING_DIGITS;
+  return `[${String(number).padStart(OPENING_DIGITS, '0')}] `;
 }
 
 /** In a cold workload, a task's first request meets an empty cache, and its later turns build on that one. */

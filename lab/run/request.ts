@@ -1,6 +1,8 @@
 import { sha256 } from '../files/sha256.ts';
+import { elapsedMs } from '../format/clock.ts';
 import type { Transcript } from '../format/generated/journal.ts';
 import type { Request } from '../format/generated/trial.ts';
+import type { Chunk } from '../runtimes/runtime.ts';
 import { type GenerateRequest, RequestFailure, type Runtime, type StreamEvent } from '../runtimes/runtime.ts';
 
 export interface TimedRequest {
@@ -9,13 +11,7 @@ export interface TimedRequest {
   failure: RequestFailure | undefined;
 }
 
-type Chunk = Extract<StreamEvent, { type: 'chunk' }>;
 type Done = Extract<StreamEvent, { type: 'done' }>;
-
-/** Microseconds are all that the clock can be trusted for. */
-export function elapsedMs(since: number, until: number = performance.now()): number {
-  return Math.round((until - since) * 1000) / 1000;
-}
 
 async function collect(
   runtime: Runtime,

@@ -34,12 +34,12 @@ export function startRecord(
   { model, runtime }: Identity,
   salt: string,
   at = new Date().toISOString(),
-  private_words = privateWords(),
+  words = privateWords(),
 ): StartRecord {
-  const names = nameFilter(private_words);
-  const workload = workloadNames(cell.workload, private_words)(cell.workload.definition.id);
+  const names = nameFilter(words);
+  const workload = workloadNames(cell.workload, words)(cell.workload.definition.id);
   const parts = [names.text(model.name) ?? names.text(model.ref), names.text(model.quantization), runtime.id, workload];
-  return { type: 'start', at, run_id: runIdOf(at, parts, salt), private_words };
+  return { type: 'start', at, run_id: runIdOf(at, parts, salt), private_words: words };
 }
 
 /** The seal's digest is published, and a digest of guessable data would give the data away. */

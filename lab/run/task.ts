@@ -1,9 +1,11 @@
+import { sum } from 'simple-statistics';
+import { elapsedMs, roundedMs } from '../format/clock.ts';
 import type { OutcomeRecord } from '../format/generated/journal.ts';
 import { RequestFailure } from '../runtimes/runtime.ts';
 import type { Objection } from '../workloads/checkers/checker.ts';
 import type { Question, Reply, Step } from '../workloads/task.ts';
 import { type Attempt, requestFor } from './prompts.ts';
-import { elapsedMs, type TimedRequest, timeRequest } from './request.ts';
+import { type TimedRequest, timeRequest } from './request.ts';
 
 export interface Performed {
   record: OutcomeRecord;
@@ -47,10 +49,7 @@ export async function performTask(attempt: Attempt, trialStart: number, signal: 
     lane,
     started_s: elapsedMs(trialStart, started) / 1000,
     wall_ms: elapsedMs(started),
-    check_ms: elapsedMs(
-      0,
-      stepsMs.check.reduce((total, ms) => total + ms, 0),
-    ),
+    check_ms: roundedMs(sum(stepsMs.check)),
     checked: task.checked,
     failure_category: failure?.category ?? objection?.category ?? null,
     tool_ms: stepsMs.tool,

@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { worstCheck } from '../format/checks.ts';
+import { elapsedMs } from '../format/clock.ts';
 import type { HostSnapshot } from '../format/generated/host.ts';
 import type { Outcome } from '../format/generated/trial.ts';
 import { startSampling } from '../host/sampler.ts';
@@ -8,7 +9,6 @@ import type { RequestFailure } from '../runtimes/runtime.ts';
 import { checkCpuContention } from './contention.ts';
 import type { Journal } from './journal.ts';
 import type { Attempt } from './prompts.ts';
-import { elapsedMs } from './request.ts';
 import { performTask } from './task.ts';
 
 export interface TrialSetup extends Omit<Attempt, 'task' | 'lane'> {

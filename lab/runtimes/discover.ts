@@ -1,9 +1,9 @@
 import type { RuntimeId } from '../format/generated/settings.ts';
-import { findExecutable } from './command/inputs.ts';
 import { parseAddress, usualAddress } from './http/address.ts';
 import { Client } from './http/client.ts';
 import { listOf } from './http/fields.ts';
 import { MODELS_PATH, namesOf } from './openai/models.ts';
+import { findExecutable } from './programs.ts';
 import { redactorOf } from './secrets.ts';
 import { versionIn } from './server/subject.ts';
 

@@ -35,7 +35,7 @@ const HONOURED_BY: Partial<Record<Key, RuntimeId[]>> = {
   metrics: ['command'],
 };
 
-export function flagOf(key: string): string {
+function flagOf(key: string): string {
   return key === 'command' ? 'A command' : `--${key.replaceAll('_', '-')}`;
 }
 

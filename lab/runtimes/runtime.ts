@@ -45,6 +45,8 @@ export type StreamEvent =
       output?: { text: string; ids: number[] };
     };
 
+export type Chunk = Extract<StreamEvent, { type: 'chunk' }>;
+
 /** A request that failed. The category is published; the message may quote the runtime, and stays private. */
 export class RequestFailure extends Error {
   override readonly name = 'RequestFailure';
@@ -85,6 +87,15 @@ export const UNKNOWN_RUNTIME: Omit<RuntimeIdentity, 'id'> = {
   batch: null,
   draft: null,
   planned_bytes: null,
+};
+
+export const UNKNOWN_PLACEMENT: Identity['placement'] = {
+  where: 'unknown',
+  declared_host: null,
+  round_trip_ms: null,
+  device: null,
+  gpu_share: null,
+  gpus: [],
 };
 
 /** A model that is ready to answer. */

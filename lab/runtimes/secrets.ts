@@ -66,7 +66,10 @@ function spellingsOf(secret: string): string[] {
 
 export function redactorOf(settings: Settings): Redactor {
   const secrets = [apiKey() ?? ''];
-  replaceSecrets(settings, (secret) => String(secrets.push(secret)));
+  replaceSecrets(settings, (secret) => {
+    secrets.push(secret);
+    return secret;
+  });
   const spellings = [...new Set(secrets.flatMap(spellingsOf))].sort((a, b) => b.length - a.length);
   const without = (shortest: number): Replace => {
     const found = spellings.filter(({ length }) => length >= shortest);

@@ -1,3 +1,4 @@
+import { count } from '../analysis/phrases.ts';
 import type { Problem } from './differences.ts';
 
 export interface Answer {
@@ -48,7 +49,7 @@ export function answer(problems: readonly (Problem | string)[], note: string): A
     const { figure, message } = typeof problem === 'string' ? { figure: null, message: problem } : problem;
     return { figure: figure && shortened(figure), message: shortened(message) };
   });
-  return { status: 'failed', note: `${problems.length} problem${problems.length === 1 ? '' : 's'}`, problems: listed };
+  return { status: 'failed', note: count(problems.length, 'problem'), problems: listed };
 }
 
 export function notChecked(note: string): Answer {

@@ -22,7 +22,7 @@ export interface Found {
   within?: string;
 }
 
-export function bundleKind(folder: string): BundleKind | undefined {
+function bundleKind(folder: string): BundleKind | undefined {
   if (isRunFolder(folder)) return 'run';
   if (holds(folder, EXTRACT_FILES.detail)) return 'extract';
   if (!isSealed(folder)) return undefined;

@@ -10,8 +10,6 @@ import { discover, type Found, nothingAt } from './discover.ts';
 import { type Opened, type Trust, type Unopened, type Verified, withAnswers } from './opened.ts';
 import type { VerifyOptions } from './report.ts';
 
-export type { Opened, Unopened, Verified };
-
 interface OpenOptions extends VerifyOptions {
   /** `false` passes archives over. */
   archives?: boolean;
@@ -67,7 +65,10 @@ export async function* openVerified(paths: readonly string[], options: OpenOptio
       return yield* (await import('./archive.ts')).openArchive(found.path, openAll, signal);
     }
     for (const verified of await verifyFound(found, trust)) {
-      if (seen.size < seen.add(identityOf(verified.path)).size) yield verified;
+      const identity = identityOf(verified.path);
+      if (seen.has(identity)) continue;
+      seen.add(identity);
+      yield verified;
     }
   }
 

@@ -1,3 +1,4 @@
+import { CONFIDENCE_LEVELS } from '../analysis/confidence.ts';
 import { count } from '../analysis/phrases.ts';
 import { excludedInExtract } from '../extract/trials.ts';
 import { readYaml } from '../files/yaml.ts';
@@ -24,8 +25,6 @@ type Rules = {
   [Key in Exclude<keyof Policy, 'allow_imports'>]: (value: NonNullable<Policy[Key]>, own: Submission) => Objections;
 };
 
-const CONFIDENCE_ORDER = ['low', 'medium', 'high'];
-
 /** What is not known to be allowed is refused, since leaving a fact out costs a submitter nothing. */
 const RULES: Rules = {
   workloads(allowed, { extract: { workload }, released }) {
@@ -49,7 +48,7 @@ const RULES: Rules = {
     return included.length < least && `it has ${count(included.length, 'included repetition')}, and needs ${least}`;
   },
   min_confidence: (least, { extract: { confidence } }) =>
-    CONFIDENCE_ORDER.indexOf(confidence) < CONFIDENCE_ORDER.indexOf(least) &&
+    CONFIDENCE_LEVELS.indexOf(confidence) < CONFIDENCE_LEVELS.indexOf(least) &&
     `its confidence is ${confidence}, and must be at least ${least}`,
   allow_synthetic(allowed, { detail }) {
     const synthetic = detail?.record.identity.model.synthetic ?? null;

@@ -1,9 +1,10 @@
 import { readFileSync, truncateSync } from 'node:fs';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
+import { GREEDY } from '../support/sampling.ts';
 import { executable, generate } from './support/engine.ts';
 import { integers, PROMPT, SHAPES, seededModel, VOCABULARY, written } from './support/models.ts';
-import { answer, GREEDY, request, resident } from './support/resident.ts';
+import { answer, request, resident } from './support/resident.ts';
 
 const model = await written(seededModel(SHAPES.qwen3, 'Q8_0'));
 const ENDLESS = { maxTokens: 100_000 };

@@ -19,3 +19,8 @@ export function realProgram(runtime: 'llama' | 'ollama', name: string) {
   const root = process.env.AIGLAB_CI_TOOLS ?? join(homedir(), '.cache', 'aiglab-ci');
   return existing(join(root, runtime, 'bin', name), 'Run .ci/install to get it.');
 }
+
+/** The flags of a small llama-server on loopback. */
+export function llamaServerFlags(model: string, port: string | number) {
+  return ['--offline', '--host', '127.0.0.1', '--port', `${port}`, '-m', model, '-t', '1', '-c', '256', '-np', '1'];
+}

@@ -3,6 +3,7 @@ import { captureHost } from '../../lab/host/capture.ts';
 import { UNKNOWN_RUNTIME } from '../../lab/runtimes/runtime.ts';
 import { UNKNOWN_MODEL } from '../../lab/runtimes/weights.ts';
 import { replayedMac } from './replayed-mac.ts';
+import { GREEDY } from './sampling.ts';
 
 const MAC = await captureHost(replayedMac());
 MAC.harness.lab_tree_dirty = { value: false, method: 'git' };
@@ -53,16 +54,6 @@ export function trialAt(index: number, rate: number, changes = {}) {
 
 /** The public record of a clean run on a Mac, after `edit` has changed it. */
 export function record(trials, edit = (_) => {}) {
-  const sampling = {
-    seed: 42,
-    temperature: 0,
-    top_k: 0,
-    top_p: 1,
-    min_p: 0,
-    repeat_penalty: 1,
-    presence_penalty: 0,
-    frequency_penalty: 0,
-  };
   const made = {
     ...{
       run_id: 'run',
@@ -81,7 +72,7 @@ export function record(trials, edit = (_) => {}) {
         timeout_s: 60,
         cooldown_s: 0,
       },
-      ...{ think: null, sampling_profile: 'greedy', sampling, labels: {} },
+      ...{ think: null, sampling_profile: 'greedy', sampling: { ...GREEDY }, labels: {} },
     },
     workload: {
       id: 'test',

@@ -57,7 +57,7 @@ export function dryRun(plan: ExperimentPlan): CommandResult {
       '',
       ...labelled('Order', [`${order.join(' ')}, with warm-ups in brackets`]),
       ...labelled('Tokens', [
-        `about ${figure(total('prompt_tokens'))} of prompts to prefill (text at four characters a token), and at most ${figure(total('output_tokens'))} to generate`,
+        `about ${figure(total('prompt_tokens'))} of prompts to prefill (text is estimated by its length), and at most ${figure(total('output_tokens'))} to generate`,
       ]),
     ].join('\n'),
   };

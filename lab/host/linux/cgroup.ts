@@ -1,5 +1,6 @@
+import { totalOf } from '../../stats/describe.ts';
 import type { System } from '../system.ts';
-import { numberIn, parseFields, totalOf } from '../values.ts';
+import { numberIn, parseFields } from '../values.ts';
 
 const ROOT = '/sys/fs/cgroup';
 
@@ -19,7 +20,7 @@ const MEMORY_FILES = {
 };
 
 /** The folders of our cgroup and of its ancestors, any of which can set the limit. A container mounts its own as the root. */
-export function cgroupFolders(membership: string, controller: string): { version: 1 | 2; folders: string[] } {
+function cgroupFolders(membership: string, controller: string): { version: 1 | 2; folders: string[] } {
   const lines = [...membership.matchAll(/^\d+:([^:\n]*):(.*)$/gm)];
   const legacy = lines.find(([, controllers = '']) => controllers.split(',').includes(controller));
   const path = (legacy ?? lines.find(([, controllers]) => controllers === ''))?.[2] ?? '';

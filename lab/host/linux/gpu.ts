@@ -1,9 +1,10 @@
 import type { GpuDevice } from '../../format/generated/host.ts';
+import { totalOf } from '../../stats/describe.ts';
 import { gpuDevice } from '../gpu-device.ts';
 import { findNvidiaSmi, nvidiaDeviceGauge, nvidiaDevices, nvidiaProcessGauge } from '../nvidia.ts';
 import { absentGauge, type Gauge } from '../platform.ts';
 import type { System } from '../system.ts';
-import { nameIn, numberIn, parseFields, readingOf, totalOf } from '../values.ts';
+import { nameIn, numberIn, parseFields, readingOf } from '../values.ts';
 
 const DRM = '/sys/class/drm';
 const UNIFIED_AMD_CHIPS = /Ryzen AI Max/i;

@@ -1,7 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
+import { totalOf } from '../../stats/describe.ts';
 import { type Gauge, NO_SUCH_PROCESS, type ProcessEntry, type ProcessTable } from '../platform.ts';
 import type { System } from '../system.ts';
-import { numberIn, parseFields, totalOf } from '../values.ts';
+import { numberIn, parseFields } from '../values.ts';
 import { bytesOf } from './memory.ts';
 
 /** USER_HZ, which is the same on every architecture that Node runs on. */

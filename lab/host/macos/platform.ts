@@ -1,6 +1,7 @@
+import { totalOf } from '../../stats/describe.ts';
 import { absentGauge, type Gauge, NO_SUCH_PROCESS, type Platform } from '../platform.ts';
 import type { FileIdentity, System } from '../system.ts';
-import { readingOf, totalOf } from '../values.ts';
+import { readingOf } from '../values.ts';
 import { macInquiry } from './inquiry.ts';
 import { describeMac, PRESSURE_KEY, pressureLevelOf } from './machine.ts';
 import { parseFootprints, parseRss, parseVmStat } from './memory-parsers.ts';

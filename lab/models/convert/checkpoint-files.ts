@@ -2,8 +2,9 @@ import { existsSync } from 'node:fs';
 import { parseJson } from '../../files/json.ts';
 import { readText } from '../../files/text.ts';
 import { LabError } from '../../format/errors.ts';
+import type { JsonObject } from '../../format/json-object.ts';
+import { isObject } from '../../format/json-object.ts';
 import { LIMITS } from '../../format/limits.ts';
-import { isObject, type JsonObject } from '../json.ts';
 
 export function brokenCheckpoint(path: string, cause: string): LabError {
   return new LabError('bad_model', `${path} ${cause}.`, 'Get the checkpoint again, or use a GGUF of this model.');

@@ -1,5 +1,6 @@
+import type { JsonObject } from '../../format/json-object.ts';
+import { objectOf } from '../../format/json-object.ts';
 import { float32, type MetadataEntries, type TensorSource } from '../gguf/write.ts';
-import { type JsonObject, objectOrEmpty } from '../json.ts';
 import { type Hybrid, hasSharedExpert, type Transformer } from '../transformer.ts';
 import { brokenCheckpoint, cannotConvert } from './checkpoint-files.ts';
 
@@ -33,7 +34,7 @@ type Count = (key: string, most: number, fallback?: number) => number;
 /** A model that also sees keeps the settings of its text model one level down. */
 export function textConfiguration(config: JsonObject): JsonObject {
   const { model_type, tie_word_embeddings } = config;
-  const text = objectOrEmpty(config.text_config);
+  const text = objectOf(config.text_config);
   return { ...config, ...text, model_type, tie_word_embeddings: tie_word_embeddings ?? text.tie_word_embeddings };
 }
 
@@ -48,7 +49,7 @@ export function parseConfiguration(config: JsonObject, path: string): Configurat
   if (config.quantization_config) throw cannotConvert('weights that are already quantised');
   if ((config.hidden_act ?? 'silu') !== 'silu') throw cannotConvert(`the activation "${config.hidden_act}"`);
   if (config.use_sliding_window) throw cannotConvert('sliding-window layers');
-  const rope = { ...config, ...objectOrEmpty(config.rope_parameters), ...objectOrEmpty(config.rope_scaling) };
+  const rope = { ...config, ...objectOf(config.rope_parameters), ...objectOf(config.rope_scaling) };
   const isHybrid = architecture.startsWith('qwen35');
   if (!isHybrid && (rope.partial_rotary_factor ?? 1) !== 1) throw cannotConvert('partial rotary embeddings');
 

@@ -1,12 +1,12 @@
 import { open, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
+import { objectOf } from '../../format/json-object.ts';
 import { LIMITS } from '../../format/limits.ts';
 import { fromHalf } from '../gguf/half.ts';
 import { elementCount } from '../gguf/tensor-types.ts';
-import { objectOrEmpty } from '../json.ts';
 import { brokenCheckpoint, cannotConvert, parseObject, readOptionalObject } from './checkpoint-files.ts';
 
-export const WEIGHTS_FILE = 'model.safetensors';
+const WEIGHTS_FILE = 'model.safetensors';
 export const WEIGHTS_INDEX = 'model.safetensors.index.json';
 
 const ELEMENT_BYTES = { F32: 4, F16: 2, BF16: 2 } as const;
@@ -24,7 +24,7 @@ export async function weightFileNames(folder: string): Promise<string[]> {
   const indexPath = join(folder, WEIGHTS_INDEX);
   const index = await readOptionalObject(indexPath);
   if (index === undefined) return [WEIGHTS_FILE];
-  return [...new Set(Object.values(objectOrEmpty(index.weight_map)))].sort().map((name) => {
+  return [...new Set(Object.values(objectOf(index.weight_map)))].sort().map((name) => {
     if (typeof name === 'string' && name === basename(name) && name.endsWith('.safetensors')) return name;
     throw brokenCheckpoint(indexPath, `names ${JSON.stringify(name)}, which is not a safetensors file beside it`);
   });
@@ -66,7 +66,7 @@ async function readTable(path: string): Promise<[string, StoredTensor][]> {
     throw brokenCheckpoint(path, 'is not a whole safetensors file');
   const { __metadata__, ...table } = parseObject(Buffer.from(await readRange(path, 8, headerBytes)).toString(), path);
   return Object.entries(table).map(([name, entry]) => {
-    const { dtype, shape, data_offsets: range } = objectOrEmpty(entry);
+    const { dtype, shape, data_offsets: range } = objectOf(entry);
     if (dtype !== 'F32' && dtype !== 'F16' && dtype !== 'BF16') throw cannotConvert(`${dtype} weights (${name})`);
     const [start = 0, end = 0] = isCounts(range) ? range : [];
     if (!isCounts(shape) || end - start !== elementCount(shape) * ELEMENT_BYTES[dtype]) {

@@ -1,11 +1,12 @@
-import { isObject, type JsonObject, objectOrEmpty } from '../json.ts';
+import type { JsonObject } from '../../format/json-object.ts';
+import { isObject, objectOf } from '../../format/json-object.ts';
 import { DIGIT_PATTERN, GPT2_PATTERN, preTokenizerThat } from '../tokenizer/pre-tokenizers.ts';
 import type { Vocabulary } from '../tokenizer/vocabulary.ts';
 import { brokenCheckpoint, cannotConvert } from './checkpoint-files.ts';
 
 /** Recognises a tokenizer.json by what it does, since a GGUF can only name a scheme that runtimes already know. */
 export function recogniseScheme(tokenizer: JsonObject, tokens: readonly string[], path: string): Vocabulary['scheme'] {
-  const model = objectOrEmpty(tokenizer.model);
+  const model = objectOf(tokenizer.model);
   if (model.type !== 'BPE') throw cannotConvert(`a tokenizer of type "${model.type}"`);
   const merges = mergesOf(model, path);
   const normalizers = stepsOf(tokenizer.normalizer, 'normalizers');
@@ -44,7 +45,7 @@ function mergesOf({ merges }: JsonObject, path: string): string[][] {
 
 /** A step that we do not know stands as its own JSON, which matches no known pattern. */
 function patternsOf(step: JsonObject): string[] {
-  const { Regex: pattern } = objectOrEmpty(step.pattern);
+  const { Regex: pattern } = objectOf(step.pattern);
   if (step.type === 'Split' && step.behavior === 'Isolated' && typeof pattern === 'string') return [pattern];
   if (step.type === 'Digits' && step.individual_digits) return [DIGIT_PATTERN];
   if (step.type === 'ByteLevel' && !step.add_prefix_space) return step.use_regex === false ? [] : [GPT2_PATTERN];

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { isObject, type JsonObject, objectOrEmpty } from '../json.ts';
+import type { JsonObject } from '../../format/json-object.ts';
+import { isObject, objectOf } from '../../format/json-object.ts';
 import { BYTE_TOKEN, TOKEN_TYPE, type Vocabulary } from '../tokenizer/vocabulary.ts';
 import { brokenCheckpoint, readObject, readOptionalObject, readOptionalText } from './checkpoint-files.ts';
 import { recogniseScheme, stepsOf } from './scheme.ts';
@@ -53,7 +54,7 @@ function tokenTable(tokenizer: JsonObject, size: number, path: string): { tokens
     tokens[id] = token;
     types[id] = type;
   };
-  for (const [token, id] of Object.entries(objectOrEmpty(objectOrEmpty(tokenizer.model).vocab))) {
+  for (const [token, id] of Object.entries(objectOf(objectOf(tokenizer.model).vocab))) {
     place(id, token, TOKEN_TYPE.normal);
   }
   for (const { id, content, special } of [tokenizer.added_tokens].flat().filter(isObject)) {
@@ -65,7 +66,7 @@ function tokenTable(tokenizer: JsonObject, size: number, path: string): { tokens
 /** The token that the post-processor puts before any text. */
 function leadingToken(tokenizer: JsonObject): unknown {
   const template = stepsOf(tokenizer.post_processor, 'processors').find(({ type }) => type === 'TemplateProcessing');
-  return objectOrEmpty(objectOrEmpty([template?.single].flat()[0]).SpecialToken).id;
+  return objectOf(objectOf([template?.single].flat()[0]).SpecialToken).id;
 }
 
 function templateNamed(name: string, { chat_template: given }: JsonObject): string | undefined {

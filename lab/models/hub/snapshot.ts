@@ -1,4 +1,5 @@
-import { isObject, type JsonObject, objectOrEmpty } from '../json.ts';
+import type { JsonObject } from '../../format/json-object.ts';
+import { isObject, objectOf } from '../../format/json-object.ts';
 import type { HubClient } from './client.ts';
 import { type HubReference, isSafeName } from './reference.ts';
 
@@ -31,9 +32,7 @@ export async function openSnapshot(client: HubClient, { repository, revision, fi
   const addressOf = (name: string, at: string): string =>
     `${repository}/resolve/${encodeURIComponent(at)}/${name.split('/').map(encodeURIComponent).join('/')}`;
   const api = `api/models/${repository}`;
-  const info = objectOrEmpty(
-    (await getJson(client, `${api}/revision/${encodeURIComponent(revision)}?blobs=true`))?.json,
-  );
+  const info = objectOf((await getJson(client, `${api}/revision/${encodeURIComponent(revision)}?blobs=true`))?.json);
   const tree = await listTree(
     client,
     `${api}/tree/${encodeURIComponent(commitIn(info.sha) ?? revision)}?recursive=true`,

@@ -4,6 +4,7 @@ import type { YamlFile } from '../../files/yaml.ts';
 import type { Design, Shard } from '../../format/generated/experiment.ts';
 import type { ExperimentDefinition } from '../../format/generated/experiment-definition.ts';
 import { suggest } from '../../format/nearest.ts';
+import type { Path } from '../../format/validate.ts';
 import { metricReader } from '../../outputs/declared-metrics.ts';
 import { draftMetrics } from '../../runtimes/native/drafts.ts';
 import { EXPERT_METRICS } from '../../runtimes/native/experts.ts';
@@ -11,15 +12,17 @@ import type { Cell } from '../plan.ts';
 
 const DEFAULT_PAIRS = 6;
 
+function placeOfRepetitions({ repetitions, variants = {}, matrix }: ExperimentDefinition): Path | undefined {
+  if (repetitions) return ['repetitions'];
+  const variant = Object.keys(variants).find((name) => variants[name]?.repetitions !== undefined);
+  if (variant) return ['variants', variant, 'repetitions'];
+  return matrix?.repetitions && ['matrix', 'repetitions'];
+}
+
 /** The number of pairs, or 0 for a sweep. Several variants are an A/B, unless the file asks for plain repetitions. */
 export function pairsOf({ value, errorAt }: YamlFile<ExperimentDefinition>): number {
-  const { variants = {}, matrix = {}, pairs, metric } = value;
-  const own = Object.keys(variants).find((name) => variants[name]?.repetitions !== undefined);
-  const repetitionsAt = value.repetitions
-    ? ['repetitions']
-    : own
-      ? ['variants', own, 'repetitions']
-      : matrix.repetitions && ['matrix', 'repetitions'];
+  const { variants = {}, pairs, metric } = value;
+  const repetitionsAt = placeOfRepetitions(value);
   if (Object.keys(variants).length < 2) {
     if (pairs) throw errorAt(['pairs'], 'needs two or more variants', 'Add a variant, or give repetitions instead.');
     return 0;
@@ -31,7 +34,9 @@ export function pairsOf({ value, errorAt }: YamlFile<ExperimentDefinition>): num
       'In an A/B, each arm has one repetition in each pair. Keep one of the two.',
     );
   }
-  return pairs ?? (repetitionsAt ? 0 : metric === METRICS.success_rate.id ? 1 : DEFAULT_PAIRS);
+  if (pairs) return pairs;
+  if (repetitionsAt) return 0;
+  return metric === METRICS.success_rate.id ? 1 : DEFAULT_PAIRS;
 }
 
 function caseCount({ tasks }: Cell): number {

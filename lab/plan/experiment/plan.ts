@@ -6,6 +6,7 @@ import type { Shard } from '../../format/generated/experiment.ts';
 import type { ExperimentDefinition } from '../../format/generated/experiment-definition.ts';
 import validateDefinition from '../../format/generated/experiment-definition.validate.js';
 import type { StoredExperiment } from '../../format/generated/plan.ts';
+import { groupBy } from '../../format/group.ts';
 import { LIMITS } from '../../format/limits.ts';
 import { seededRandom } from '../../stats/random.ts';
 import type { CheckerPlugin } from '../../workloads/checkers/plugin.ts';
@@ -22,12 +23,8 @@ export interface ExperimentPlan extends Plan {
 
 /** In a sweep, the cells that share a deep prompt stay together. Without one, each cell stands alone. */
 function sweepGroups(rows: ExperimentCell[][]): ExperimentCell[][] {
-  const groups = new Map<string, ExperimentCell[]>();
-  for (const cell of (rows[0] ?? []).flatMap((_, variant) => rows.flatMap((row) => row[variant] ?? []))) {
-    const key = cell.settings.depth ? processKey(cell) : cell.id;
-    groups.set(key, [...(groups.get(key) ?? []), cell]);
-  }
-  return [...groups.values()];
+  const byVariant = groupBy(rows.flat(), ({ variant }) => variant).flat();
+  return groupBy(byVariant, (cell) => (cell.settings.depth ? processKey(cell) : cell.id));
 }
 
 function requireShard({ index, count }: Shard): void {

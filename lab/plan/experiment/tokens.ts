@@ -1,12 +1,10 @@
 import { cacheOf } from '../../format/cache.ts';
+import { estimateTokens } from '../../workloads/filler/fit.ts';
 import type { Question } from '../../workloads/task.ts';
 import { type Plan, processKey } from '../plan.ts';
 
-const CHARACTERS_PER_TOKEN = 4;
-
 function lengthOf({ promptTokens, tokenIds, messages }: Question): number {
-  const characters = messages.reduce((sum, { content }) => sum + content.length, 0);
-  return promptTokens ?? tokenIds?.length ?? Math.ceil(characters / CHARACTERS_PER_TOKEN);
+  return promptTokens ?? tokenIds?.length ?? estimateTokens(messages.map(({ content }) => content).join(''));
 }
 
 /** An estimate for each cell, from its tasks' first requests, made without a runtime. A cached prefix is paid for once. */

@@ -1,6 +1,6 @@
 import * as Plot from '@observablehq/plot';
 import { METRICS, type MetricId } from '../../analysis/metrics.ts';
-import { SPEEDS } from '../../compare/figures.ts';
+import { REQUEST_SPEEDS } from '../../compare/figures.ts';
 import type { ComparedRow } from '../../compare/ratios.ts';
 import { groupBy } from '../../format/group.ts';
 import { type DepthSeries, depthSeries } from '../series.ts';
@@ -76,7 +76,7 @@ function chartOf(series: DepthSeries[], metric: MetricId, naming: Naming): Chart
 /** Ours and each tool's have charts of their own, since their scales and their work are seldom alike. */
 export function depthCharts(rows: readonly ComparedRow[], naming: Naming): Chart[] {
   return groupBy(rows, ({ conditions }) => conditions.workload?.split(/[ ,]/, 1)[0] ?? '').flatMap((own) =>
-    SPEEDS.slice(0, 3).flatMap((metric) =>
+    REQUEST_SPEEDS.flatMap((metric) =>
       inChunks(depthSeries(own, metric, naming.labels), MOST_SERIES).map((series) => chartOf(series, metric, naming)),
     ),
   );

@@ -2,7 +2,8 @@ import * as Plot from '@observablehq/plot';
 import { parseHTML } from 'linkedom';
 import { METRICS, type MetricId } from '../../analysis/metrics.ts';
 import { count } from '../../analysis/phrases.ts';
-import { type Content, html, Markup, plain, section } from '../page/html.ts';
+import { type Content, html, Markup, section } from '../page/html.ts';
+import { plain } from '../plain-text.ts';
 
 export interface Chart {
   title: string;
@@ -13,7 +14,7 @@ export interface Chart {
 
 /** As many as the style sheet has colours. */
 export const MOST_SERIES = 6;
-export const FONT_PX = 13;
+const FONT_PX = 13;
 export const PAPER = 'var(--paper)';
 export const SOFT = 'var(--soft)';
 const WIDTHS = { wide: 950, half: 450, narrow: 360 };

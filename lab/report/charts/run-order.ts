@@ -2,8 +2,7 @@ import * as Plot from '@observablehq/plot';
 import { METRICS, type MetricId } from '../../analysis/metrics.ts';
 import { signedPercent } from '../../analysis/phrases.ts';
 import type { ComparedRow } from '../../compare/ratios.ts';
-import { joined, workOf } from '../../compare/row.ts';
-import { groupBy } from '../../format/group.ts';
+import { groupByWork, joined, workOf } from '../../compare/row.ts';
 import { axisUnit, type Chart, inChunks, lineLayout, MOST_SERIES, PAPER, X_AXIS, Y_AXIS } from './figure.ts';
 import { legendOf, type Naming } from './naming.ts';
 
@@ -61,7 +60,7 @@ function chartOf(rows: ComparedRow[], metric: MetricId, naming: Naming): Chart {
 
 /** The work that drifts comes first. */
 export function runOrderCharts(rows: readonly ComparedRow[], naming: Naming): Chart[] {
-  const groups = groupBy(rows, (row) => workOf(row) ?? '');
+  const groups = groupByWork(rows);
   const parts = groups.flatMap((group) => {
     const metrics = new Set<MetricId>(
       [group[0].metric ?? [], groups.length <= 2 ? ('prefill_tokens_per_s' as const) : []].flat(),

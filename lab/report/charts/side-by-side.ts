@@ -1,8 +1,8 @@
 import * as Plot from '@observablehq/plot';
 import { METRICS, type MetricId } from '../../analysis/metrics.ts';
-import { MEMORIES, SPEEDS } from '../../compare/figures.ts';
+import { MEMORIES, REQUEST_SPEEDS } from '../../compare/figures.ts';
 import type { ComparedRow } from '../../compare/ratios.ts';
-import { joined, workOf } from '../../compare/row.ts';
+import { groupByWork, joined, workOf } from '../../compare/row.ts';
 import { groupBy } from '../../format/group.ts';
 import { maximumOf } from '../../stats/describe.ts';
 import { figureText, timesText } from '../columns.ts';
@@ -103,7 +103,7 @@ function chartOf(
 
 /** A chart for each piece of work that several rows did, and then the rows that stand alone. */
 export function sideBySideCharts(rows: readonly ComparedRow[], naming: Naming): Chart[] {
-  const groups = groupBy(rows, (row) => workOf(row) ?? '');
+  const groups = groupByWork(rows);
   const shared = groups.filter((group) => group.length > 1);
   const alone = groupBy(groups.filter((group) => group.length === 1).flat(), ({ metric }) => String(metric));
   const hasRoom = shared.length + alone.length <= 2;
@@ -112,7 +112,7 @@ export function sideBySideCharts(rows: readonly ComparedRow[], naming: Naming): 
   const chartsOf = (own: [ComparedRow, ...ComparedRow[]], work?: string | null): Chart[] => {
     const having = (metric: MetricId): ComparedRow[] => own.filter(({ figures }) => figures[metric]);
     const memory = MEMORIES.filter((metric) => having(metric).length > 0).slice(0, 1);
-    const metrics = new Set([own[0].metric ?? [], hasRoom ? [...SPEEDS.slice(0, 3), ...memory] : []].flat());
+    const metrics = new Set([own[0].metric ?? [], hasRoom ? [...REQUEST_SPEEDS, ...memory] : []].flat());
     return [...metrics].flatMap((metric) =>
       inChunks(having(metric), MOST_ROWS).map((part) => chartOf(part, metric, naming, work, overall.get(metric) ?? 0)),
     );

@@ -1,3 +1,5 @@
+import { plain } from '../plain-text.ts';
+
 /** Markup that is safe to send. Only `html` and the chart renderer make it. */
 export class Markup {
   readonly source: string;
@@ -8,14 +10,6 @@ export class Markup {
 }
 
 export type Content = Markup | string | number | false | null | undefined | readonly Content[];
-
-// biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
-const UNPRINTABLE = /[\u0000-\u001f\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g;
-
-/** Without the characters that could reorder or hide the text around it. */
-export function plain(text: string): string {
-  return text.replace(UNPRINTABLE, ' ');
-}
 
 function render(content: Content): string {
   if (content instanceof Markup) return content.source;

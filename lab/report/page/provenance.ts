@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import type { ComparisonTable } from '../../compare/compare.ts';
 import { joined, type Source } from '../../compare/row.ts';
 import { shellWord } from '../../format/shell.ts';
+import { ARCHIVE_NAME } from '../../seal/archive-format.ts';
 import { QUESTIONS } from '../../verify/answer.ts';
 import { bareValue, withUnit } from '../numbers.ts';
 import { type Content, html, list, type Markup, section } from './html.ts';
@@ -12,7 +13,7 @@ export function anchorsOf(sources: readonly Source[]): Map<string, string> {
 
 /** By the names that a reader would have. Where the files lay on the author's machine stays private. */
 function checkingCommand({ id, path, kind, verification }: Source): string {
-  const archive = path.split(/[/\\]/).find((part) => /\.(tgz|tar|tar\.gz)$/i.test(part));
+  const archive = path.split(/[/\\]/).find((part) => ARCHIVE_NAME.test(part));
   if (!verification) return 'aiglab import FILE --json  # must give the digest of the source file above';
   const name = archive ?? (/\.json$/i.test(path) ? basename(path) : `extracts/${id}`);
   const publishing = kind === 'run' ? `aiglab extract ${shellWord(`runs/${id}`)} && ` : '';

@@ -1,12 +1,11 @@
-import { constants } from 'node:fs';
-import { access, readdir, stat } from 'node:fs/promises';
-import { delimiter, join, resolve, sep } from 'node:path';
-import { LabError } from '../../format/errors.ts';
+import { readdir, stat } from 'node:fs/promises';
+import { join, resolve, sep } from 'node:path';
 import type { InputDigest } from '../../format/generated/identity.ts';
 import type { Settings } from '../../format/generated/settings.ts';
 import type { Observed } from '../../format/progress.ts';
 import { digestArtifact } from '../../models/digest.ts';
 import { totalOf } from '../../stats/describe.ts';
+import { isFile } from '../programs.ts';
 
 export interface Input {
   role: InputDigest['role'];
@@ -18,37 +17,6 @@ export interface Input {
 
 /** A larger folder is hashed only if `artifacts` lists it. */
 const FOLDER_LIMITS = { entries: 10_000, bytes: 2 ** 30 };
-
-function isFile(path: string): Promise<boolean> {
-  return stat(path).then(
-    (status) => status.isFile(),
-    () => false,
-  );
-}
-
-/** The file that would run, found as a shell finds it, so that what is hashed is what is started. */
-export async function findExecutable(
-  program: string,
-  cwd: string,
-  searchPath = process.env.PATH ?? '',
-): Promise<string> {
-  const folders = /[/\\]/.test(program) ? [cwd] : searchPath.split(delimiter).filter(Boolean);
-  for (const folder of folders) {
-    for (const extension of process.platform === 'win32' ? ['.exe', ''] : ['']) {
-      const path = resolve(cwd, folder, program + extension);
-      const mayRun = await access(path, constants.X_OK).then(
-        () => true,
-        () => false,
-      );
-      if (mayRun && (await isFile(path))) return path;
-    }
-  }
-  throw new LabError(
-    'bad_usage',
-    `Cannot run ${program}: there is no such executable file ${folders[0] === cwd ? `from ${cwd}` : 'on the PATH'}.`,
-    'Check its path and that it may be executed. Give the program and each argument as items of their own.',
-  );
-}
 
 export function lastWritten(path: string): Promise<bigint | undefined> {
   return stat(path, { bigint: true }).then(

@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { execa } from 'execa';
 import { LIMITS } from '../../format/limits.ts';
+import { HAS_GROUPS, signalGroup } from '../programs.ts';
 
 export interface Launch {
   executable: string;
@@ -22,24 +23,17 @@ export interface Ended {
 /** Runs a command in a process group of its own, and leaves none of that group behind. */
 export async function runProcess(launch: Launch, signal: AbortSignal, onStart: (pid: number) => void): Promise<Ended> {
   const { executable, args, env, cwd } = launch;
-  const hasGroups = process.platform !== 'win32';
   const started = performance.now();
   const child = execa(executable, args, {
     env,
     cwd,
     stdin: 'ignore',
-    detached: hasGroups,
+    detached: HAS_GROUPS,
     reject: false,
     maxBuffer: LIMITS.commandOutputMib * 2 ** 20,
   });
   const { pid } = child;
-  function killGroup(): void {
-    try {
-      if (pid !== undefined) process.kill(hasGroups ? -pid : pid, 'SIGKILL');
-    } catch {
-      // It has ended already.
-    }
-  }
+  const killGroup = (): void => signalGroup(pid, 'SIGKILL');
   let ended: number | undefined;
   child.once('exit', () => {
     ended = performance.now();

@@ -8,20 +8,22 @@ import type { Checks } from '../../format/generated/trial.ts';
 import { type ChatCodec, loadChatCodec } from '../../models/chat.ts';
 import { metricReader } from '../../outputs/declared-metrics.ts';
 import { DEFAULT_CONTEXT } from '../../workloads/context.ts';
-import { requireFit } from '../fit.ts';
 import { ensureEngine } from '../native/engine/build.ts';
 import { promptTokens } from '../native/stream.ts';
+import { findExecutable } from '../programs.ts';
+import { requireFit } from '../refusals.ts';
 import {
   type GenerateRequest,
   type OpenOptions,
   type Runtime,
   type StreamEvent,
+  UNKNOWN_PLACEMENT,
   UNKNOWN_RUNTIME,
   type Watch,
 } from '../runtime.ts';
 import { redactorOf } from '../secrets.ts';
 import { checkWeights, UNKNOWN_MODEL } from '../weights.ts';
-import { findExecutable, type Input, inputAt, inputsOf, lastWritten } from './inputs.ts';
+import { type Input, inputAt, inputsOf, lastWritten } from './inputs.ts';
 import { commandWeights } from './model.ts';
 import { fill, placeholdersIn } from './placeholders.ts';
 import { runProcess } from './process.ts';
@@ -127,14 +129,7 @@ export async function openCommand({ settings, context, onLog, signal, onProgress
           compiler: (isOurs && build?.compiler) || null,
         },
         model: weights?.identity ?? UNKNOWN_MODEL,
-        placement: {
-          where: 'local',
-          declared_host: null,
-          round_trip_ms: null,
-          device: isOurs ? 'cpu' : null,
-          gpu_share: null,
-          gpus: [],
-        },
+        placement: { ...UNKNOWN_PLACEMENT, where: 'local', device: isOurs ? 'cpu' : null },
         metrics: reader.metrics,
         inputs: inputs.map(({ role, sha256 }) => ({ role, digest: `sha256:${sha256}` })),
       };

@@ -49,7 +49,10 @@ export async function invocationOf(request: GenerateRequest, sources: ValueSourc
   const { maxOutputTokens, sampling } = request;
   const needsTokens = used.has('tokens_file') || (used.has('prompt_tokens') && request.promptTokens === undefined);
   const tokens = needsTokens ? await tokensOf(request, sources) : undefined;
-  const length = used.has('prompt_tokens') ? (request.promptTokens ?? tokens?.length) : tokens?.length;
+  const asked = used.has('prompt_tokens') ? request.promptTokens : undefined;
+  const inFile = used.has('tokens_file') ? tokens?.length : undefined;
+  // A command that is given a file and a length reads no more than the file holds.
+  const promptLength = asked === undefined ? tokens?.length : Math.min(asked, inFile || asked);
   const prompt = request.messages.map(({ content }) => content).join('\n\n');
   const [promptFile, tokensFile] = [join(folder, `${name}.txt`), join(folder, `${name}.tokens`)];
   const values: Values = {
@@ -58,8 +61,7 @@ export async function invocationOf(request: GenerateRequest, sources: ValueSourc
     prompt,
     prompt_file: promptFile,
     tokens_file: tokensFile,
-    prompt_tokens:
-      length === undefined ? undefined : Math.min(length, (used.has('tokens_file') && tokens?.length) || length),
+    prompt_tokens: promptLength,
     max_output_tokens: maxOutputTokens,
     output_tokens: maxOutputTokens,
     decode_tokens: maxOutputTokens - 1,
@@ -75,5 +77,5 @@ export async function invocationOf(request: GenerateRequest, sources: ValueSourc
   const files = new Map<string, string>();
   if (used.has('prompt_file')) files.set(promptFile, prompt);
   if (used.has('tokens_file')) files.set(tokensFile, `${tokens?.join(' ')}\n`);
-  return { values, files, promptLength: values.prompt_tokens as number | undefined };
+  return { values, files, promptLength };
 }

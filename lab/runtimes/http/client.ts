@@ -3,11 +3,13 @@ import http, { type IncomingMessage } from 'node:http';
 import net, { type OnReadOpts, type Socket } from 'node:net';
 import { unescape as percentDecoded } from 'node:querystring';
 import { LabError } from '../../format/errors.ts';
+import type { JsonObject } from '../../format/json-object.ts';
+import { objectOf } from '../../format/json-object.ts';
 import { LIMITS } from '../../format/limits.ts';
 import type { Peer } from '../../host/port.ts';
 import type { Redactor } from '../secrets.ts';
 import { endpointOf, hostAndPort, shown } from './address.ts';
-import { type Fields, fieldsOf, jsonIn } from './fields.ts';
+import { jsonIn } from './fields.ts';
 
 const PROBE_TIMEOUT_MS = 15_000;
 /** A router may forget a connection that is silent for the minutes that a first token can take. */
@@ -17,12 +19,12 @@ export interface Answer {
   status: number;
   headers: IncomingMessage['headers'];
   text: string;
-  json: Fields;
+  json: JsonObject;
   peer: Peer;
 }
 
 export interface AskOptions {
-  body?: Fields;
+  body?: JsonObject;
   timeoutMs?: number;
 }
 
@@ -103,7 +105,7 @@ export class Client {
   }
 
   /** A POST, ready to be written in one piece. */
-  serialise(path: string, body: Fields): Buffer {
+  serialise(path: string, body: JsonObject): Buffer {
     const json = JSON.stringify(body);
     const headers = Object.entries(this.#headers(json)).map(([name, value]) => `${name}: ${value}`);
     return Buffer.from([`POST ${this.#target(path)} HTTP/1.1`, ...headers, '', json].join('\r\n'));
@@ -134,7 +136,7 @@ export class Client {
       const { remoteAddress = '', remotePort = 0 } = response.socket;
       const text = this.redact.data(await readBody(response));
       const peer = { address: remoteAddress.replace(/^::ffff:/, ''), port: remotePort };
-      return { status: response.statusCode ?? 0, headers: response.headers, text, json: fieldsOf(jsonIn(text)), peer };
+      return { status: response.statusCode ?? 0, headers: response.headers, text, json: objectOf(jsonIn(text)), peer };
     } catch (error) {
       throw controller.signal.aborted ? controller.signal.reason : error;
     } finally {

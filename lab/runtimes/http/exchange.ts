@@ -1,8 +1,8 @@
 import { messageOf } from '../../format/errors.ts';
+import type { JsonObject } from '../../format/json-object.ts';
 import { RequestFailure } from '../runtime.ts';
 import type { Client } from './client.ts';
 import { connectionFailure, statusFailure } from './failures.ts';
-import type { Fields } from './fields.ts';
 import type { ReplyReader } from './reader.ts';
 import { ResponseParser } from './response.ts';
 
@@ -20,7 +20,7 @@ const READ_BUFFER = Buffer.allocUnsafeSlow(2 ** 16);
 export function exchange(
   client: Client,
   path: string,
-  body: Fields,
+  body: JsonObject,
   reader: ReplyReader,
   signal: AbortSignal,
 ): Promise<unknown> {

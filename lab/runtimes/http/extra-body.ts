@@ -1,7 +1,8 @@
 import { LabError } from '../../format/errors.ts';
 import type { Config } from '../../format/generated/config.ts';
+import type { JsonObject } from '../../format/json-object.ts';
+import { isObject } from '../../format/json-object.ts';
 import { SAMPLING_KEYS } from '../../format/sampling.ts';
-import { type Fields, isFields } from './fields.ts';
 
 const LENGTHS = ['max_tokens', 'max_completion_tokens', 'n_predict', 'num_predict'];
 
@@ -21,16 +22,16 @@ const RESERVED = new Map([
 const ESSENTIAL = ['model', 'messages', 'stream', 'options'];
 const GROUPS = ['options', 'chat_template_kwargs'];
 
-function leavesOf(body: Fields): { path: string; name: string; value: unknown }[] {
+function leavesOf(body: JsonObject): { path: string; name: string; value: unknown }[] {
   return Object.entries(body).flatMap(([name, value]) =>
-    GROUPS.includes(name) && isFields(value)
+    GROUPS.includes(name) && isObject(value)
       ? Object.entries(value).map(([inner, value]) => ({ path: `${name}.${inner}`, name: inner, value }))
       : [{ path: name, name, value }],
   );
 }
 
 /** What may be said in public of an extra body. Refuses one that would make the published config untrue. */
-export function describeExtraBody(body: Fields): NonNullable<Config['extra_body']> {
+export function describeExtraBody(body: JsonObject): NonNullable<Config['extra_body']> {
   const leaves = leavesOf(body);
   for (const { path, name, value } of leaves) {
     const isStructural = ESSENTIAL.includes(path) || GROUPS.includes(path);
@@ -45,12 +46,12 @@ export function describeExtraBody(body: Fields): NonNullable<Config['extra_body'
 }
 
 /** A JSON merge patch (RFC 7396): objects merge, and null removes. */
-export function withExtraBody(body: Fields, extra: Fields = {}): Fields {
+export function withExtraBody(body: JsonObject, extra: JsonObject = {}): JsonObject {
   const merged = new Map(Object.entries(body));
   for (const [name, value] of Object.entries(extra)) {
     const own = merged.get(name);
     if (value === null) merged.delete(name);
-    else merged.set(name, isFields(value) && isFields(own) ? withExtraBody(own, value) : value);
+    else merged.set(name, isObject(value) && isObject(own) ? withExtraBody(own, value) : value);
   }
   return Object.fromEntries(merged);
 }

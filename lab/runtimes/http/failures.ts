@@ -1,8 +1,9 @@
 import { LabError, messageOf, systemCodeOf } from '../../format/errors.ts';
 import type { RequestFailureCategory } from '../../format/generated/trial.ts';
+import { objectOf } from '../../format/json-object.ts';
 import { RequestFailure } from '../runtime.ts';
 import type { Answer, Client } from './client.ts';
-import { fieldsOf, jsonIn, textOf } from './fields.ts';
+import { jsonIn, textOf } from './fields.ts';
 
 const LONGEST_QUOTE = 500;
 const TOO_LONG =
@@ -11,8 +12,8 @@ const NOBODY_THERE = ['ECONNREFUSED', 'EHOSTUNREACH', 'ENETUNREACH', 'ENOTFOUND'
 
 /** A server's own words, short and without secrets. They are redacted before they are cut, which could split one. */
 export function quote(client: Client, text: string): string {
-  const { error, message, detail } = fieldsOf(jsonIn(text));
-  const words = textOf(fieldsOf(error).message) ?? textOf(error) ?? textOf(message) ?? textOf(detail) ?? text;
+  const { error, message, detail } = objectOf(jsonIn(text));
+  const words = textOf(objectOf(error).message) ?? textOf(error) ?? textOf(message) ?? textOf(detail) ?? text;
   return client.redact.message(words).replace(/\s+/g, ' ').trim().slice(0, LONGEST_QUOTE);
 }
 

@@ -1,16 +1,9 @@
-/** A server's JSON may have any shape. These read it, and give null or nothing for what is not as expected. */
-export type Fields = Record<string, unknown>;
+import { isObject, type JsonObject } from '../../format/json-object.ts';
 
-export function isFields(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
+// A server's JSON may have any shape. These read it, and give null or nothing for what is not as expected.
 
-export function fieldsOf(value: unknown): Fields {
-  return isFields(value) ? value : {};
-}
-
-export function listOf(value: unknown): Fields[] {
-  return Array.isArray(value) ? value.filter(isFields) : [];
+export function listOf(value: unknown): JsonObject[] {
+  return Array.isArray(value) ? value.filter(isObject) : [];
 }
 
 export function textOf(value: unknown): string | null {

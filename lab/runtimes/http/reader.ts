@@ -1,9 +1,10 @@
 import { StringDecoder } from 'node:string_decoder';
+import { isObject } from '../../format/json-object.ts';
 import { LIMITS } from '../../format/limits.ts';
 import { RequestFailure } from '../runtime.ts';
 import type { Client } from './client.ts';
 import { quote, streamFailure } from './failures.ts';
-import { isFields, jsonIn } from './fields.ts';
+import { jsonIn } from './fields.ts';
 import type { Framing } from './framing.ts';
 import type { Reply, Wire } from './reply.ts';
 
@@ -69,9 +70,9 @@ export class ReplyReader {
     this.isDone ||= data.trim() === '[DONE]';
     if (this.isDone) return;
     const message = jsonIn(data);
-    if (isError || (isFields(message) && (message.error || message.object === 'error')))
+    if (isError || (isObject(message) && (message.error || message.object === 'error')))
       throw streamFailure(this.#client, data);
-    if (!isFields(message))
+    if (!isObject(message))
       throw new RequestFailure(
         'stream_error',
         `The stream held something other than JSON: ${quote(this.#client, data)}`,

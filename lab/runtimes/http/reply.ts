@@ -1,11 +1,9 @@
 import type { Request } from '../../format/generated/trial.ts';
+import type { JsonObject } from '../../format/json-object.ts';
 import type { ToolCall } from '../../workloads/task.ts';
-import type { GenerateRequest, StreamEvent, Usage } from '../runtime.ts';
+import type { Chunk, GenerateRequest, Usage } from '../runtime.ts';
 import type { Redactor } from '../secrets.ts';
-import type { Fields } from './fields.ts';
 import type { Framing, OnMessage } from './framing.ts';
-
-export type Chunk = Extract<StreamEvent, { type: 'chunk' }>;
 
 /** A reply, as far as it has come. */
 export interface Reply {
@@ -20,10 +18,10 @@ export interface Reply {
 /** One protocol: what to send, and how to read what comes back. */
 export interface Wire {
   path: string;
-  body(request: GenerateRequest): Fields;
+  body(request: GenerateRequest): JsonObject;
   framing(onMessage: OnMessage): Framing;
   /** Adds a message that came at the time `at`. */
-  read(message: Fields, at: number, reply: Reply): void;
+  read(message: JsonObject, at: number, reply: Reply): void;
 }
 
 /** Empty text is no token: servers open and close a stream with it. */
@@ -44,7 +42,7 @@ export function withThinkingApart(chunks: Chunk[]): Chunk[] {
 }
 
 /** A secret may span chunks, so a text that holds one moves whole into its first chunk. The times stay. */
-export function withoutSecrets(chunks: Chunk[], redact: Redactor): Chunk[] {
+export function redactChunks(chunks: Chunk[], redact: Redactor): Chunk[] {
   for (const kind of new Set(chunks.map((chunk) => chunk.kind))) {
     const own = chunks.filter((chunk) => chunk.kind === kind);
     const text = own.map((chunk) => chunk.text).join('');

@@ -2,7 +2,7 @@ import type { GenerateRequest, StreamEvent } from '../runtime.ts';
 import type { Client } from './client.ts';
 import { exchange } from './exchange.ts';
 import { ReplyReader } from './reader.ts';
-import { type Wire, withoutSecrets, withThinkingApart } from './reply.ts';
+import { redactChunks, type Wire, withThinkingApart } from './reply.ts';
 
 /** One request. Its chunks carry the times of their arrival, and are handed on when it has ended or failed. */
 export async function* streamReply(
@@ -14,7 +14,7 @@ export async function* streamReply(
   const reader = new ReplyReader(client, wire, request.maxOutputTokens);
   const { reply } = reader;
   const failure = await exchange(client, wire.path, wire.body(request), reader, signal);
-  yield* withoutSecrets(withThinkingApart(reply.chunks), client.redact);
+  yield* redactChunks(withThinkingApart(reply.chunks), client.redact);
   signal.throwIfAborted();
   if (failure) throw failure;
 

@@ -1,5 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { lines } from '../http/framing.ts';
+import { HAS_GROUPS, signalGroup } from '../programs.ts';
 
 const GRACE_MS = 5000;
 const DRAIN_MS = 500;
@@ -27,18 +28,17 @@ export async function startGroup(
   onLine: (line: string) => void,
 ): Promise<Group> {
   const { execa } = await import('execa');
-  const hasGroups = process.platform !== 'win32';
   const child = execa(executable, args, {
     env,
     cwd,
     stdin: 'ignore',
-    detached: hasGroups,
+    detached: HAS_GROUPS,
     buffer: false,
     reject: false,
   });
   const { pid } = child;
   const watchdog =
-    hasGroups && pid !== undefined
+    HAS_GROUPS && pid !== undefined
       ? execa('/bin/sh', ['-c', WATCHDOG, 'aiglab-watchdog', String(pid), scratch], {
           stdio: ['pipe', 'ignore', 'ignore'],
           detached: true,
@@ -50,20 +50,13 @@ export async function startGroup(
     stream?.setEncoding('utf8').on('data', framing.push).on('end', framing.end);
   }
 
-  function signal(name: NodeJS.Signals): void {
-    try {
-      if (pid !== undefined) process.kill(hasGroups ? -pid : pid, name);
-    } catch {
-      // All of it has ended already.
-    }
-  }
   const exited = new Promise((resolve) => child.once('exit', resolve).once('error', resolve));
   const within = (milliseconds: number, event: Promise<unknown>): Promise<unknown> =>
     Promise.race([event, setTimeout(milliseconds, undefined, { ref: false })]);
   let ending: string | undefined;
   // A server that dies leaves its children behind, as Ollama does its runner.
   const swept = Promise.race([exited, child]).then(async () => {
-    signal('SIGKILL');
+    signalGroup(pid, 'SIGKILL');
     watchdog?.kill('SIGKILL');
     await within(DRAIN_MS, child);
     for (const stream of [child.stdout, child.stderr]) stream?.destroy();
@@ -78,9 +71,9 @@ export async function startGroup(
   return {
     ending: () => ending,
     async stop() {
-      if (ending === undefined) signal('SIGTERM');
+      if (ending === undefined) signalGroup(pid, 'SIGTERM');
       await within(GRACE_MS, swept);
-      if (ending === undefined) signal('SIGKILL');
+      if (ending === undefined) signalGroup(pid, 'SIGKILL');
       await Promise.all([swept, watchdog]);
     },
   };

@@ -1,18 +1,20 @@
 import type { CheckCode, Request } from '../../format/generated/trial.ts';
+import type { JsonObject } from '../../format/json-object.ts';
+import { objectOf } from '../../format/json-object.ts';
 import type { Client } from '../http/client.ts';
-import { countOf, type Fields, fieldsOf, jsonIn, listOf } from '../http/fields.ts';
+import { countOf, jsonIn, listOf } from '../http/fields.ts';
 
 /** The server numbers every request, every question about its slots and every step from one counter. */
 const IDS = { perRequest: 8, promptTokensPerStep: 32, perSecond: 2, ofOurProbes: 8 };
 
-const taskOf = (slot: Fields): number => countOf(slot.id_task) ?? -1;
+const taskOf = (slot: JsonObject): number => countOf(slot.id_task) ?? -1;
 
 /** Tells other clients from the lab by llama-server's slots, without asking anything while a repetition is timed. */
 export function clientWatcher(
   client: Client,
   path: string,
 ): (seeds: ReadonlySet<number>) => Promise<(requests: readonly Request[]) => Promise<CheckCode>> {
-  const slots = async (): Promise<Fields[]> => listOf(jsonIn((await client.probe(path))?.text ?? ''));
+  const slots = async (): Promise<JsonObject[]> => listOf(jsonIn((await client.probe(path))?.text ?? ''));
   /** The newest task at the end of the last repetition, and how many ids that repetition's last requests could take after it. */
   let mark: { task: number; at: number; spare: number } | undefined;
   let mayBeOurs = false;
@@ -38,8 +40,8 @@ export function clientWatcher(
       if (before.length === 0 || after.length === 0) return 'not_reported';
 
       const newest = Math.max(...before.map(taskOf));
-      const isStrange = (slot: Fields): boolean => {
-        const seed = countOf(fieldsOf(slot.params).seed);
+      const isStrange = (slot: JsonObject): boolean => {
+        const seed = countOf(objectOf(slot.params).seed);
         return taskOf(slot) > newest && seed !== null && seeds.size > 0 && !seeds.has(seed);
       };
       const idle = previous

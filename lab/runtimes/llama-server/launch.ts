@@ -1,12 +1,11 @@
 import { LabError } from '../../format/errors.ts';
+import { DEFAULT_CONTEXT } from '../../workloads/context.ts';
 import { hostAndPort } from '../http/address.ts';
 import { sizeOf } from '../http/fields.ts';
 import { addressToServe, type Launched, launchServer, programPath } from '../launch/process.ts';
 import type { OpenOptions } from '../runtime.ts';
 import { ggufOf } from '../server/artifact.ts';
 import { type FlagName, flagValue } from './flags.ts';
-
-const DEFAULT_CONTEXT = 4096;
 
 /** The user's command, or `llama-server`, with the model, the address, and a slot of the right size for each lane. */
 export async function launchLlamaServer(options: OpenOptions): Promise<Launched> {

@@ -14,7 +14,7 @@ export function switchIn(word: string | undefined): boolean | null {
 }
 
 /** Where llama.cpp's log says that the model went. The first model that it loads is the main one. */
-export function placementInLog(log: string): Particulars {
+function placementInLog(log: string): Particulars {
   const [, offloaded, layers] = /offloaded (\d+)\/(\d+) layers to GPU/.exec(log) ?? [];
   const used = [...log.matchAll(new RegExp(`using device ${GPU} \\((.+?)\\)(?: \\(| - )`, 'g'))];
   const listed = [...log.matchAll(new RegExp(` - ${GPU} *: (.+?) \\(\\d+ MiB`, 'g'))];

@@ -1,11 +1,14 @@
 import { LabError } from '../../format/errors.ts';
+import type { JsonObject } from '../../format/json-object.ts';
+import { objectOf } from '../../format/json-object.ts';
 import { listCachedModels } from '../../models/cache.ts';
 import type { Answer, Client } from '../http/client.ts';
 import { withExtraBody } from '../http/extra-body.ts';
 import { quote, requireAccess, unknownModel, unreachable } from '../http/failures.ts';
-import { type Fields, fieldsOf, listOf, sizeOf, textOf } from '../http/fields.ts';
+import { listOf, sizeOf, textOf } from '../http/fields.ts';
 import { entryFor, listModels, MODELS_PATH, namesOf } from '../openai/models.ts';
 import { chatCompletions, promptFields } from '../openai/wire.ts';
+import { noThinkingSwitch } from '../refusals.ts';
 import type { GenerateRequest } from '../runtime.ts';
 import { ggufOf, namedWeights } from '../server/artifact.ts';
 import { type Approach, BLIND, type Sight, type Subject, versionIn } from '../server/subject.ts';
@@ -13,7 +16,7 @@ import type { Weights } from '../weights.ts';
 import { clientWatcher } from './clients.ts';
 import { llamaParticulars } from './particulars.ts';
 
-async function propsOf(client: Client, path: string, timeoutMs?: number): Promise<Fields> {
+async function propsOf(client: Client, path: string, timeoutMs?: number): Promise<JsonObject> {
   const answer = await client
     .ask(path, { timeoutMs })
     .catch((error) => Promise.reject(unreachable(client, error, 'Try again.')));
@@ -59,18 +62,12 @@ export async function meetLlamaServer(approach: Approach, greeting: Answer): Pro
   const about = (path: string): string => (isRouter ? `${path}?${new URLSearchParams({ model })}` : path);
   // A router loads a model when it is first asked about it.
   const props = isRouter ? await propsOf(client, about('/props'), config.timeout_s * 1000) : own;
-  if (config.think && textOf(props.chat_template)?.includes('think') === false) {
-    throw new LabError(
-      'unsupported_model',
-      "This model's chat template has no switch for thinking.",
-      'Leave --think out.',
-    );
-  }
+  if (config.think && textOf(props.chat_template)?.includes('think') === false) throw noThinkingSwitch();
 
   async function loadedModels(): Promise<string[] | null> {
     if (!isRouter) return [model];
     const answer = await client.probe(MODELS_PATH);
-    return answer && namesOf(listOf(answer.json.data).filter(({ status }) => fieldsOf(status).value === 'loaded'));
+    return answer && namesOf(listOf(answer.json.data).filter(({ status }) => objectOf(status).value === 'loaded'));
   }
 
   async function look(): Promise<Sight> {
@@ -83,7 +80,7 @@ export async function meetLlamaServer(approach: Approach, greeting: Answer): Pro
     return {
       ...BLIND,
       isResident: now.is_sleeping !== true,
-      context: sizeOf(fieldsOf(now.default_generation_settings).n_ctx),
+      context: sizeOf(objectOf(now.default_generation_settings).n_ctx),
       path: textOf(now.model_path),
       hasOtherModel,
       instance: textOf(now.media_marker),
@@ -122,13 +119,13 @@ export async function meetLlamaServer(approach: Approach, greeting: Answer): Pro
     runtime,
     model: { ref: /\.gguf$/i.test(model) ? null : model || null },
     requested,
-    weightBytes: sizeOf(fieldsOf(entry?.meta).size),
+    weightBytes: sizeOf(objectOf(entry?.meta).size),
     models: () => listModels(client),
     look,
     particulars: llamaParticulars,
     watchClients: () => watchClients(seeds),
     admit({ tools }) {
-      if (tools?.length && fieldsOf(props.chat_template_caps).supports_tools === false) runtime.drops_tools = true;
+      if (tools?.length && objectOf(props.chat_template_caps).supports_tools === false) runtime.drops_tools = true;
     },
     counter: () => countTokens,
   };

@@ -1,11 +1,12 @@
+import { worstCheck } from '../../format/checks.ts';
 import { LabError } from '../../format/errors.ts';
-import type { Identity } from '../../format/generated/identity.ts';
 import { loadChatCodec } from '../../models/chat.ts';
 import { inspectModel } from '../../models/inspect.ts';
 import { resolveModel } from '../../models/resolve.ts';
 import { DEFAULT_CONTEXT } from '../../workloads/context.ts';
-import { requireFit } from '../fit.ts';
+import { noModelNamed, noThinkingSwitch, requireFit } from '../refusals.ts';
 import type { GenerateRequest, OpenOptions, Runtime, Watch } from '../runtime.ts';
+import { UNKNOWN_PLACEMENT } from '../runtime.ts';
 import { servingProcess } from '../serving-process.ts';
 import { checkWeights, identityOfWeights } from '../weights.ts';
 import { describeDrafting, draftMetrics } from './drafts.ts';
@@ -15,33 +16,16 @@ import { describeStream, EXPERT_METRICS, requireExperts } from './experts.ts';
 import { promptTokens, streamText } from './stream.ts';
 import { requireToolCalling } from './tool-calls.ts';
 
-const ON_THIS_CPU: Identity['placement'] = {
-  where: 'local',
-  declared_host: null,
-  round_trip_ms: null,
-  device: 'cpu',
-  gpu_share: 0,
-  gpus: [],
-};
-
 /** The bundled engine, resident, with one slot for each lane. */
 export async function openNative({ settings, config, system, onLog, ...options }: OpenOptions): Promise<Runtime> {
   const { signal, onProgress } = options;
-  if (settings.model === undefined) {
-    throw new LabError('bad_usage', 'No model is named.', 'Give a GGUF path or a Hugging Face name with --model.');
-  }
+  if (settings.model === undefined) throw noModelNamed();
   // Building comes first: a missing compiler should be known before a download, not after it.
   const build = await ensureEngine({ signal, onProgress });
   const file = await resolveModel(settings.model, { quant: settings.quant, signal, onProgress });
   onProgress?.({ step: 'Loading the model' });
   const [model, codec] = await Promise.all([inspectModel(file.path), loadChatCodec(file.path)]);
-  if (config.think && !codec.supportsThinking) {
-    throw new LabError(
-      'unsupported_model',
-      "This model's chat template has no switch for thinking.",
-      'Leave --think out.',
-    );
-  }
+  if (config.think && !codec.supportsThinking) throw noThinkingSwitch();
   requireExperts(settings, model.experts);
   const context = settings.context ?? Math.min(options.context ?? DEFAULT_CONTEXT, model.contextLength ?? Infinity);
   const layerFile =
@@ -102,7 +86,7 @@ export async function openNative({ settings, config, system, onLog, ...options }
           [file, layerFile].flatMap((weights) => (weights ? checkWeights(weights) : [])),
         );
         return {
-          artifact_hash: hashes.find((result) => result !== 'passed') ?? 'passed',
+          artifact_hash: worstCheck(hashes),
           manifest_digest: 'no_manifest',
           serving_requested_artifact: holds,
           model_resident: wasResident ? 'passed' : 'not_resident',
@@ -136,7 +120,7 @@ export async function openNative({ settings, config, system, onLog, ...options }
         ...(expertStream && { expert_stream: expertStream }),
       },
       model: identityOfWeights(file, model),
-      placement: ON_THIS_CPU,
+      placement: { ...UNKNOWN_PLACEMENT, where: 'local', device: 'cpu', gpu_share: 0 },
       ...(metrics.length > 0 && { metrics }),
       ...(inputs.length > 0 && { inputs }),
     },

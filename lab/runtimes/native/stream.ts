@@ -1,10 +1,12 @@
 import { LabError } from '../../format/errors.ts';
 import type { ChatCodec } from '../../models/chat.ts';
+import { chatMessage, chatTool } from '../chat-form.ts';
+import type { Chunk } from '../runtime.ts';
 import { type GenerateRequest, RequestFailure, type StreamEvent } from '../runtime.ts';
 import { draftUsage } from './drafts.ts';
 import type { ResidentEngine } from './engine/resident.ts';
 import { expertUsage } from './experts.ts';
-import { type Chunk, chatMessage, chatTool, toolCallReader } from './tool-calls.ts';
+import { toolCallReader } from './tool-calls.ts';
 
 export function promptTokens(codec: ChatCodec, { tokenIds, messages, think, tools }: GenerateRequest): number[] {
   return (

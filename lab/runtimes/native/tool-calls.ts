@@ -1,22 +1,11 @@
 import { LabError } from '../../format/errors.ts';
-import type { ChatCodec, ChatMessage } from '../../models/chat.ts';
-import type { Message, ToolCall, ToolDefinition } from '../../workloads/task.ts';
-import type { StreamEvent } from '../runtime.ts';
-
-export type Chunk = Extract<StreamEvent, { type: 'chunk' }>;
+import type { ChatCodec } from '../../models/chat.ts';
+import type { Message, ToolCall } from '../../workloads/task.ts';
+import { chatMessage, chatTool } from '../chat-form.ts';
+import type { Chunk } from '../runtime.ts';
 
 const OPENING = '<tool_call>';
 const CLOSING = '</tool_call>';
-
-/** Chat templates are written for OpenAI's form of tools and messages. */
-export function chatTool(tool: ToolDefinition): unknown {
-  return { type: 'function', function: tool };
-}
-
-export function chatMessage({ role, content, toolCalls, answers }: Message): ChatMessage {
-  const calls = toolCalls?.map(({ id, ...call }) => ({ id, type: 'function', function: call }));
-  return { role, content, ...(calls && { tool_calls: calls }), ...(answers && { tool_call_id: answers.id }) };
-}
 
 /** What cannot be read as a call keeps its text and has no name, for the task to judge. */
 function callOf(block: string, index: number): ToolCall {
@@ -29,7 +18,7 @@ function callOf(block: string, index: number): ToolCall {
   return { id, name: '', arguments: block.trim() };
 }
 
-export function parseToolCalls(text: string): ToolCall[] {
+function parseToolCalls(text: string): ToolCall[] {
   const blocks = text.split(OPENING).slice(1);
   return blocks.map((block, index) => callOf(block.split(CLOSING)[0] ?? '', index));
 }

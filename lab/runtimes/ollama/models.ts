@@ -1,22 +1,23 @@
 import { LabError } from '../../format/errors.ts';
+import type { JsonObject } from '../../format/json-object.ts';
 import type { Client } from '../http/client.ts';
 import { quote, requireAccess, unreachable } from '../http/failures.ts';
-import { type Fields, listOf, textOf } from '../http/fields.ts';
+import { listOf, textOf } from '../http/fields.ts';
 
 /** The name under which a launched Ollama knows its one model. */
 export const LAUNCHED_MODEL = 'aiglab:latest';
 
-export function nameOf(entry: Fields): string {
+export function nameOf(entry: JsonObject): string {
   return textOf(entry.name) ?? textOf(entry.model) ?? '';
 }
 
-export function isNamed(entry: Fields, model: string): boolean {
+export function isNamed(entry: JsonObject, model: string): boolean {
   const whole = (name: string): string => (/:[^/]*$/.test(name) ? name : `${name}:latest`).toLowerCase();
   return whole(nameOf(entry)) === whole(model);
 }
 
 /** The installed models (`tags`) or the loaded ones (`ps`); null if the server does not answer. */
-export async function modelsIn(client: Client, list: 'tags' | 'ps'): Promise<Fields[] | null> {
+export async function modelsIn(client: Client, list: 'tags' | 'ps'): Promise<JsonObject[] | null> {
   const answer = await client.probe(`/api/${list}`);
   return answer && listOf(answer.json.models);
 }
@@ -25,7 +26,7 @@ export async function modelsIn(client: Client, list: 'tags' | 'ps'): Promise<Fie
 export async function demand(
   client: Client,
   path: string,
-  body: Fields,
+  body: JsonObject,
   doing: string,
   timeoutMs: number,
 ): Promise<void> {
@@ -40,7 +41,7 @@ export async function demand(
 }
 
 /** The weights, which `/api/show` names by their digest in the first FROM line of the Modelfile. */
-export function blobIn(shown: Fields): { path: string; digest: string } | null {
+export function blobIn(shown: JsonObject): { path: string; digest: string } | null {
   const [, path, hex] = /^FROM (.*sha256[-:]([\da-f]{64}))\s*$/m.exec(textOf(shown.modelfile) ?? '') ?? [];
   return path && hex ? { path, digest: `sha256:${hex}` } : null;
 }

@@ -1,10 +1,12 @@
 import { setTimeout } from 'node:timers/promises';
 import { LabError } from '../../format/errors.ts';
 import type { CheckCode, Request } from '../../format/generated/trial.ts';
+import type { JsonObject } from '../../format/json-object.ts';
+import { objectOf } from '../../format/json-object.ts';
 import type { Answer } from '../http/client.ts';
 import { withExtraBody } from '../http/extra-body.ts';
 import { requireAccess, unknownModel } from '../http/failures.ts';
-import { amountOf, type Fields, fieldsOf, sizeOf, textOf } from '../http/fields.ts';
+import { amountOf, sizeOf, textOf } from '../http/fields.ts';
 import { chatCompletions } from '../openai/wire.ts';
 import type { GenerateRequest } from '../runtime.ts';
 import { namedWeights } from '../server/artifact.ts';
@@ -19,7 +21,7 @@ const UNLOAD = { polls: 100, everyMs: 100 };
 const QUEUE_MS = { least: 300, perPromptToken: 0.05 };
 
 async function unloadOthers({ client, signal, onProgress }: Approach, model: string): Promise<void> {
-  const others = async (): Promise<Fields[]> =>
+  const others = async (): Promise<JsonObject[]> =>
     ((await modelsIn(client, 'ps')) ?? []).filter((entry) => !isNamed(entry, model));
   for (const name of (await others()).map(nameOf)) {
     onProgress?.({ step: `Unloading ${name}` });
@@ -82,7 +84,8 @@ export async function meetOllama(
   const options = protocol === 'own' ? { num_ctx: approach.context, num_thread: settings.threads } : {};
   // Left to itself, Ollama cuts a prompt that does not fit, and does not say so.
   const loading = protocol === 'own' ? { model, options, truncate: false, shift: false } : { model };
-  const withExtras = (body: Fields): Fields => (protocol === 'own' ? withExtraBody(body, settings.extra_body) : body);
+  const withExtras = (body: JsonObject): JsonObject =>
+    protocol === 'own' ? withExtraBody(body, settings.extra_body) : body;
   const timeoutMs = Math.max(config.timeout_s, LEAST_LOAD_SECONDS) * 1000;
   const isRelayed = textOf(entry.remote_host ?? shown.remote_host) !== null;
   if (settings.allow_unload) await unloadOthers(approach, model);
@@ -118,7 +121,7 @@ export async function meetOllama(
       _debug_render_only: true,
     });
     const rendered = textOf(
-      fieldsOf((await client.probe('/api/chat', { body, timeoutMs }))?.json._debug_info).rendered_template,
+      objectOf((await client.probe('/api/chat', { body, timeoutMs }))?.json._debug_info).rendered_template,
     );
     if (rendered !== null) return rendered;
     throw new LabError(
@@ -130,7 +133,7 @@ export async function meetOllama(
 
   const version = versionIn(greeting.json.version);
   const canRender = protocol === 'own' && !/^0\.(\d|1[01])\./.test(version ?? '0.0.');
-  const details = fieldsOf(shown.details ?? entry.details);
+  const details = objectOf(shown.details ?? entry.details);
   return {
     wire:
       protocol === 'own'

@@ -1,14 +1,16 @@
+import type { JsonObject } from '../../format/json-object.ts';
+import { objectOf } from '../../format/json-object.ts';
 import type { Message } from '../../workloads/task.ts';
-import { amountOf, countOf, type Fields, fieldsOf, jsonIn, listOf, textOf } from '../http/fields.ts';
+import { amountOf, countOf, jsonIn, listOf, textOf } from '../http/fields.ts';
 import { jsonLines } from '../http/framing.ts';
 import { addText, type Reply, type Wire } from '../http/reply.ts';
 import { toolsOf } from '../openai/wire.ts';
 import { RequestFailure } from '../runtime.ts';
 
-function messageOf({ role, content, toolCalls, answers }: Message): Fields {
+function ollamaMessage({ role, content, toolCalls, answers }: Message): JsonObject {
   const calls = toolCalls?.map(({ id, name, arguments: text }) => ({
     id,
-    function: { name, arguments: fieldsOf(jsonIn(text)) },
+    function: { name, arguments: objectOf(jsonIn(text)) },
   }));
   return {
     role,
@@ -23,12 +25,12 @@ function millisecondsOf(nanoseconds: unknown): number | null {
   return amount ? amount / 1e6 : null;
 }
 
-function read(line: Fields, at: number, reply: Reply): void {
-  const message = fieldsOf(line.message);
+function read(line: JsonObject, at: number, reply: Reply): void {
+  const message = objectOf(line.message);
   addText(reply, 'reasoning', textOf(message.thinking), at);
   addText(reply, 'content', textOf(message.content), at);
   for (const { id, function: given } of listOf(message.tool_calls)) {
-    const { name, arguments: values = {} } = fieldsOf(given);
+    const { name, arguments: values = {} } = objectOf(given);
     const call = {
       id: textOf(id) ?? '',
       name: textOf(name) ?? '',
@@ -53,16 +55,16 @@ function read(line: Fields, at: number, reply: Reply): void {
 }
 
 /** Ollama's own API. `loading` holds the fields that must be the same in every request, or the model is reloaded. */
-export function ollamaChat(loading: Fields): Wire {
+export function ollamaChat(loading: JsonObject): Wire {
   return {
     path: '/api/chat',
     body: (request) => ({
       ...loading,
-      messages: request.messages.map(messageOf),
+      messages: request.messages.map(ollamaMessage),
       ...toolsOf(request),
       stream: true,
       ...(request.think !== null && { think: request.think }),
-      options: { ...fieldsOf(loading.options), ...request.sampling, num_predict: request.maxOutputTokens },
+      options: { ...objectOf(loading.options), ...request.sampling, num_predict: request.maxOutputTokens },
     }),
     framing: jsonLines,
     read,

@@ -1,11 +1,12 @@
 import { basename, resolve } from 'node:path';
+import type { JsonObject } from '../../format/json-object.ts';
 import type { Client } from '../http/client.ts';
-import { type Fields, listOf, textOf } from '../http/fields.ts';
+import { listOf, textOf } from '../http/fields.ts';
 import { isLocalModel } from '../server/artifact.ts';
 
 export const MODELS_PATH = '/v1/models';
 
-export function namesOf(entries: readonly Fields[]): string[] {
+export function namesOf(entries: readonly JsonObject[]): string[] {
   return entries.flatMap(({ id }) => textOf(id) ?? []);
 }
 
@@ -14,7 +15,7 @@ export async function listModels(client: Client): Promise<string[]> {
 }
 
 /** The entry that `--model` means: by its name or an alias, by its file, or as the only one if none is named. */
-export function entryFor(model: string | undefined, entries: readonly Fields[]): Fields | undefined {
+export function entryFor(model: string | undefined, entries: readonly JsonObject[]): JsonObject | undefined {
   const only = entries.length === 1 ? entries[0] : undefined;
   if (model === undefined) return only;
   const stem = (name: string): string => basename(name).replace(/\.gguf$/i, '');

@@ -1,9 +1,10 @@
 import { isAbsolute } from 'node:path';
 import type { ModelIdentity, RuntimeIdentity } from '../../format/generated/identity.ts';
+import type { JsonObject } from '../../format/json-object.ts';
 import { refuseSettings } from '../honoured.ts';
 import type { Answer, Client } from '../http/client.ts';
 import { unknownModel } from '../http/failures.ts';
-import { type Fields, listOf, sizeOf, textOf } from '../http/fields.ts';
+import { listOf, sizeOf, textOf } from '../http/fields.ts';
 import { namedWeights } from '../server/artifact.ts';
 import { type Approach, BLIND, type Sight, type Subject, versionIn, wordIn } from '../server/subject.ts';
 import { entryFor, listModels, MODELS_PATH, namesOf } from './models.ts';
@@ -48,7 +49,7 @@ async function sglang(client: Client, model: string): Promise<Extras> {
 }
 
 async function lmStudio(client: Client, model: string, timeoutMs: number): Promise<Extras | undefined> {
-  const list = async (): Promise<Fields[]> => listOf((await client.probe('/api/v0/models', PATIENCE))?.json.data);
+  const list = async (): Promise<JsonObject[]> => listOf((await client.probe('/api/v0/models', PATIENCE))?.json.data);
   const entry = (await list()).find(({ id }) => id === model);
   if (!entry?.state) return undefined;
   // It loads a model for its first request, and only then knows its context.

@@ -1,6 +1,8 @@
 import type { Request } from '../../format/generated/trial.ts';
-import type { Message } from '../../workloads/task.ts';
-import { amountOf, countOf, type Fields, fieldsOf, isFields, listOf, textOf } from '../http/fields.ts';
+import type { JsonObject } from '../../format/json-object.ts';
+import { isObject, objectOf } from '../../format/json-object.ts';
+import { chatMessage, chatTool } from '../chat-form.ts';
+import { amountOf, countOf, listOf, textOf } from '../http/fields.ts';
 import { serverSentEvents } from '../http/framing.ts';
 import { addText, type Reply, type Wire } from '../http/reply.ts';
 import { type GenerateRequest, RequestFailure, type Usage } from '../runtime.ts';
@@ -15,20 +17,15 @@ const REASONS = new Map<unknown, Request['done_reason']>([
   ['function_call', 'tool_calls'],
 ]);
 
-function messageOf({ role, content, toolCalls, answers }: Message): Fields {
-  const calls = toolCalls?.map(({ id, ...call }) => ({ id, type: 'function', function: call }));
-  return { role, content, ...(calls?.length && { tool_calls: calls }), ...(answers && { tool_call_id: answers.id }) };
-}
-
-export function toolsOf({ tools }: GenerateRequest): Fields {
-  return tools?.length ? { tools: tools.map((tool) => ({ type: 'function', function: tool })) } : {};
+export function toolsOf({ tools }: GenerateRequest): JsonObject {
+  return tools?.length ? { tools: tools.map(chatTool) } : {};
 }
 
 /** The fields that decide the prompt. */
-export function promptFields(model: string, request: GenerateRequest): Fields {
+export function promptFields(model: string, request: GenerateRequest): JsonObject {
   return {
     model,
-    messages: request.messages.map(messageOf),
+    messages: request.messages.map(chatMessage),
     ...toolsOf(request),
     ...(request.think !== null && { chat_template_kwargs: { enable_thinking: request.think } }),
   };
@@ -44,15 +41,15 @@ function contentOf(content: unknown): string | null {
 }
 
 /** A call comes whole or in fragments, which an index ties together, or else the absence of a new id. */
-function readToolCall(fragment: Fields, at: number, reply: Reply): void {
+function readToolCall(fragment: JsonObject, at: number, reply: Reply): void {
   const { toolCalls } = reply;
   const id = textOf(fragment.id);
   const last = [...toolCalls.keys()].at(-1) ?? 0;
   let index = countOf(fragment.index) ?? last;
-  const { name, arguments: given } = fieldsOf(fragment.function);
+  const { name, arguments: given } = objectOf(fragment.function);
   if (id && textOf(name) && toolCalls.get(index)?.id && toolCalls.get(index)?.id !== id) index = last + 1;
   const call = toolCalls.get(index) ?? { id: '', name: '', arguments: '' };
-  const text = isFields(given) ? JSON.stringify(given) : (textOf(given) ?? '');
+  const text = isObject(given) ? JSON.stringify(given) : (textOf(given) ?? '');
   toolCalls.set(index, {
     id: call.id || (id ?? ''),
     name: call.name || (textOf(name) ?? ''),
@@ -62,7 +59,7 @@ function readToolCall(fragment: Fields, at: number, reply: Reply): void {
 }
 
 /** llama.cpp's `timings`, whose `prompt_n` leaves out cached tokens. Its rates are not read: builds differ on n or n - 1. */
-function usageOfTimings(timings: Fields): Usage {
+function usageOfTimings(timings: JsonObject): Usage {
   const [cached, fresh] = [countOf(timings.cache_n), countOf(timings.prompt_n)];
   const [drafted, accepted] = [countOf(timings.draft_n), countOf(timings.draft_n_accepted)];
   return {
@@ -75,8 +72,8 @@ function usageOfTimings(timings: Fields): Usage {
   };
 }
 
-function usageOfCounts(usage: Fields): Usage {
-  const details = fieldsOf(usage.completion_tokens_details);
+function usageOfCounts(usage: JsonObject): Usage {
+  const details = objectOf(usage.completion_tokens_details);
   const [accepted, rejected] = [
     countOf(details.accepted_prediction_tokens),
     countOf(details.rejected_prediction_tokens),
@@ -84,7 +81,7 @@ function usageOfCounts(usage: Fields): Usage {
   const hasDrafts = accepted !== null && rejected !== null && accepted + rejected > 0;
   return {
     prompt_tokens: countOf(usage.prompt_tokens),
-    prompt_cached_tokens: countOf(fieldsOf(usage.prompt_tokens_details).cached_tokens ?? usage.prompt_cache_hit_tokens),
+    prompt_cached_tokens: countOf(objectOf(usage.prompt_tokens_details).cached_tokens ?? usage.prompt_cache_hit_tokens),
     completion_tokens: countOf(usage.completion_tokens),
     ...(hasDrafts && { draft: { rounds: null, drafted: accepted + rejected, accepted } }),
   };
@@ -94,14 +91,14 @@ function addUsage(reply: Reply, usage: Usage): void {
   Object.assign(reply.usage, Object.fromEntries(Object.entries(usage).filter(([, value]) => value !== null)));
 }
 
-function read(message: Fields, at: number, reply: Reply): void {
+function read(message: JsonObject, at: number, reply: Reply): void {
   const [choice = {}] = listOf(message.choices);
-  const delta = fieldsOf(choice.delta);
+  const delta = objectOf(choice.delta);
   addText(reply, 'reasoning', textOf(delta.reasoning_content) ?? textOf(delta.reasoning) ?? textOf(delta.thinking), at);
   addText(reply, 'content', contentOf(delta.content) ?? textOf(delta.refusal), at);
   for (const fragment of listOf(delta.tool_calls)) readToolCall(fragment, at, reply);
-  if (isFields(message.timings)) addUsage(reply, usageOfTimings(message.timings));
-  if (isFields(message.usage)) addUsage(reply, usageOfCounts(message.usage));
+  if (isObject(message.timings)) addUsage(reply, usageOfTimings(message.timings));
+  if (isObject(message.usage)) addUsage(reply, usageOfCounts(message.usage));
 
   const reason = textOf(choice.finish_reason);
   if (reason === 'error' || reason === 'abort')
@@ -110,7 +107,7 @@ function read(message: Fields, at: number, reply: Reply): void {
 }
 
 /** Chat completions. Where servers differ on a field's name, both names are sent; `dialect` adds what one server needs. */
-export function chatCompletions(model: string, dialect: (request: GenerateRequest) => Fields): Wire {
+export function chatCompletions(model: string, dialect: (request: GenerateRequest) => JsonObject): Wire {
   return {
     path: '/v1/chat/completions',
     // V8 makes new hidden classes each time for a literal that opens with a spread, and those outlive the request.

@@ -6,7 +6,13 @@ import type { CheckCode, Checks } from '../../format/generated/trial.ts';
 import { pluginFault, pluginId } from '../../format/plugins.ts';
 import { describeViolation, violationsOf } from '../../format/validate.ts';
 import { isAlive } from '../../host/process.ts';
-import { type GenerateRequest, type OpenOptions, type Runtime, UNKNOWN_RUNTIME } from '../runtime.ts';
+import {
+  type GenerateRequest,
+  type OpenOptions,
+  type Runtime,
+  UNKNOWN_PLACEMENT,
+  UNKNOWN_RUNTIME,
+} from '../runtime.ts';
 import { type ServingProcess, servingProcess } from '../serving-process.ts';
 import { checkWeights, UNKNOWN_MODEL, type Weights, weightsAt } from '../weights.ts';
 import type { PluginSession, RuntimePlugin } from './contract.ts';
@@ -31,14 +37,7 @@ function identityOf(
       ...(pid === process.pid && { shares_process: true }),
     },
     model: weights?.identity ?? { ...UNKNOWN_MODEL, ref: model ?? null },
-    placement: {
-      where: pid ? 'local' : 'unknown',
-      declared_host: null,
-      round_trip_ms: null,
-      device: null,
-      gpu_share: null,
-      gpus: [],
-    },
+    placement: { ...UNKNOWN_PLACEMENT, where: pid ? 'local' : 'unknown' },
   };
   const [violation] = violationsOf(validateIdentity, identity);
   if (violation) throw pluginFault(name, `describes itself wrongly: ${describeViolation(violation)}`);

@@ -1,15 +1,13 @@
 import { existsSync } from 'node:fs';
-import { LabError } from '../../format/errors.ts';
 import type { Settings } from '../../format/generated/settings.ts';
 import type { Observed } from '../../format/progress.ts';
 import { resolveModel } from '../../models/resolve.ts';
+import { noModelNamed } from '../refusals.ts';
 import { describeWeights, type Weights, weightsAt } from '../weights.ts';
 
 /** The GGUF that `--model` means, pulled or converted if need be. */
 export async function ggufOf({ model, quant }: Settings, { signal, onProgress }: Observed): Promise<Weights> {
-  if (model === undefined) {
-    throw new LabError('bad_usage', 'No model is named.', 'Give a GGUF path or a Hugging Face name with --model.');
-  }
+  if (model === undefined) throw noModelNamed();
   return describeWeights(await resolveModel(model, { signal, onProgress, quant }));
 }
 

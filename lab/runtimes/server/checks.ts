@@ -3,7 +3,7 @@ import { worstCheck } from '../../format/checks.ts';
 import type { CheckCode, Checks, Request } from '../../format/generated/trial.ts';
 import { platformOf } from '../../host/platforms.ts';
 import { checkWeights } from '../weights.ts';
-import type { Baseline, Setting } from './identity.ts';
+import type { Baseline, Server } from './identity.ts';
 import type { Observation } from './observe.ts';
 
 /** One repetition, and what was seen around it. */
@@ -28,7 +28,7 @@ function verdict(isGood: boolean | null, otherwise: CheckCode): CheckCode {
 
 async function artifactHash(
   { baseline: { served, identity }, after }: Evidence,
-  { subject }: Setting,
+  { subject }: Server,
 ): Promise<CheckCode> {
   // A container's files can be reached only while its process lives.
   const isLost = served?.file.path.startsWith('/proc/') && after.location.holder?.path !== served.file.path;
@@ -45,14 +45,14 @@ function manifestDigest({ baseline, before, after }: Evidence): CheckCode {
 }
 
 /** A process that read its weights and closed them has this very file only if the file is the older of the two. */
-async function isOlderThan(pid: number, path: string | null, { system }: Setting): Promise<boolean> {
+async function isOlderThan(pid: number, path: string | null, { system }: Server): Promise<boolean> {
   const started = await platformOf(system).inquiry.startedAt(pid);
   const status = path === null ? undefined : await stat(path).catch(() => undefined);
   return started !== null && status !== undefined && status.ctimeMs < started + CLOCK_SLACK_MS;
 }
 
-async function servingRequested({ baseline, after }: Evidence, setting: Setting): Promise<CheckCode> {
-  const { requested, weightBytes, model } = setting.subject;
+async function servingRequested({ baseline, after }: Evidence, server: Server): Promise<CheckCode> {
+  const { requested, weightBytes, model } = server.subject;
   const { holder, pid } = after.location;
   const isOtherFile = requested && requested.identity.digest !== baseline.identity.model.digest;
   // Where no mapping shows the file, the size that the server states can still show that it is another.
@@ -70,14 +70,14 @@ async function servingRequested({ baseline, after }: Evidence, setting: Setting)
   // A file that is named by its digest is the same whenever it was written.
   if (model.digest) return 'passed';
   if (!baseline.served) return 'weights_unknown';
-  return holder.evidence === 'holds' || (await isOlderThan(holder.pid, holder.path, setting))
+  return holder.evidence === 'holds' || (await isOlderThan(holder.pid, holder.path, server))
     ? 'passed'
     : 'weights_not_mapped';
 }
 
 function effectiveContext(
   { baseline, before, after, requests, wasPromptCut }: Evidence,
-  { config }: Setting,
+  { config }: Server,
 ): CheckCode {
   const wanted = config.context ?? baseline.sight.context;
   const contexts = [before, after].flatMap(({ sight }) => sight.context ?? []);
@@ -118,18 +118,18 @@ async function noReload({ previous, before, after, requests }: Evidence): Promis
 }
 
 /** The identity checks of one repetition. */
-export async function checksOf(evidence: Evidence, setting: Setting): Promise<Checks> {
+export async function checksOf(evidence: Evidence, server: Server): Promise<Checks> {
   const { before, after, clients } = evidence;
   const others = [before, after].map(({ sight }) =>
     verdict(sight.hasOtherModel === null ? null : !sight.hasOtherModel, 'other_model'),
   );
   const isMapped = before.location.holder?.evidence === 'holds' || null;
   return {
-    artifact_hash: await artifactHash(evidence, setting),
+    artifact_hash: await artifactHash(evidence, server),
     manifest_digest: manifestDigest(evidence),
-    serving_requested_artifact: await servingRequested(evidence, setting),
+    serving_requested_artifact: await servingRequested(evidence, server),
     model_resident: verdict(before.sight.isResident ?? isMapped, 'not_resident'),
-    effective_context: effectiveContext(evidence, setting),
+    effective_context: effectiveContext(evidence, server),
     memory_sampling_target: samplingTarget(evidence),
     no_reload_during_run: await noReload(evidence),
     no_contention_during_run: worstCheck([...others, clients]),

@@ -75,7 +75,10 @@ async function holderAt(pid: number, { path: stated, requested }: Wanted, system
 /** `pids` lists parents before their children, and a child that names the weights is nearer to them than its wrapper. */
 export async function holderAmong(pids: Iterable<number>, wanted: Wanted, system: System): Promise<Holder | null> {
   const found: Holder[] = [];
-  for (const pid of pids) found.push(...[await holderAt(pid, wanted, system)].filter((holder) => holder !== null));
+  for (const pid of pids) {
+    const holder = await holderAt(pid, wanted, system);
+    if (holder) found.push(holder);
+  }
   const holding = found.filter(({ evidence }) => evidence !== 'names');
   // Of a server that does not say which file it serves, two different ones prove nothing.
   if (wanted.path === null && new Set(holding.map(({ path }) => path)).size > 1)

@@ -17,27 +17,28 @@ export interface Baseline extends Observation {
   identity: Identity;
 }
 
-export interface Setting extends Approach {
+/** A server that the lab has reached and got to know. */
+export interface Server extends Approach {
   id: RuntimeId;
   subject: Subject;
   launched: Launched | undefined;
   link: Pick<Identity['placement'], 'declared_host' | 'round_trip_ms'>;
 }
 
-function known<T extends object>(facts: T | undefined): Partial<T> {
+function withoutNulls<T extends object>(facts: T | undefined): Partial<T> {
   return Object.fromEntries(Object.entries(facts ?? {}).filter(([, value]) => (value ?? null) !== null)) as Partial<T>;
 }
 
-async function servedWeights({ location }: Observation, setting: Setting): Promise<Weights | undefined> {
+async function servedWeights({ location }: Observation, server: Server): Promise<Weights | undefined> {
   const path = location.holder?.path;
   if (!path) return undefined;
-  const weights = await weightsAt(path, setting).catch((error) => {
+  const weights = await weightsAt(path, server).catch((error) => {
     if (!(error instanceof LabError)) throw error;
   });
   if (!weights) return undefined;
   // A server that was started on a pulled model is measured under that model's name and digest.
   const pulled = (await listCachedModels()).find((model) => model.path === weights.file.path);
-  const stated = setting.subject.model.digest?.slice('sha256:'.length);
+  const stated = server.subject.model.digest?.slice('sha256:'.length);
   const { source = null, recordedSha256 = stated ?? null } = pulled ?? {};
   return {
     ...weights,
@@ -49,11 +50,11 @@ async function servedWeights({ location }: Observation, setting: Setting): Promi
 async function particularsOf(
   { sight, location }: Observation,
   weightBytes: number | null,
-  setting: Setting,
+  server: Server,
 ): Promise<Particulars> {
-  const { subject, system, launched } = setting;
+  const { subject, system, launched } = server;
   const { pid, holder, target } = location;
-  const stated = known(deviceOfShare(sight.gpuShare));
+  const stated = withoutNulls(deviceOfShare(sight.gpuShare));
   if (pid === null) return stated;
   const { inquiry } = platformOf(system);
   const traces = {
@@ -64,26 +65,26 @@ async function particularsOf(
   // An unknown server may map the weights in one process and compute in another.
   const workers = subject.program ? [pid] : [pid, ...(target.ownPids ?? [])];
   const shown = holder ? await deviceOfProcesses([...new Set(workers)], weightBytes, system) : {};
-  const { mayBeSplit, ...own } = known(subject.particulars?.(traces));
+  const { mayBeSplit, ...own } = withoutNulls(subject.particulars?.(traces));
   return { ...(mayBeSplit && shown.device === 'gpu' ? {} : shown), ...own, ...stated };
 }
 
-export async function baselineOf(observation: Observation, setting: Setting): Promise<Baseline> {
-  const { id, subject, launched, link } = setting;
+export async function baselineOf(observation: Observation, server: Server): Promise<Baseline> {
+  const { id, subject, launched, link } = server;
   const { requested } = subject;
-  const served = await servedWeights(observation, setting);
+  const served = await servedWeights(observation, server);
   const digest = served?.identity.digest ?? subject.model.digest ?? requested?.identity.digest;
   const accounts = [
     subject.model,
     ...[served, requested].map((weights) => weights?.identity).filter((model) => model?.digest === digest),
   ];
-  const model = Object.assign({ ...UNKNOWN_MODEL }, ...accounts.map(known));
+  const model = Object.assign({ ...UNKNOWN_MODEL }, ...accounts.map(withoutNulls));
   const {
     device = null,
     gpu_share = null,
     gpus = [],
     ...particulars
-  } = await particularsOf(observation, model.size_bytes, setting);
+  } = await particularsOf(observation, model.size_bytes, server);
   const where = link.declared_host ? 'declared' : observation.location.pid === null ? 'unknown' : 'local';
   const identity: Identity = {
     runtime: {
@@ -92,7 +93,7 @@ export async function baselineOf(observation: Observation, setting: Setting): Pr
       digest: launched?.digest ?? null,
       context: observation.sight.context,
       ...particulars,
-      ...known(subject.runtime),
+      ...withoutNulls(subject.runtime),
     },
     model,
     placement: { where, ...link, device, gpu_share, gpus: device === 'cpu' ? [] : gpus },

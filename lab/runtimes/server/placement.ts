@@ -1,4 +1,5 @@
 import { readStored } from '../../files/stored.ts';
+import { elapsedMs } from '../../format/clock.ts';
 import { LabError, NewerFormat } from '../../format/errors.ts';
 import type { HostSnapshot } from '../../format/generated/host.ts';
 import validateHost from '../../format/generated/host.validate.js';
@@ -29,9 +30,9 @@ export async function roundTripMs(client: Client, path: string): Promise<number 
   for (let trip = 0; trip < ROUND_TRIPS; trip++) {
     const started = performance.now();
     if (!(await client.ask(path).catch(() => null))) return null;
-    least = Math.min(least, performance.now() - started);
+    least = Math.min(least, elapsedMs(started));
   }
-  return Math.round(least * 1000) / 1000;
+  return least;
 }
 
 export function deviceOfShare(share: number | null): Pick<Placement, 'device' | 'gpu_share'> {

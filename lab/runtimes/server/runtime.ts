@@ -17,7 +17,7 @@ import {
 } from '../runtime.ts';
 import { apiKey, redactorOf } from '../secrets.ts';
 import { checksOf } from './checks.ts';
-import { type Baseline, baselineOf, type Setting } from './identity.ts';
+import { type Baseline, baselineOf, type Server } from './identity.ts';
 import { type Observation, observer } from './observe.ts';
 import { declaredHost, roundTripMs } from './placement.ts';
 import { lazyCodec, overflows, SentPrompts } from './prompt-length.ts';
@@ -35,7 +35,7 @@ export interface ServerKind {
   meet(approach: Approach, greeting: Answer): Promise<Subject>;
 }
 
-function requireAsAsked({ identity, sight }: Baseline, { settings, launched }: Setting): void {
+function requireAsAsked({ identity, sight }: Baseline, { settings, launched }: Server): void {
   const { quantization } = identity.model;
   if (settings.quant !== undefined && settings.quant.toUpperCase() !== quantization?.toUpperCase()) {
     const message = `The served model is ${quantization ?? 'of an unknown quantisation'}, not ${settings.quant}.`;
@@ -51,15 +51,15 @@ function requireAsAsked({ identity, sight }: Baseline, { settings, launched }: S
 }
 
 async function runtimeOf(
-  setting: Setting,
+  server: Server,
   observe: () => Promise<Observation>,
   close: Runtime['close'],
 ): Promise<Runtime> {
-  const { client, subject, settings } = setting;
+  const { client, subject, settings } = server;
   let previous = await observe();
-  let baseline = await baselineOf(previous, setting);
+  let baseline = await baselineOf(previous, server);
   let hasRun = false;
-  requireAsAsked(baseline, setting);
+  requireAsAsked(baseline, server);
   const codec = lazyCodec(baseline.served ?? subject.requested);
   const wire = {
     ...subject.wire,
@@ -96,12 +96,12 @@ async function runtimeOf(
         // A model that is loaded on demand, and a proxy that connects on demand, show only now.
         const isNews =
           !baseline.location.holder && baseline.sight.isResident !== true && !requests.some(({ failure }) => failure);
-        if (!hasRun && isNews) baseline = await baselineOf(after, setting);
+        if (!hasRun && isNews) baseline = await baselineOf(after, server);
         const evidence = { baseline, previous, before, after, requests, clients };
         [hasRun, previous] = [true, after];
         return checksOf(
           { ...evidence, wasPromptCut: await wasPromptCut(after.sight.context ?? before.sight.context) },
-          setting,
+          server,
         );
       },
     };

@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { GREEDY } from '../../support/sampling.ts';
 import { generate, generateWithLogits } from '../support/engine.ts';
 import { integers, PROMPT, SHAPES, seededModel, VOCABULARY, written } from '../support/models.ts';
-import { answer, GREEDY, resident } from '../support/resident.ts';
+import { answer, resident } from '../support/resident.ts';
 import { countingModel } from './models.ts';
 
 const model = await written(seededModel(SHAPES.qwen35, 'Q8_0'));

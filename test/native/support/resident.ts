@@ -1,18 +1,8 @@
 import { onTestFinished } from 'vitest';
 import { startEngine } from '../../../lab/runtimes/native/engine/resident.ts';
+import { GREEDY } from '../../support/sampling.ts';
 import { executable } from './engine.ts';
 import { PROMPT } from './models.ts';
-
-export const GREEDY = {
-  seed: 42,
-  temperature: 0,
-  top_k: 0,
-  top_p: 1,
-  min_p: 0,
-  repeat_penalty: 1,
-  presence_penalty: 0,
-  frequency_penalty: 0,
-};
 
 export async function resident(model, options = {}) {
   const engine = await startEngine({ executable, model, context: 400, threads: 2, ...options });

@@ -4,7 +4,7 @@ import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { onTestFinished, vi } from 'vitest';
-import { realProgram } from '../../support/outside.ts';
+import { llamaServerFlags, realProgram } from '../../support/outside.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 
 async function freePort() {
@@ -41,22 +41,7 @@ async function serve(program: string, args: string[], readyUrl: string, env = {}
 
 export async function llamaServer(model: string) {
   const port = await freePort();
-  const args = [
-    '--offline',
-    '--host',
-    '127.0.0.1',
-    '--port',
-    `${port}`,
-    '-m',
-    model,
-    '-t',
-    '1',
-    '-c',
-    '256',
-    '-np',
-    '1',
-    '--no-warmup',
-  ];
+  const args = [...llamaServerFlags(model, port), '--no-warmup'];
   return serve(realProgram('llama', 'llama-server'), args, `http://127.0.0.1:${port}/health`);
 }
 

@@ -5,7 +5,7 @@ import { execa } from 'execa';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { PACKAGE_ROOT } from '../../../lab/files/locations.ts';
 import { resolveModel } from '../../../lab/models/resolve.ts';
-import { findExecutable } from '../../../lab/runtimes/command/inputs.ts';
+import { findExecutable } from '../../../lab/runtimes/programs.ts';
 import { RELEASES } from '../../compatibility/releases.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 import { scriptedServer } from '../../support/scripted-server.ts';

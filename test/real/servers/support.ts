@@ -5,7 +5,7 @@ import { expect, onTestFinished, vi } from 'vitest';
 import { resolveModel } from '../../../lab/models/resolve.ts';
 import { addressToServe } from '../../../lab/runtimes/launch/process.ts';
 import { openRuntime } from '../../../lab/runtimes/open.ts';
-import { realProgram } from '../../support/outside.ts';
+import { llamaServerFlags, realProgram } from '../../support/outside.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 import { measure, workloadFile } from '../../support/scripted-server.ts';
 
@@ -40,22 +40,7 @@ async function serve(program: string, args: string[], ready: string, env = {}) {
 
 export async function llamaServer(model: string, flags: string[] = [], address?: string, wrapper: string[] = []) {
   const { origin: url, port } = await addressToServe(address);
-  const args = [
-    '--offline',
-    '--host',
-    '127.0.0.1',
-    '--port',
-    port,
-    '-m',
-    model,
-    '-t',
-    '1',
-    '-c',
-    '256',
-    '-np',
-    '1',
-    ...flags,
-  ];
+  const args = [...llamaServerFlags(model, port), ...flags];
   const run = (settings = {}, options = {}) =>
     measure({ runtime: 'llama-server', url, max_output_tokens: 4, ...settings }, options);
   const [program, ...rest] = [...wrapper, LLAMA, ...args];

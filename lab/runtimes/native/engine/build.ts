@@ -10,8 +10,6 @@ import { LabError } from '../../../format/errors.ts';
 import type { Observed } from '../../../format/progress.ts';
 import { type Compiler, findCompiler, findMake, TOOLCHAIN_REMEDY } from './toolchain.ts';
 
-export { findToolchain, type Toolchain } from './toolchain.ts';
-
 export interface BuiltEngine {
   executable: string;
   /** SHA-256 of the `sha256sum` listing of the Makefile and sources in `native/`, sorted by path. */

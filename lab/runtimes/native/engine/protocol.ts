@@ -1,4 +1,6 @@
 import { type ErrorCode, LabError } from '../../../format/errors.ts';
+import type { Sampling } from '../../../format/generated/config.ts';
+import { SAMPLING_KEYS } from '../../../format/sampling.ts';
 
 export interface EngineInfo {
   isa: string;
@@ -59,24 +61,12 @@ export interface ExpertCounts {
 
 export type ExpertPhases = Record<'prefill' | 'decode', ExpertCounts>;
 
-export interface EngineSampling {
-  seed: number;
-  temperature: number;
-  /** 0 keeps every token. */
-  top_k: number;
-  top_p: number;
-  min_p: number;
-  repeat_penalty: number;
-  presence_penalty: number;
-  frequency_penalty: number;
-}
-
 export interface EngineRequest {
   tokens: number[];
   maxTokens: number;
   stopTokens: number[];
   reusePrefix: boolean;
-  sampling: EngineSampling;
+  sampling: Sampling;
 }
 
 export type EngineEvent =
@@ -112,13 +102,11 @@ export interface Ready {
 export type Reply = Ready | EngineEvent | Refusal;
 
 export function generateLine(id: number, request: EngineRequest): string {
-  const { seed, temperature, top_k, top_p, min_p, repeat_penalty, presence_penalty, frequency_penalty } =
-    request.sampling;
   const fields = {
     id,
     max_tokens: request.maxTokens,
     reuse_prefix: Number(request.reusePrefix),
-    ...{ seed, temperature, top_k, top_p, min_p, repeat_penalty, presence_penalty, frequency_penalty },
+    ...Object.fromEntries(SAMPLING_KEYS.map((key) => [key, request.sampling[key]])),
     stop_tokens: request.stopTokens.join(','),
     tokens: request.tokens.join(','),
   };

@@ -1,8 +1,6 @@
 import { openChannel } from './channel.ts';
 import { type EngineEvent, type EngineInfo, type EngineRequest, generateLine, type Ready } from './protocol.ts';
 
-export type { EngineEvent, EngineInfo, EngineRequest, EngineSampling } from './protocol.ts';
-
 export interface EngineOptions {
   executable: string;
   model: string;

@@ -2,7 +2,8 @@ import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, writeFil
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { beforeEach, expect, test, vi } from 'vitest';
-import { ensureEngine, findToolchain } from '../../../../lab/runtimes/native/engine/build.ts';
+import { ensureEngine } from '../../../../lab/runtimes/native/engine/build.ts';
+import { findToolchain } from '../../../../lab/runtimes/native/engine/toolchain.ts';
 import { scratchFolder } from '../../../support/scratch.ts';
 
 const place = vi.hoisted(() => ({ package: '' }));

@@ -8,3 +8,15 @@ export function requireFit(prompt: number, output: number, context: number): voi
     `Pass --context ${prompt + output} or more, or lower --max-output-tokens. A prompt is never cut.`,
   );
 }
+
+export function noModelNamed(): LabError {
+  return new LabError('bad_usage', 'No model is named.', 'Give a GGUF path or a Hugging Face name with --model.');
+}
+
+export function noThinkingSwitch(): LabError {
+  return new LabError(
+    'unsupported_model',
+    "This model's chat template has no switch for thinking.",
+    'Leave --think out.',
+  );
+}

@@ -1,0 +1,46 @@
+import { access, constants, stat } from 'node:fs/promises';
+import { delimiter, resolve } from 'node:path';
+import { LabError } from '../format/errors.ts';
+
+/** Whether a program can be started in a process group of its own. */
+export const HAS_GROUPS = process.platform !== 'win32';
+
+export function isFile(path: string): Promise<boolean> {
+  return stat(path).then(
+    (status) => status.isFile(),
+    () => false,
+  );
+}
+
+/** The file that would run, found as a shell finds it, so that what is hashed is what is started. */
+export async function findExecutable(
+  program: string,
+  cwd: string,
+  searchPath = process.env.PATH ?? '',
+): Promise<string> {
+  const folders = /[/\\]/.test(program) ? [cwd] : searchPath.split(delimiter).filter(Boolean);
+  for (const folder of folders) {
+    for (const extension of process.platform === 'win32' ? ['.exe', ''] : ['']) {
+      const path = resolve(cwd, folder, program + extension);
+      const mayRun = await access(path, constants.X_OK).then(
+        () => true,
+        () => false,
+      );
+      if (mayRun && (await isFile(path))) return path;
+    }
+  }
+  throw new LabError(
+    'bad_usage',
+    `Cannot run ${program}: there is no such executable file ${folders[0] === cwd ? `from ${cwd}` : 'on the PATH'}.`,
+    'Check its path and that it may be executed. Give the program and each argument as items of their own.',
+  );
+}
+
+/** Signals the group that `pid` leads, if the program started and any of it is left. */
+export function signalGroup(pid: number | undefined, signal: NodeJS.Signals): void {
+  try {
+    if (pid !== undefined) process.kill(HAS_GROUPS ? -pid : pid, signal);
+  } catch {
+    // All of it has ended already.
+  }
+}

@@ -1,0 +1,3 @@
+import { resolveSampling } from '../../lab/plan/sampling.ts';
+
+export const GREEDY = resolveSampling({}).sampling;
