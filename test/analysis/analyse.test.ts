@@ -35,6 +35,11 @@ describe('exclusions', () => {
     expect(metrics.success_rate.included).toMatchObject({ n: 6, min: 0.5 });
   });
 
+  test('an excluded repetition is in no interval', () => {
+    const { metrics } = analyse(record(runAt([50, 100, 80, 125], [BUSY])));
+    expect(metrics.decode_tokens_per_s.interval).toEqual({ low: 80, high: 125, coverage: 0.75 });
+  });
+
   test('contention excludes only if three clean repetitions remain', () => {
     expect(analyse(record(runAt(STEADY, [BUSY, BUSY, BUSY]))).exclusions).toHaveLength(3);
     expect(analyse(record(runAt(STEADY, [BUSY, BUSY, BUSY, FAILED]))).exclusions).toEqual([
@@ -157,4 +162,12 @@ describe('findings', () => {
     [['incomplete'], runAt([100]), (run) => Object.assign(run, { ending: 'interrupted' })],
     [['synthetic_weights'], runAt([100]), (run) => Object.assign(run.identity.model, { synthetic: true })],
   ])('%j', (codes, trials, edit) => expect(codesOf(trials, edit)).toEqual(codes));
+});
+
+test.each([
+  [1180, false],
+  [1170, true],
+])("1200 ms of a runtime's work in %i ms of ours is impossible: %s", (wall_ms, isImpossible) => {
+  const trials = [trial(0, { outcomes: [outcome({ requests: [request({ wall_ms })] })] })];
+  expect(codesOf(trials).includes('impossible_figures')).toBe(isImpossible);
 });

@@ -1,12 +1,6 @@
 import { expect, test } from 'vitest';
-import { analyse } from '../../lab/analysis/analyse.ts';
 import { figuresOfCell } from '../../lab/analysis/experiment.ts';
-import { outcome, record, request, trial } from '../support/records.ts';
-
-function detailOf(trials, edit?) {
-  const made = record(trials, edit);
-  return { record: made, analysis: analyse(made) };
-}
+import { detailOf, outcome, request, trial } from '../support/records.ts';
 
 test.each([
   ['temperature', 900],

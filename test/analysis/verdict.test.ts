@@ -102,3 +102,22 @@ test('the number of pairs that an inconclusive result asks for is the least that
   expect((2.306004 * stdev) / Math.sqrt(10)).toBeLessThan(Math.log(ratio));
   expect((2.446912 * stdev) / Math.sqrt(8)).toBeGreaterThan(Math.log(ratio));
 });
+
+test('an interval that reaches past the margin on either side is not equivalent', () => {
+  const noisy = [100, 86, 90, 88, 73, 79];
+  const [below, above] = [alternating(A, noisy), alternating(noisy, A)].map((pairs) =>
+    judgePairs(pairs, { ...STANDARD, margin: 0.05 }),
+  );
+  expect(below.interval[1]).toBeLessThan(1.05);
+  expect(above.interval[0]).toBeGreaterThan(0.95);
+  expect([below.verdict, above.verdict]).toEqual(['inconclusive', 'inconclusive']);
+});
+
+test('a large effect neither hides a drift nor changes it', () => {
+  const at = (order, factor) => ({ order, value: 100 * factor * 0.98 ** order });
+  const pairs = alternating(A, A).map(({ baseline, variant }) => ({
+    baseline: at(baseline.order, 1),
+    variant: at(variant.order, 3),
+  }));
+  expect(judgePairs(pairs, STANDARD).drift).toMatchObject({ drifting: true, per_step: expect.closeTo(-0.02, 9) });
+});

@@ -74,6 +74,20 @@ describe('ratios', () => {
     expect(notes.join().includes('mixes clocks')).toBe(difference.startsWith('clock'));
   });
 
+  test('give way to a baseline that failed an identity check', async () => {
+    const edit = (made) => Object.assign(made.trials[0].checks, { artifact_hash: 'weights_changed' });
+    const { rows } = await pair(edit, { baseline: 'ollama' });
+    expect(rows[0]).toMatchObject({ ratio: null, differs: ['the baseline failed an identity check'] });
+  });
+
+  test('leave out any other metric that two clocks timed', async () => {
+    const { rows } = await pair((made) => {
+      for (const { outcomes } of made.trials) outcomes[0].requests[0].prompt_eval_ms = null;
+    });
+    expect([rows[1].ratio, rows[1].figures.prefill_tokens_per_s.clock]).toEqual([0.5, 'client']);
+    expect(rows[1].ratios).not.toHaveProperty('prefill_tokens_per_s');
+  });
+
   test('stand with a caveat where a digest is unknown', async () => {
     const { rows } = await pair((made) => Object.assign(made.identity.model, { digest: null }));
     expect(rows[1]).toMatchObject({ ratio: 0.5, caveats: ['unknown: weights digest'] });

@@ -90,3 +90,12 @@ test('signers are read with or without names, and keep their options', () => {
   expect(() => parseSigners('# none\n', 'keys')).toThrow('keys holds no key');
   expect(() => parseSigners('\nwords', 'keys')).toThrow('keys:2: this is not an SSH public key');
 });
+
+test('a file that is too large to keep in memory is checked as closely', async () => {
+  const { folder, at } = await sealed();
+  writeFileSync(at('large'), Buffer.alloc(2 ** 21));
+  await sealFolder(folder);
+  expect((await checkSeal(folder)).problems).toEqual([]);
+  appendFileSync(at('large'), 'x');
+  expect((await checkSeal(folder)).problems).toEqual(['large does not match its checksum']);
+});

@@ -1,3 +1,4 @@
+import { analyse } from '../../lab/analysis/analyse.ts';
 import { byCheck } from '../../lab/format/checks.ts';
 import { captureHost } from '../../lab/host/capture.ts';
 import { UNKNOWN_RUNTIME } from '../../lab/runtimes/runtime.ts';
@@ -92,4 +93,10 @@ export function record(trials, edit = (_) => {}) {
   };
   edit(made);
   return made;
+}
+
+/** A record with its analysis, as detail.json has them. */
+export function detailOf(trials, edit?) {
+  const made = record(trials, edit);
+  return { record: made, analysis: analyse(made) };
 }

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { publicFilesOf } from '../../lab/extract/publish.ts';
-import { arithmeticProblems } from '../../lab/verify/arithmetic.ts';
+import { arithmeticProblems, departuresFrom } from '../../lab/verify/arithmetic.ts';
 import { verify } from '../../lab/verify/verify.ts';
 import { aiglab } from '../support/cli.ts';
 import { outcome, record, request, trial, trialAt } from '../support/records.ts';
@@ -177,4 +177,23 @@ test('no honest extract fails, whatever the runtime reported', () => {
     }),
     { numRuns: 150 },
   );
+});
+
+test('a copied figure must be equal to the last bit, and a derived one only nearly', () => {
+  const made = record([trialAt(0, 30)]);
+  const { extract, detail } = publicFilesOf(made);
+  const [request] = extract.repetitions[0].outcomes[0].requests;
+  request.decode_ms *= 1 + 1e-12;
+  request.decode_tokens_per_s *= 1 + 1e-12;
+  expect(departuresFrom(made, extract, detail, 'the run gives').map(({ figure }) => figure)).toEqual([
+    'repetitions[0].outcomes[0].requests[0].decode_ms',
+  ]);
+});
+
+test('contention is no cause for exclusions that leave under three repetitions', async () => {
+  const busy = trialAt(0, 50, { checks: { no_contention_during_run: 'busy_process' } });
+  const { extract } = publicFilesOf(record([busy, ...[1, 2, 3].map((index) => trialAt(index, 50))]));
+  expect(await complaints(bareFile(extract))).toBe('');
+  for (const { values } of Object.values(extract.metrics)) if (values) values[1].excluded = true;
+  expect(await complaints(bareFile(extract))).toContain('repetitions[1] is excluded without a recorded cause');
 });

@@ -65,6 +65,10 @@ test.each([
     'allow_dirty_harness: its harness was dirty',
     (own) => Object.assign(own.host.harness.lab_tree_dirty, { value: true }),
   ],
+  [
+    'allow_dirty_harness: it does not say',
+    (own) => Object.assign(own.host.harness.lab_tree_dirty, { value: null, reason: 'no checkout' }),
+  ],
   ['allow_incomplete: its status is incomplete', (own) => Object.assign(own, { ending: 'interrupted' })],
   ['allow_incomplete: 1 request failed', (own) => own.trials.push(timed(5, 1, { failure: 'timeout' }))],
 ])('refuses with %s, and for nothing else', async (expected, edit) => {
