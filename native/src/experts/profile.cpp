@@ -50,6 +50,8 @@ std::vector<float> read_profile(const std::string& path, const Model& model) {
   };
   const std::string text = read_ascii(path), name = name_of(model);
   const std::vector<std::string_view> words = split(text, " \t\r\n");
+  if (!words.empty() && words[0] != kFormat && words[0].starts_with(kFormat.substr(0, kFormat.size() - 1)))
+    throw refusal("a profile in the format of a newer aiglab");
   if (words.size() < 2 || words[0] != kFormat) throw refusal("not an expert profile");
   if (words[1] != name)
     throw refusal("the profile of another model: " + in_quotes(words[1]) + ", not " + in_quotes(name));

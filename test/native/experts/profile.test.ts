@@ -50,6 +50,7 @@ test('a small arena takes the most used', async () => {
 test.each([
   [/profile of another model/, { model: await predictable(), 'expert-profile': profile }, 2],
   [/not an expert profile/, { 'expert-profile': saved('') }, 2],
+  [/format of a newer aiglab/, { 'expert-profile': saved(text.replace('profile-1', 'profile-2')) }, 2],
   [/lacks one count for each/, { 'expert-profile': saved(`${heading}\n1 2 3`) }, 2],
   [/-1/, { 'expert-profile': saved(text.replace(/\n\d+/, '\n-1')) }, 2],
   [/Cannot read/, { 'expert-profile': join(scratchFolder(), 'absent') }, 2],

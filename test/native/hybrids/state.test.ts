@@ -78,6 +78,18 @@ test('after a reused prefix, the draft layer is as sure of each guess as after a
   }
 });
 
+test("neighbours change none of the draft layer's guesses", async () => {
+  async function guessesWith(slots) {
+    let log = '';
+    const onLog = (text) => (log += text);
+    const engine = await resident(model, { slots, spec: 4, specMinP: 0.1, chunk: 30, trace: true, onLog });
+    await Promise.all([20, 50, 90].map((length) => answer(engine, { tokens: other(length), maxTokens: 25 })));
+    await engine.close();
+    return log.match(/pos \d+, guess.*/g).sort();
+  }
+  expect(await guessesWith(3)).toEqual(await guessesWith(1));
+});
+
 test('a stop token among accepted drafts leaves a state that the next turn can use', async () => {
   const engine = await resident(await written(countingModel()), { spec: 8 });
   expect(await answer(engine, { tokens: [0], stopTokens: [5] })).toMatchObject({
