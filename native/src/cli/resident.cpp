@@ -15,7 +15,6 @@ namespace aiglab {
 namespace {
 
 constexpr int kDefaultContext = 4096;
-constexpr int kCheckpoints = 2;
 
 class Inbox {
  public:
@@ -80,7 +79,7 @@ void run_resident(Options options) {
   std::thread(&Inbox::fill_from_stdin, &inbox).detach();
 
   if (!options.schedule.context) options.schedule.context = kDefaultContext;
-  options.schedule.checkpoints = kCheckpoints;
+  options.schedule.keeps_checkpoints = true;
   Model model = load_model_for(options);
   Replies replies(DraftReport(options.schedule, model));
   Engine engine(model, options, replies);

@@ -14,6 +14,18 @@ Drafter::Drafter(const Model& model, const Schedule& schedule, const Kernels& ke
   history_.reserve(model.draft ? schedule.context : 0);
 }
 
+void Drafter::read_prompts(std::span<const Slot> slots, Rows pass) {
+  if (!model_.draft) return;
+  rows_.clear();
+  for (int source = 0; source < int(pass.size()); source++) {
+    const Row& row = pass[source];
+    const std::vector<Token>& tokens = slots[row.sequence].tokens;
+    if (row.is_prompt && size_t(row.position + 1) < tokens.size())
+      rows_.push_back({row.sequence, row.position, tokens[row.position + 1], false, true, kNoCheckpoint, source});
+  }
+  if (!rows_.empty()) transformer_.draft(rows_);
+}
+
 void Drafter::draft(std::span<Slot> slots, Rows pass) {
   if (schedule_.window == 1) return;
   const double started_ms = monotonic_ms();
@@ -26,9 +38,11 @@ void Drafter::draft(std::span<Slot> slots, Rows pass) {
     if (!model_.draft) continue;
     const bool guesses = room_in(slot) && slot.drafts.empty();
     if (guesses) slot.source = kByLayer;
-    for (size_t source = slot.first_row, next = pass[source].position + 1; next <= slot.cached; source++, next++) {
-      rows_.push_back({slot.sequence, int(next - 1), slot.tokens[next], guesses && next == slot.cached,
-                       !slot.is_generating(), kNoCheckpoint, int(source)});
+    for (size_t source = slot.first_row; source < slot.first_row + slot.row_count; source++) {
+      const size_t next = pass[source].position + 1;
+      if (next < size_t(slot.outcome.prompt_tokens) || next > slot.cached) continue;
+      rows_.push_back({slot.sequence, int(next - 1), slot.tokens[next], guesses && next == slot.cached, false,
+                       kNoCheckpoint, int(source)});
     }
   }
   while (!rows_.empty()) run_layer(slots);

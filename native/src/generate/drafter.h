@@ -12,6 +12,8 @@ class Drafter {
   Drafter(const Model& model, const Schedule& schedule, const Kernels& kernels, Transformer& transformer,
           Sampler& sampler, Listener& listener);
 
+  // Straight after a pass, so that it counts as prefill: has the draft layer read the prompts that were in it.
+  void read_prompts(std::span<const Slot> slots, Rows pass);
   // After a pass and its sampling, gives each slot that had rows in it the drafts for its next window: from a script,
   // or else a suffix match, or else the draft layer. That layer reads every token that was kept, whoever drafts.
   void draft(std::span<Slot> slots, Rows pass);

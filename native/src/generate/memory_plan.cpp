@@ -21,6 +21,12 @@ int context_that_fits(const Model& model, Schedule schedule, const MemoryPlan& p
   return fits * kSpan;
 }
 
+int slots_that_fit(const Model& model, Schedule schedule, const MemoryPlan& plan, uint64_t available) {
+  while (schedule.slots > 0 && MemoryPlan(model, schedule, plan.program, plan.arena).total() > available)
+    schedule.slots--;
+  return schedule.slots;
+}
+
 ArenaLayout requested_arena(const Model& model, uint64_t bytes) {
   const ArenaLayout arena(model, bytes);
   if (arena.bytes <= bytes) return arena;
@@ -63,9 +69,12 @@ MemoryPlan plan_memory(const Model& model, const Schedule& schedule, std::option
              schedule.context, state.c_str(), mebibytes(plan.scratch).c_str(), mebibytes(plan.program).c_str());
   if (available && plan.total() > *available) {
     // What is available, and what the program holds, will differ a little at the next start.
-    const int context = context_that_fits(model, schedule, plan, *available - *available / 50);
+    const uint64_t safe = *available - *available / 50;
+    const int context = context_that_fits(model, schedule, plan, safe),
+              slots = slots_that_fit(model, schedule, plan, safe);
     throw Refusal{"out_of_memory", "The engine needs " + summary + ", but " + mebibytes(*available) + " is available.",
                   context       ? format("A context of %d would fit.", context)
+                  : slots       ? format("%d requests at once would fit.", slots)
                   : arena_bytes ? "Ask for a smaller arena, or leave --arena-mb out."
                                 : "No context would fit: choose a smaller model or quantization, or free some memory."};
   }

@@ -26,22 +26,30 @@ int Checkpoints::holder_of(size_t position) const {
   return position && found != held_.end() ? found - held_.begin() : kNoCheckpoint;
 }
 
-// One where this prompt parted from the last, as the next may too, and one near its end, for the next turn.
 void Checkpoints::plan(size_t resumed, size_t shared, size_t prompt_size) {
-  size_t latest = 0;
-  for (size_t& position : held_) latest = std::max(latest, position = position <= resumed ? position : 0);
+  // A prompt that parts any later, within the last answer, is a next turn and no fork.
+  const bool forks = shared <= std::max(held_[0], held_[1]) && shared + kUnsettledEnding < prompt_size;
+  for (size_t& position : held_)
+    if (position > resumed) position = 0;
+  // The last prompt may have been the start that the following ones all share.
+  if (!held_[fork_]) std::swap(fork_, end_);
+
+  size_t latest = std::max(held_[0], held_[1]);
   const auto if_worthwhile = [&](size_t end, size_t before) {
-    return end > resumed + before && end - before >= latest + kLeastGain ? latest = end - before : 0;
+    if (end <= resumed + before || end - before < latest + kLeastGain) return size_t(0);
+    return latest = end - before;
   };
-  planned_[0] = shared + kUnsettledEnding < prompt_size ? if_worthwhile(shared, 1) : 0;
-  planned_[1] = if_worthwhile(prompt_size, kUnsettledEnding);
+  planned_[fork_] = forks ? if_worthwhile(shared, 1) : 0;
+  planned_[end_] = if_worthwhile(prompt_size, kUnsettledEnding);
 }
 
 int Checkpoints::take(size_t position) {
-  if (held_.empty() || (position != planned_[0] && position != planned_[1])) return kNoCheckpoint;
-  const auto earliest = std::min_element(held_.begin(), held_.end());
-  *earliest = position;
-  return earliest - held_.begin();
+  for (int index = 0; index < kCount; index++) {
+    if (planned_[index] != position) continue;
+    held_[index] = position;
+    return index;
+  }
+  return kNoCheckpoint;
 }
 
 }  // namespace aiglab

@@ -2,14 +2,16 @@
 // recurrent state must have been saved at that very position.
 #pragma once
 
+#include <array>
 #include <cstddef>
-#include <vector>
 
 namespace aiglab {
 
+// One is kept at a fork, where prompts part from a start that they share. The other is near the end of the last prompt,
+// for the conversation's next turn.
 class Checkpoints {
  public:
-  explicit Checkpoints(int count = 0) : held_(count) {}
+  static constexpr int kCount = 2;
 
   // The latest position before `shared` that has a state, or 0. The present state, at `cached`, counts too.
   // One token more must be shared, because a draft layer's row at a position already holds the next token.
@@ -21,11 +23,10 @@ class Checkpoints {
   void plan(size_t resumed, size_t shared, size_t prompt_size);
   // The checkpoint that is to hold the state once it has this many tokens, or kNoCheckpoint.
   int take(size_t position);
-  void forget() { plan(0, 0, 0); }
 
  private:
-  std::vector<size_t> held_;  // positions, or 0
-  size_t planned_[2] = {};
+  std::array<size_t, kCount> held_{}, planned_{};  // positions, or 0
+  int fork_ = 0, end_ = 1;
 };
 
 }  // namespace aiglab

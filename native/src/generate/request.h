@@ -31,7 +31,8 @@ struct DraftCounts {
     double ms = 0;  // of their forward passes, with whatever other requests had in them
   };
 
-  void add_round(DraftSource source, int drafted, int accepted, double pass_ms);
+  // Drafts from a stop token on are in the window but not in `drafts`: right or wrong, they could gain nothing.
+  void add_round(DraftSource source, int window_size, Tally drafts, double pass_ms);
 
   int rounds = 0;
   Tally all;
@@ -41,14 +42,14 @@ struct DraftCounts {
   double drafting_ms = 0;
 };
 
-inline void DraftCounts::add_round(DraftSource source, int drafted, int accepted, double pass_ms) {
+inline void DraftCounts::add_round(DraftSource source, int window_size, Tally drafts, double pass_ms) {
   rounds++;
-  by_drafts[drafted].rounds++;
-  by_drafts[drafted].ms += pass_ms;
-  for (int position = 0; position < drafted; position++) {
+  by_drafts[window_size - 1].rounds++;
+  by_drafts[window_size - 1].ms += pass_ms;
+  for (int position = 0; position < drafts.drafted; position++) {
     for (Tally* tally : {&all, &by_source[source], &by_position[position]}) {
       tally->drafted++;
-      tally->accepted += position < accepted;
+      tally->accepted += position < drafts.accepted;
     }
   }
 }

@@ -3,15 +3,16 @@
 
 #include <algorithm>
 
+#include "generate/prefix.h"
 #include "model/batch.h"
 
 namespace aiglab {
 
 struct Schedule {
   int slots = 1, context = 0;
-  int chunk = 0;               // prompt tokens in one pass
-  int checkpoints = 0;         // of a slot's recurrent state
-  bool prompt_logits = false;  // also of the prompt's positions before the last
+  int chunk = 0;                   // prompt tokens in one pass
+  bool keeps_checkpoints = false;  // of a recurrent state, for later requests
+  bool prompt_logits = false;      // also of the prompt's positions before the last
   bool trace = false;
   std::string profile_to_write{};  // anew after each request
 
@@ -22,6 +23,7 @@ struct Schedule {
 
   Capacity capacity() const {
     const int windows = slots * window, prompt_rows = std::min(chunk, slots * context);
+    const int checkpoints = keeps_checkpoints ? Checkpoints::kCount : 0;
     return {slots, context, windows + prompt_rows, windows + (prompt_logits ? prompt_rows : 0), window, checkpoints};
   }
 };

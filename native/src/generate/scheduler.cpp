@@ -55,7 +55,6 @@ Scheduler::Scheduler(const Model& model, const Schedule& schedule, Compute compu
     slot.sequence = &slot - slots_.data();
     slot.tokens.reserve(schedule.context);
     slot.drafts.reserve(schedule.window);
-    slot.checkpoints = Checkpoints(model.architecture.is_hybrid ? schedule.checkpoints : 0);
   }
 }
 
@@ -109,7 +108,8 @@ void Scheduler::admit(Slot& slot, Request request) {
   if (const int checkpoint = slot.checkpoints.holder_of(resumed); checkpoint != kNoCheckpoint)
     transformer_.restore(slot.sequence, checkpoint, resumed);
   const size_t shared = request.reuse_prefix ? shared_prefix(slot.tokens, request.prompt) : 0;
-  slot.checkpoints.plan(resumed, shared, request.prompt.size());
+  if (model_.architecture.is_hybrid && schedule_.keeps_checkpoints)
+    slot.checkpoints.plan(resumed, shared, request.prompt.size());
   slot.cached = resumed;
   slot.tokens.assign(request.prompt.begin(), request.prompt.end());
   slot.outcome = {.prompt_tokens = int(slot.tokens.size()), .cached_tokens = int(slot.cached)};
@@ -126,12 +126,14 @@ void Scheduler::step() {
 
   const double started_ms = monotonic_ms();
   ExpertCounts counts;
+  double pass_ms;
   try {
     counts = transformer_.forward(rows_);
+    pass_ms = monotonic_ms() - started_ms;
+    drafter_.read_prompts(slots_, rows_);
   } catch (const Refusal& refusal) {
     return fail_pass(refusal);
   }
-  const double pass_ms = monotonic_ms() - started_ms;
   bool reads_prompt = false;
   for (Slot& slot : slots_) {
     if (slot.row_count > 0) {
@@ -228,7 +230,8 @@ void Scheduler::emit(Slot& slot, Rows window, int first_logits, double pass_ms) 
   if (outcome.completion_tokens == 0) {
     outcome.prefill_ms = elapsed_ms;
   } else {
-    outcome.drafts.add_round(slot.source, window.size() - 1, count - 1, pass_ms);
+    const int judged = outcome.stopped ? count - 1 : window.size() - 1;
+    outcome.drafts.add_round(slot.source, window.size(), {judged, int(count - 1)}, pass_ms);
   }
   outcome.decode_ms = elapsed_ms - outcome.prefill_ms;
   outcome.completion_tokens += count;
@@ -251,7 +254,7 @@ void Scheduler::fail(Slot& slot, const Refusal& refusal) {
   if (slot.request) listener_.on_refused(slot.request->id, refusal);
   slot.request.reset();
   slot.cached = 0;
-  slot.checkpoints.forget();
+  slot.checkpoints = {};
 }
 
 void Scheduler::fail_pass(const Refusal& refusal) {

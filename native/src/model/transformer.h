@@ -20,7 +20,7 @@ class Transformer {
 
   // A pass of the draft layer. Its row at a position holds the token that comes after, and guesses the one after that.
   // `source` is the row of the last pass that reached the position, or after a pass of this kind, that row's index
-  // among those that wanted logits.
+  // among those that wanted logits. If none wants them, the last pass's logits and states stay.
   ExpertCounts draft(Rows rows);
 
   // The logits of the last pass's `index`-th row among those that wanted them.

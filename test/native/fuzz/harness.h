@@ -10,8 +10,10 @@ namespace aiglab {
 struct Harness : Listener {
   explicit Harness(const Model& model)
       : vocabulary(model.vocabulary),
-        scheduler(model, {.slots = 2, .context = 140, .chunk = 12, .checkpoints = 2, .window = 3, .shortest_match = 1},
-                  {*usable_kernels()[0], pool}, *this) {}
+        scheduler(
+            model,
+            {.slots = 2, .context = 140, .chunk = 12, .keeps_checkpoints = true, .window = 3, .shortest_match = 1},
+            {*usable_kernels()[0], pool}, *this) {}
 
   void on_tokens(int64_t, std::span<const Token> tokens) override {
     for (Token token : tokens)

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { GREEDY } from '../../support/sampling.ts';
 import { generate, generateWithLogits } from '../support/engine.ts';
 import { integers, PROMPT, SHAPES, seededModel, VOCABULARY, written } from '../support/models.ts';
-import { answer, resident } from '../support/resident.ts';
+import { answer, request, resident } from '../support/resident.ts';
 import { countingModel } from './models.ts';
 
 const model = await written(seededModel(SHAPES.qwen35, 'Q8_0'));
@@ -25,6 +25,32 @@ test('a prompt is taken up at the end of the last answer, or at a checkpoint', a
   expect(await reusedOf([...PROMPT.slice(0, 70), ...other(40)]), 'a new fork').toBe(0);
   expect(await reusedOf([...PROMPT.slice(0, 70), ...other(60).slice(20)]), 'the same fork').toBe(69);
   expect(await reusedOf(PROMPT.slice(0, 69)), 'up to the fork').toBe(0);
+});
+
+test.each([
+  ['its first question', other(20), [0, 0, 59, 59]],
+  ['a prompt that is only that start', [], [0, 52, 52, 52]],
+])('conversations that share a start keep its checkpoint, from %s on', async (_, first, expected) => {
+  const engine = await resident(model);
+  const reused = [];
+  for (const question of [first, ...[1, 2, 3].map((id) => [id, ...other(20)])]) {
+    let tokens = [...PROMPT.slice(0, 60), ...question];
+    for (let turn = 0; turn < (question.length ? 3 : 1); turn++) {
+      const { ids, cachedTokens } = await answer(engine, { tokens, maxTokens: 30, reusePrefix: true });
+      if (turn === 0) reused.push(cachedTokens);
+      else expect(cachedTokens).toBeGreaterThan(70);
+      // As text, an answer may come back as other tokens.
+      tokens = [...tokens, ...ids.with(20, (ids[20] + 1) % VOCABULARY), ...other(20)];
+    }
+  }
+  expect(reused).toEqual(expected);
+});
+
+test('a cancelled request leaves a state that the next can use', async () => {
+  const [warm, cold] = await Promise.all([resident(model, { spec: 3, context: 9000 }), resident(model)]);
+  for await (const _ of warm.generate(request({ maxTokens: 8000 }))) break;
+  const { ids } = await answer(cold, { sampling });
+  expect(await answer(warm, { sampling, reusePrefix: true })).toMatchObject({ ids, cachedTokens: 142 });
 });
 
 describe.each([
@@ -82,22 +108,43 @@ test("neighbours change none of the draft layer's guesses", async () => {
   async function guessesWith(slots) {
     let log = '';
     const onLog = (text) => (log += text);
-    const engine = await resident(model, { slots, spec: 4, specMinP: 0.1, chunk: 30, trace: true, onLog });
-    await Promise.all([20, 50, 90].map((length) => answer(engine, { tokens: other(length), maxTokens: 25 })));
+    const engine = await resident(model, { slots, spec: 4, chunk: 30, trace: true, onLog });
+    await Promise.all(
+      [20, 50, 90].map((length) =>
+        answer(engine, { tokens: integers(`neighbour ${length}`, length, VOCABULARY), maxTokens: 25 }),
+      ),
+    );
     await engine.close();
     return log.match(/pos \d+, guess.*/g).sort();
   }
   expect(await guessesWith(3)).toEqual(await guessesWith(1));
 });
 
-test('a stop token among accepted drafts leaves a state that the next turn can use', async () => {
+test('drafts from a stop token on are not counted', async () => {
   const engine = await resident(await written(countingModel()), { spec: 8 });
-  expect(await answer(engine, { tokens: [0], stopTokens: [5] })).toMatchObject({
-    ids: [1, 2, 3, 4, 5],
-    draft: { rounds: 1, drafted: 7, accepted: 3 },
-  });
-  const next = await answer(engine, { tokens: [0, 1, 2, 3, 4, 5, 9], maxTokens: 2, reusePrefix: true });
-  expect(next).toMatchObject({ ids: [10, 11], cachedTokens: 5 });
+  const { ids, draft } = await answer(engine, { tokens: [0], stopTokens: [5] });
+  expect(ids).toEqual([1, 2, 3, 4, 5]);
+  expect(draft).toMatchObject({ rounds: 1, drafted: 3, accepted: 3 });
+  expect(draft.byWindowSize[7].rounds).toBe(1);
+});
+
+test('a stop token among accepted drafts leaves a state that the next turn can use', async () => {
+  const [warm, cold] = await Promise.all([
+    resident(model, { spec: 8, suffixDraft: 1, drafter: 'suffix' }),
+    resident(model),
+  ]);
+  const text = [...PROMPT, ...(await answer(cold, { maxTokens: 200 })).ids];
+  let stopsInWindows = 0;
+  for (let length = 300; length < 340 && stopsInWindows < 2; length++) {
+    const start = text.slice(0, length);
+    const { ids, draft } = await answer(warm, { tokens: start, stopTokens: [text[length + 2]] });
+    if (draft.rounds !== 1 || draft.accepted === 0) continue;
+    stopsInWindows++;
+    const next = { tokens: [...start, ...ids, 9], sampling };
+    const expected = { ids: (await answer(cold, next)).ids, cachedTokens: length + 2 };
+    expect(await answer(warm, { ...next, reusePrefix: true })).toMatchObject(expected);
+  }
+  expect(stopsInWindows).toBe(2);
 });
 
 test('the plan counts the state of every slot with its checkpoints, and a KV cache only where layers attend', async () => {
@@ -109,6 +156,8 @@ test('the plan counts the state of every slot with its checkpoints, and a KV cac
   // Three layers, each with four states of 256 x 256 and four rows of 1,536 channels, three times in each slot.
   const stateMb = (5 * 3 * 3 * (4 * 256 * 256 + 4 * 1536) * 4) / 2 ** 20;
   expect(log).toContain(`KV cache 5.0 MiB (5 x 2048 tokens) + recurrent state ${stateMb.toFixed(1)} MiB`);
+  const { stderr } = await attempt({ model: path, resident: true, slots: 200, ctx: 128, 'memory-mb': 1000 });
+  expect(stderr).toMatch(/\d+ requests at once would fit/);
   expect(engine.info.residentBytes).toBeGreaterThan(stateMb * 2 ** 20);
 });
 
