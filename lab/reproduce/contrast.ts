@@ -85,10 +85,12 @@ function factsOf({ extract, detail }: Original, inDetail: boolean): Map<string, 
     return new Map(flattened(facts, ''));
   }
   const { record } = detail;
+  // Which metrics a runtime adds follows from its settings, and those are compared.
+  const identity = { ...record.identity, metrics: undefined };
   const { declared_host: _, ...placement } = record.identity.placement;
   const machine = { ...servingHost(record), schema: undefined, harness: record.host.harness };
   const settings = { ...record.config, cache: record.workload.cache };
-  return new Map(flattened({ hardware, host: machine, ...record.identity, placement, config: settings }, ''));
+  return new Map(flattened({ hardware, host: machine, ...identity, placement, config: settings }, ''));
 }
 
 /** Every fact of the host, the runtime, the model and the settings that is not the same in both. Null is unknown. */

@@ -63,16 +63,23 @@ export function planReproduction(path: string, options: ReproduceOptions = {}): 
 }
 
 /** The runtime says which weights it has loaded, whether they came from a file, the hub or a server's own store. */
-function onlyWith(wanted: string | null, open: OpenRuntime): OpenRuntime {
+function onlyWithWeightsOf({ extract, detail }: Original, open: OpenRuntime): OpenRuntime {
   return async (options) => {
     const runtime = await open(options);
-    const { digest } = runtime.identity.model;
-    if (wanted === null || digest === null || digest === wanted) return runtime;
+    const {
+      model,
+      runtime: { draft },
+    } = runtime.identity;
+    const other = [
+      { flag: '--model', digest: model.digest, wanted: extract.artifact_digest },
+      { flag: '--mtp-gguf', digest: draft?.layer_digest, wanted: detail?.record.identity.runtime.draft?.layer_digest },
+    ].find(({ digest, wanted }) => digest && wanted && digest !== wanted);
+    if (!other) return runtime;
     await runtime.close();
     throw new LabError(
       'wrong_thing_measured',
-      `These are other weights: their digest is ${digest}, and the original's is ${wanted}. Nothing was measured.`,
-      'Name the same weights with --model, or give --allow-other-weights.',
+      `These are other weights: their digest is ${other.digest}, and the original's is ${other.wanted}. Nothing was measured.`,
+      `Name the same weights with ${other.flag}, or give --allow-other-weights.`,
     );
   };
 }
@@ -91,7 +98,8 @@ export function reproduce(path: string, options: ReproduceOptions = {}): Promise
     const { original, weights, settings, caveats } = plan;
     const digest = original.extract.artifact_digest;
     if (weights.fetches) options.onProgress?.({ step: `Fetching ${weights.description}` });
-    const open = onlyWith(options.allowOtherWeights ? null : digest, options.openRuntime ?? openRuntime);
+    const openAny = options.openRuntime ?? openRuntime;
+    const open = options.allowOtherWeights ? openAny : onlyWithWeightsOf(original, openAny);
     const result = await runWorkload(reference, settings, { ...options, openRuntime: open });
     return {
       ...plan,

@@ -10,6 +10,8 @@ import { type FoundWeights, findWeights } from './weights.ts';
 export interface Choices {
   /** A GGUF path, a Hugging Face name, or the name that the server knows. */
   model?: string;
+  /** The draft layer, where the original's was a file of its own. */
+  mtpGguf?: string;
   url?: string;
   /** Measure on this runtime, and not on the extract's. */
   runtime?: string;
@@ -82,6 +84,7 @@ export async function findRuntime(original: Original, choices: Choices): Promise
   if (missing.length > 0) return missing;
 
   const launch = runtime !== 'native' && isFile && url === undefined;
-  const { settings, caveats } = tuningOf(original, runtime, launch || runtime === 'native' || runtime === 'ollama');
+  const setsThreads = launch || runtime === 'native' || runtime === 'ollama';
+  const { settings, caveats } = tuningOf(original, runtime, setsThreads, choices.mtpGguf);
   return { settings: { runtime, url, ...(launch && { launch }), ...weights.settings, ...settings }, weights, caveats };
 }

@@ -1,4 +1,5 @@
 import { availableParallelism } from 'node:os';
+import { LabError } from '../format/errors.ts';
 import type { DraftSettings, ExpertStream } from '../format/generated/identity.ts';
 import type { RuntimeId, Settings } from '../format/generated/settings.ts';
 import type { Original } from './original.ts';
@@ -16,16 +17,16 @@ function threadsAs(threads: number): Tuning {
   };
 }
 
-function draftingAs(draft: DraftSettings, isOurEngine: boolean): Tuning {
+function draftingAs(draft: DraftSettings, isOurEngine: boolean, mtp_gguf?: string): Tuning {
   const { kind, window, shortest_match, least_confidence, layer_digest } = draft;
   if (!isOurEngine || window === null) return { caveat: 'The original drafted, which is not set up here.' };
-  if (layer_digest !== undefined) {
+  if (layer_digest !== undefined && mtp_gguf === undefined) {
     return {
-      caveat: `The original drafted with a layer from another file (${layer_digest}); this run does not draft.`,
+      caveat: `The original drafted with a layer from another file (${layer_digest}); without --mtp-gguf, this run does not draft.`,
     };
   }
   const drafter = kind === 'suffix' || kind === 'layer' ? kind : undefined;
-  return { settings: { spec: window, suffix_draft: shortest_match, spec_min_p: least_confidence, drafter } };
+  return { settings: { spec: window, suffix_draft: shortest_match, spec_min_p: least_confidence, drafter, mtp_gguf } };
 }
 
 function streamingAs(stream: ExpertStream, isOurEngine: boolean): Tuning {
@@ -44,12 +45,17 @@ export function tuningOf(
   { extract, detail }: Original,
   runtime: RuntimeId,
   setsThreads: boolean,
+  mtpGguf?: string,
 ): { settings: Settings; caveats: string[] } {
   const { threads, draft, expert_stream: stream } = detail?.record.identity.runtime ?? {};
   const isOurEngine = runtime === 'native' && extract.runtime.id === 'native';
+  if (mtpGguf !== undefined && !(isOurEngine && draft?.layer_digest)) {
+    const why = "It is for a run of the bundled engine whose draft layer was not the model's own.";
+    throw new LabError('unsupported_setting', '--mtp-gguf has no effect on this extract.', `${why} Leave it out.`);
+  }
   const parts = [
     threads && setsThreads ? threadsAs(threads) : {},
-    draft ? draftingAs(draft, isOurEngine) : {},
+    draft ? draftingAs(draft, isOurEngine, mtpGguf) : {},
     stream ? streamingAs(stream, isOurEngine) : {},
   ];
   return {

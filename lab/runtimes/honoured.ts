@@ -6,6 +6,8 @@ type Key = keyof Settings;
 const SERVERS: RuntimeId[] = ['ollama', 'llama-server', 'openai'];
 const PROGRAMS: RuntimeId[] = [...SERVERS, 'command'];
 
+const DRAFTER_KEYS = ['suffix_draft', 'spec_min_p', 'mtp_gguf', 'drafter'] as const;
+
 /** The settings that only some runtimes have a use for. */
 const HONOURED_BY: Partial<Record<Key, RuntimeId[]>> = {
   spec: ['native'],
@@ -52,5 +54,12 @@ export function requireHonoured(settings: Settings): void {
     const remedy = `Leave it out, or use a runtime that has it: ${runtimes.join(', ')}.`;
     refuseSettings(settings, [key as Key], `on the ${runtime} runtime`, remedy);
   }
+  if (settings.spec === 1) refuseSettings(settings, DRAFTER_KEYS, 'beside --spec 1', 'Leave one of them out.');
   if (settings.pid !== undefined) refuseSettings(settings, ['container'], 'beside --pid');
+}
+
+/** In an experiment, the cells with `spec: 1` are the undrafted baseline of those that share their other settings. */
+export function withoutIdleDrafters(settings: Settings): Settings {
+  const isIdle = (key: string): boolean => settings.spec === 1 && DRAFTER_KEYS.some((name) => name === key);
+  return Object.fromEntries(Object.entries(settings).filter(([key]) => !isIdle(key)));
 }

@@ -155,3 +155,8 @@ test.each(['llama3.2', 'qwen2.5:7b-instruct', 'org/model'])(
     expect((await plan({ runtime: 'ollama', model })).cells[0].settings.model).toBe(model);
   },
 );
+
+test("a cell with spec 1 leaves out the drafters' settings that it shares with the others", async () => {
+  const { cells } = await plan({ runtime: 'native', model: 'org/model', spec_min_p: 0.5, matrix: { spec: [1, 3] } });
+  expect(cells.map(({ settings }) => settings.spec_min_p)).toEqual([undefined, 0.5]);
+});

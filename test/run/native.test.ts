@@ -5,6 +5,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { statusOf } from '../../lab/analysis/status.ts';
 import { isAlive } from '../../lab/host/process.ts';
 import { synthesizeModel } from '../../lab/models/synth/synthesize.ts';
+import { reproduce } from '../../lab/reproduce/reproduce.ts';
 import { runWorkload } from '../../lab/run/run.ts';
 import { ensureEngine } from '../../lab/runtimes/native/engine/build.ts';
 import { verify } from '../../lab/verify/verify.ts';
@@ -131,11 +132,20 @@ test("a draft layer's settings, file and counts are published, and verify", asyn
   expect(identity.metrics.map(({ id }) => id)).toEqual(expect.arrayContaining(Object.keys(custom)));
   expect(JSON.stringify(detail.analysis)).toContain('so are the drafts accepted');
   expect((await verify([folder])).ok).toBe(true);
+
+  const again = { model, out: scratchFolder(), workload: join(folder, '../../smoke.yaml') };
+  const { differences } = await reproduce(folder, { ...again, mtpGguf: mtp_gguf });
+  expect(JSON.stringify(differences)).not.toMatch(/draft|metrics/);
+  await expect(reproduce(folder, { ...again, mtpGguf: model })).rejects.toMatchObject({
+    code: 'wrong_thing_measured',
+    remedy: expect.stringContaining('--mtp-gguf'),
+  });
 });
 
-test('a setting of the draft layer is refused on a model that has none', async () => {
-  await expect(measure({ settings: { spec_min_p: 0.5 } })).rejects.toMatchObject({
-    exitCode: 2,
-    message: expect.stringContaining('--spec-min-p is for a draft layer'),
-  });
+test.each([
+  [{ spec_min_p: 0.5 }, '--spec-min-p is for a draft layer'],
+  [{ spec: 1, suffix_draft: 2 }, '--suffix-draft has no effect beside --spec 1'],
+  [{ mtp_gguf: 'owner/repository' }, 'names no file'],
+])('drafts that cannot be made with %j are refused', async (settings, message) => {
+  await expect(measure({ settings })).rejects.toMatchObject({ exitCode: 2, message: expect.stringContaining(message) });
 });

@@ -33,6 +33,7 @@ export function defineSharing(program: Command): void {
     'reproduce extracts/<run_id>',
   )
     .option('--model <ref>', 'the weights, where the lab cannot find them by their digest')
+    .option('--mtp-gguf <file>', "the draft layer, where the original's was a file of its own")
     .option('--url <url>', 'your server, for an extract of Ollama, llama-server or openai')
     .option('--workload <file>', 'the workload, where it is neither bundled nor published')
     .option('--runtime <name>', 'measure on another runtime')

@@ -3,8 +3,8 @@ import { DEFAULT_QUANT } from '../gguf/quantize.ts';
 import { SHARD_SUFFIX, shardNames } from '../gguf/shards.ts';
 import type { HubReference } from './reference.ts';
 
-/** Vision projectors, importance matrices and draft layers are GGUF files too. */
-const NOT_A_MODEL = /(^|[-_./])mmproj|(^|\/)mtp[-_][^/]*$|(^|[./])imatrix[^/-]*\.gguf$/i;
+/** Vision projectors, importance matrices and drafters are GGUF files too. */
+const NOT_A_MODEL = /(^|[-_./])mmproj|(^|\/)(mtp|dflash|dspark|eagle3)[-_][^/]*$|(^|[./])imatrix[^/-]*\.gguf$/i;
 
 /** The GGUF that a reference means (the first part of a split one), or undefined where conversion must make it. */
 export function chooseGguf(names: readonly string[], { repository, quant, file }: HubReference): string | undefined {

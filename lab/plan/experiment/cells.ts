@@ -10,6 +10,7 @@ import { suggest } from '../../format/nearest.ts';
 import type { Path } from '../../format/validate.ts';
 import { metricReader } from '../../outputs/declared-metrics.ts';
 import { placeholdersIn } from '../../runtimes/command/placeholders.ts';
+import { withoutIdleDrafters } from '../../runtimes/honoured.ts';
 import type { CheckerPlugin } from '../../workloads/checkers/plugin.ts';
 import { loadWorkload } from '../../workloads/load.ts';
 import { resolveCell } from '../cell.ts';
@@ -99,7 +100,7 @@ export async function cellsByPoint(
   for (const point of points) {
     const row: ExperimentCell[] = [];
     for (const [name, own] of Object.entries(definition.variants ?? { [ONLY_VARIANT]: {} })) {
-      const given = anchored(layered([sharedSettings(definition), own, point.settings]), folder);
+      const given = anchored(withoutIdleDrafters(layered([sharedSettings(definition), own, point.settings])), folder);
       checkSettings(source, name, given);
       const depth = pairs > 0 ? (point.settings.depth ?? definition.depth) : given.depth;
       const repetitions = repetitionsAtDepth(definition, depth) ?? (pairs || given.repetitions);

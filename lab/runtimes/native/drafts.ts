@@ -1,4 +1,8 @@
+import { existsSync } from 'node:fs';
+import { LabError } from '../../format/errors.ts';
 import type { CustomMetric, DraftSettings } from '../../format/generated/identity.ts';
+import type { Observed } from '../../format/progress.ts';
+import { type ModelFile, resolveModel } from '../../models/resolve.ts';
 import type { DraftCounts, Drafting } from './engine/protocol.ts';
 
 type Counter = CustomMetric & { read(counts: DraftCounts): number | undefined };
@@ -61,4 +65,11 @@ export function describeDrafting(drafting: Drafting, layerSha256: string | undef
     ...(leastConfidence !== null && { least_confidence: leastConfidence }),
     ...(layerSha256 !== undefined && { layer_digest: `sha256:${layerSha256}` }),
   };
+}
+
+/** A repository's name alone would mean its model, and fetch all of that. */
+export async function resolveDraftLayer(ref: string | undefined, observed: Observed): Promise<ModelFile | undefined> {
+  if (ref === undefined) return undefined;
+  if (existsSync(ref) || /\.gguf(@|$)/i.test(ref)) return resolveModel(ref, observed);
+  throw new LabError('bad_usage', `--mtp-gguf ${ref} names no file.`, 'Give a path, or OWNER/REPOSITORY/FILE.gguf.');
 }

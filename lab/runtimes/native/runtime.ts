@@ -9,7 +9,7 @@ import type { GenerateRequest, OpenOptions, Runtime, Watch } from '../runtime.ts
 import { UNKNOWN_PLACEMENT } from '../runtime.ts';
 import { servingProcess } from '../serving-process.ts';
 import { checkWeights, identityOfWeights } from '../weights.ts';
-import { describeDrafting, draftMetrics } from './drafts.ts';
+import { describeDrafting, draftMetrics, resolveDraftLayer } from './drafts.ts';
 import { ensureEngine } from './engine/build.ts';
 import { startEngine } from './engine/resident.ts';
 import { describeStream, EXPERT_METRICS, requireExperts } from './experts.ts';
@@ -28,8 +28,7 @@ export async function openNative({ settings, config, system, onLog, ...options }
   if (config.think && !codec.supportsThinking) throw noThinkingSwitch();
   requireExperts(settings, model.experts);
   const context = settings.context ?? Math.min(options.context ?? DEFAULT_CONTEXT, model.contextLength ?? Infinity);
-  const layerFile =
-    settings.mtp_gguf === undefined ? undefined : await resolveModel(settings.mtp_gguf, { signal, onProgress });
+  const layerFile = await resolveDraftLayer(settings.mtp_gguf, { signal, onProgress });
   const slots = config.concurrency;
   const engine = await startEngine({
     executable: build.executable,

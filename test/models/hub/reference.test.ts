@@ -51,6 +51,7 @@ const NAMES = [
   'm.fp16.gguf',
   'mmproj-F16.gguf',
   'mtp-m-Q6_K.gguf',
+  'dflash-m-Q6_K.gguf',
   'm-Q4_K_M.gguf',
   'm-IQ4_XS.gguf',
   'm-Q6_K.gguf',

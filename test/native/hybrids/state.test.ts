@@ -28,12 +28,12 @@ test('a prompt is taken up at the end of the last answer, or at a checkpoint', a
 });
 
 test.each([
-  ['its first question', other(20), [0, 0, 59, 59]],
+  ['its first question', [0, ...other(30)], [0, 0, 59, 59]],
   ['a prompt that is only that start', [], [0, 52, 52, 52]],
 ])('conversations that share a start keep its checkpoint, from %s on', async (_, first, expected) => {
   const engine = await resident(model);
   const reused = [];
-  for (const question of [first, ...[1, 2, 3].map((id) => [id, ...other(20)])]) {
+  for (const question of [first, ...[1, 2, 3].map((id) => [id, ...other(30)])]) {
     let tokens = [...PROMPT.slice(0, 60), ...question];
     for (let turn = 0; turn < (question.length ? 3 : 1); turn++) {
       const { ids, cachedTokens } = await answer(engine, { tokens, maxTokens: 30, reusePrefix: true });
