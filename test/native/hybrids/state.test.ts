@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { GREEDY } from '../../support/sampling.ts';
-import { generate, generateWithLogits } from '../support/engine.ts';
+import { attempt, generate, generateWithLogits } from '../support/engine.ts';
 import { integers, PROMPT, SHAPES, seededModel, VOCABULARY, written } from '../support/models.ts';
 import { answer, request, resident } from '../support/resident.ts';
 import { countingModel } from './models.ts';
