@@ -5,7 +5,7 @@ import { SAME_PROMPT_SETTINGS } from '../format/settings.ts';
 import { medianOf, quotient } from '../stats/describe.ts';
 import { compareAccuracy, compareArms } from './arms.ts';
 import { excludedIndices } from './exclusions.ts';
-import { failedRequestsOf, measuredOf, requestsOf, successfulRequestsOf } from './trial.ts';
+import { COLD_CACHED_SHARE, failedRequestsOf, measuredOf, requestsOf, successfulRequestsOf } from './trial.ts';
 
 /** A cell of an experiment, with its public record if it was completed. */
 export interface CellRecord {
@@ -13,9 +13,6 @@ export interface CellRecord {
   axes: Axes;
   detail: Detail | undefined;
 }
-
-/** A template's preamble may be cached even for a prompt that is new. */
-const COLD_CACHED_SHARE = 0.5;
 
 export function axesLabel(axes: Axes): string {
   return Object.entries(axes)

@@ -56,6 +56,18 @@ export function measuredSummary(summaries: Summaries, id: string): Summary | und
   return summary?.status === 'measured' ? summary : undefined;
 }
 
+export interface Spread {
+  median: number;
+  min: number;
+  max: number;
+  n: number;
+}
+
+export function spreadIn(summaries: Summaries, id: string): Spread | null {
+  const { median = null, min = null, max = null, n = 0 } = measuredSummary(summaries, id)?.included ?? {};
+  return median === null || min === null || max === null ? null : { median, min, max, n };
+}
+
 /** The names of the cases, or none where all tasks are of one. Beside named cases, a task without one is its own. */
 export function casesOf(trials: readonly Trial[]): string[] {
   const outcomes = trials.flatMap((trial) => trial.outcomes);

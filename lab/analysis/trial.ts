@@ -28,7 +28,7 @@ export function perSecond(count: number | null, milliseconds: number | null): nu
 }
 
 /** The first token comes out of the prefill, so n tokens take n - 1 decode steps, and one token has no rate. */
-export function decodeSteps({ completion_tokens: tokens }: Request): number | null {
+function decodeSteps({ completion_tokens: tokens }: Request): number | null {
   return tokens === null || tokens < 2 ? null : tokens - 1;
 }
 
@@ -54,6 +54,9 @@ export function formatDecodeRate(request: Request): number | null {
   if (request.failure !== null || decodeSteps(request) === null) return null;
   return request.decode_ms === null ? streamRate(request) : perSecond(request.completion_tokens, request.decode_ms);
 }
+
+/** A template's preamble may be cached even for a prompt that is new. */
+export const COLD_CACHED_SHARE = 0.5;
 
 /** The few tokens that are left of a cached prompt time a decode step, not a prefill. */
 const LEAST_UNCACHED_TOKENS = 16;

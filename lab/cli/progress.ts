@@ -1,5 +1,6 @@
 import type { Progress } from '../format/progress.ts';
-import { formatBytes, printable } from './terminal.ts';
+import { formatBytes } from '../report/numbers.ts';
+import { printable } from './terminal.ts';
 
 export interface ProgressDisplay {
   update(progress: Progress): void;

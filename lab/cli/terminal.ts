@@ -36,4 +36,7 @@ export function prose(text: string, { indent = '', width = widthOf() } = {}): st
   return lines.flatMap((line) => wrap(line, width - indent.length).map((part) => indent + part)).join('\n');
 }
 
-export { formatBytes, formatNumber } from '../report/numbers.ts';
+/** `JSON.stringify` escapes ESC, but not the eight-bit controls or the direction overrides. */
+export function printableJson(value: unknown): unknown {
+  return JSON.parse(JSON.stringify(value), (_, own) => (typeof own === 'string' ? printable(own) : own));
+}

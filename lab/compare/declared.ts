@@ -1,4 +1,4 @@
-import { measuredSummary } from '../analysis/summary.ts';
+import { spreadIn } from '../analysis/summary.ts';
 import type { Detail } from '../format/generated/detail.ts';
 
 export interface DeclaredFigure {
@@ -15,10 +15,10 @@ export function declaredFigures({ record, analysis }: Detail): DeclaredFigure[] 
   const groups = analysis.cases.length > 0 ? analysis.cases : [{ case: null, metrics: analysis.metrics }];
   return groups.flatMap((group) =>
     (record.identity.metrics ?? []).flatMap(({ id, unit }) => {
-      const { median = null, min = null, max = null } = measuredSummary(group.metrics, id)?.included ?? {};
-      return median === null || min === null || max === null
-        ? []
-        : { metric: id, case: group.case, unit, median, min, max };
+      const spread = spreadIn(group.metrics, id);
+      return spread
+        ? { metric: id, case: group.case, unit, median: spread.median, min: spread.min, max: spread.max }
+        : [];
     }),
   );
 }

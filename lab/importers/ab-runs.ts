@@ -1,9 +1,10 @@
 import type { ImportedResult } from '../format/generated/import.ts';
 import { groupBy } from '../format/group.ts';
-import type { JsonObject } from '../outputs/embedded-json.ts';
+import type { JsonObject } from '../format/json-object.ts';
+import { objectOf } from '../format/json-object.ts';
 import { type EngineReport, readRecords } from '../outputs/records.ts';
 import { disagreementFlags, repetitionOfReport } from './engine-log.ts';
-import { countOf, listOf, objectOf, textOf } from './fields.ts';
+import { countOf, listOf, textOf } from './fields.ts';
 import { cutOffResults, flagIf, repetitionOf, resultOf, type SourceFile } from './result.ts';
 
 const WARM_UP = /[-_ ]warm(-?up)?$/i;

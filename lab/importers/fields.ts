@@ -1,7 +1,7 @@
 import { decimalReader } from '../files/decimal.ts';
 import { LabError } from '../format/errors.ts';
 import type { Stated } from '../format/generated/import.ts';
-import type { JsonObject } from '../outputs/embedded-json.ts';
+import type { JsonObject } from '../format/json-object.ts';
 
 const NUMBER = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
 const KEY = /^[a-z][a-z0-9_]{0,63}$/;
@@ -19,10 +19,6 @@ export function countOf(value: unknown): number | null {
 
 export function textOf(value: unknown): string | null {
   return typeof value === 'string' || typeof value === 'number' ? String(value).trim() || null : null;
-}
-
-export function objectOf(value: unknown): JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as JsonObject) : {};
 }
 
 export function listOf(value: unknown): unknown[] {

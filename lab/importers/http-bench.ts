@@ -2,9 +2,10 @@ import { perSecond } from '../analysis/trial.ts';
 import type { ImportedResult } from '../format/generated/import.ts';
 import type { Request } from '../format/generated/trial.ts';
 import { groupBy } from '../format/group.ts';
-import type { JsonObject } from '../outputs/embedded-json.ts';
+import type { JsonObject } from '../format/json-object.ts';
+import { objectOf } from '../format/json-object.ts';
 import { medianOf, totalOf } from '../stats/describe.ts';
-import { countOf, listOf, numberOf, objectOf, statedIn, textOf } from './fields.ts';
+import { countOf, listOf, numberOf, statedIn, textOf } from './fields.ts';
 import { cutOffResults, flagIf, repetitionOf, resultOf, type SourceFile } from './result.ts';
 import { valuesOfRequest } from './trial.ts';
 

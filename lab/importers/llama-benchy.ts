@@ -1,7 +1,8 @@
 import type { ImportedResult } from '../format/generated/import.ts';
-import type { JsonObject } from '../outputs/embedded-json.ts';
+import type { JsonObject } from '../format/json-object.ts';
+import { objectOf } from '../format/json-object.ts';
 import { describe, known } from '../stats/describe.ts';
-import { countOf, dayOf, listOf, numberOf, objectOf, statedIn, textOf } from './fields.ts';
+import { countOf, dayOf, listOf, numberOf, statedIn, textOf } from './fields.ts';
 import { crashedResult, cutOffResults, flagIf, repetitionOf, resultOf, type SourceFile } from './result.ts';
 import { spreadReader, tablesIn } from './tables.ts';
 

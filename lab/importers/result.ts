@@ -5,7 +5,7 @@ import type {
   ImportFormat,
   Stated,
 } from '../format/generated/import.ts';
-import type { JsonObject } from '../outputs/embedded-json.ts';
+import type { JsonObject } from '../format/json-object.ts';
 
 /** A file as every importer sees it. */
 export interface SourceFile {

@@ -1,6 +1,6 @@
 import { perSecond } from '../analysis/trial.ts';
 import type { ImportedResult } from '../format/generated/import.ts';
-import type { JsonObject } from '../outputs/embedded-json.ts';
+import type { JsonObject } from '../format/json-object.ts';
 import { quotient } from '../stats/describe.ts';
 import { countOf, dayOf, numberOf, statedIn, textOf } from './fields.ts';
 import { crashedResult, cutOffResults, flagIf, repetitionOf, resultOf, type SourceFile } from './result.ts';

@@ -1,7 +1,6 @@
 import { parseJson } from '../files/json.ts';
+import type { JsonObject } from '../format/json-object.ts';
 import { LIMITS } from '../format/limits.ts';
-
-export type JsonObject = Record<string, unknown>;
 
 /** Python and C print these where JSON has no word. */
 const NOT_FINITE = /(?<=[:,[]\s{0,20})-?(?:nan|inf(?:inity)?)(?=\s*[,\]}])/gi;

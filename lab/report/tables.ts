@@ -7,6 +7,10 @@ export function markdownText(value: Rows[number][number]): string {
   return plain(String(value ?? '')).replace(/[\\|`*<>[\]&~]|(?<![\p{L}\d])_|_(?![\p{L}\d])/gu, '\\$&');
 }
 
+export function markdownList(items: readonly string[]): string {
+  return items.map((item) => `- ${markdownText(item)}`).join('\n');
+}
+
 export function markdownTable(rows: Rows): string {
   const [heading = [], ...body] = rows.map((row) => row.map(markdownText));
   return [heading, heading.map(() => '---'), ...body].map((row) => `| ${row.join(' | ')} |`).join('\n');

@@ -1,17 +1,10 @@
 import { METRICS, type MetricId } from '../analysis/metrics.ts';
 import { servingHost } from '../analysis/serving-host.ts';
-import { measuredSummary, summariseAll } from '../analysis/summary.ts';
+import { type Spread, spreadIn, summariseAll } from '../analysis/summary.ts';
 import { excludedInExtract, trialsOfExtract } from '../extract/trials.ts';
 import type { Summaries } from '../format/generated/detail.ts';
 import { quotient } from '../stats/describe.ts';
 import type { Original } from './original.ts';
-
-export interface Spread {
-  median: number;
-  min: number;
-  max: number;
-  n: number;
-}
 
 export interface MetricPair {
   case: string | null;
@@ -40,11 +33,6 @@ const NOT_FACTS = /^(method|reason|captured_at|lab_key|labels|.*_(method|reason)
 function summariesOf({ extract, detail }: Original): Summaries {
   const metrics = Object.values(METRICS);
   return detail?.analysis.metrics ?? summariseAll(metrics, trialsOfExtract(extract), excludedInExtract(extract));
-}
-
-function spreadIn(summaries: Summaries, id: MetricId): Spread | null {
-  const { median = null, min = null, max = null, n = 0 } = measuredSummary(summaries, id)?.included ?? {};
-  return median === null || min === null || max === null ? null : { median, min, max, n };
 }
 
 function pairsOf(ids: MetricId[], name: string | null, before: Summaries, after: Summaries): MetricPair[] {

@@ -40,7 +40,7 @@ export function readSeal(folder: string): Seal {
 }
 
 /** Says so if nothing but the conversion of line ends stands between `bytes` and their digest. */
-export function lineEndDiagnosis(name: string, bytes: Buffer, matches: (bytes: Buffer) => boolean): string | undefined {
+function lineEndDiagnosis(name: string, bytes: Buffer, matches: (bytes: Buffer) => boolean): string | undefined {
   const withLf = bytes.toString('latin1').replaceAll('\r\n', '\n');
   const converted = [withLf, withLf.replaceAll('\n', '\r\n')].some((text) => matches(Buffer.from(text, 'latin1')));
   const remedy = 'add "* -text" to .gitattributes and check it out again';

@@ -4,6 +4,7 @@ import { readText } from '../files/text.ts';
 import type { YamlFile } from '../files/yaml.ts';
 import { LabError } from '../format/errors.ts';
 import type { DocumentDefinition, TaskDefinition, WorkloadDefinition } from '../format/generated/workload.ts';
+import { isObject } from '../format/json-object.ts';
 import { LIMITS } from '../format/limits.ts';
 import type { Path } from '../format/validate.ts';
 import { parseTokenIds } from './token-ids.ts';
@@ -54,7 +55,7 @@ export async function withFilesInlined(file: string, yaml: YamlFile<WorkloadDefi
       const { schema_file, ...json } = task.check.json;
       if (json.schema) throw yaml.errorAt(where, 'stands beside a schema', 'Keep one of the two.');
       const schema = await read(where, schema_file, parseJson);
-      if (typeof schema !== 'object' || schema === null || Array.isArray(schema)) {
+      if (!isObject(schema)) {
         throw yaml.errorAt(where, 'names a file that holds no JSON Schema', 'A schema is a JSON object.');
       }
       task.check = { ...task.check, json: { ...json, schema: { ...schema } } };

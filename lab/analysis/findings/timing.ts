@@ -4,7 +4,7 @@ import { impossibleFigures, impossibleFiguresWarning } from '../impossible.ts';
 import { METRICS, type MetricId } from '../metrics.ts';
 import { count, percent, signedPercent } from '../phrases.ts';
 import { measuredSummary } from '../summary.ts';
-import { decodeRate, runtimeDecodeRate, streamRate, type Trial } from '../trial.ts';
+import { COLD_CACHED_SHARE, decodeRate, runtimeDecodeRate, streamRate, type Trial } from '../trial.ts';
 import type { Rules } from './rule.ts';
 
 const WATCHED: readonly MetricId[] = [
@@ -20,8 +20,6 @@ const SHORT_OUTPUT_TOKENS = 64;
 /** A stop token, and characters that span tokens, send no chunk of their own. */
 const BURSTY_TOKENS_PER_CHUNK = 1.5;
 const LEAST_CHUNKS_TO_OVERLAP = 4;
-/** A template's preamble may be cached in any workload. */
-const COLD_CACHED_SHARE_LIMIT = 0.5;
 
 function isBursty(requests: Request[]): boolean {
   const ratios = requests.map(({ completion_tokens: tokens, chunks }) => quotient(tokens && tokens - 1, chunks));
@@ -113,7 +111,7 @@ export const TIMING_RULES: Rules = {
     const share = quotient(totalOf(cold.map((r) => r.prompt_cached_tokens)), totalOf(cold.map((r) => r.prompt_tokens)));
     return (
       share !== null &&
-      share > COLD_CACHED_SHARE_LIMIT &&
+      share > COLD_CACHED_SHARE &&
       `${percent(share, 0)} of the prompt tokens came from a cache, though the workload is cold.`
     );
   },

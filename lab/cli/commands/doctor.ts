@@ -3,12 +3,12 @@ import { execa } from 'execa';
 import { cachePath } from '../../files/locations.ts';
 import { EXIT, messageOf } from '../../format/errors.ts';
 import { listCachedModels } from '../../models/cache.ts';
+import { formatBytes } from '../../report/numbers.ts';
 import { discoverServers, type FoundServer } from '../../runtimes/discover.ts';
 import { findToolchain } from '../../runtimes/native/engine/toolchain.ts';
 import type { CommandContext, CommandResult } from '../command.ts';
 import { commandLine } from '../command-line.ts';
 import { table } from '../table.ts';
-import { formatBytes } from '../terminal.ts';
 
 interface Diagnosis {
   name: string;

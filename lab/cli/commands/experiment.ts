@@ -6,7 +6,7 @@ import type { CommandContext, CommandResult } from '../command.ts';
 import { dryRun } from '../views/dry-run.ts';
 import { experimentView, type Format } from '../views/experiment.ts';
 import { foldersAndNext } from '../views/folders.ts';
-import { labelled } from '../views/values.ts';
+import { labelled } from '../views/labelled.ts';
 
 interface ExperimentFlags {
   out: string;

@@ -1,7 +1,7 @@
 import { extractRun } from '../../extract/publish.ts';
 import type { CommandResult } from '../command.ts';
+import { labelled } from '../views/labelled.ts';
 import { runSummary } from '../views/run-summary.ts';
-import { labelled } from '../views/values.ts';
 
 export async function extractCommand(run: string, { out }: { out: string }): Promise<CommandResult> {
   const published = await extractRun(run, out);

@@ -2,9 +2,10 @@ import type { GpuDevice, HostCpu, HostSnapshot } from '../../format/generated/ho
 import type { Reading } from '../../format/reading.ts';
 import { captureHost } from '../../host/capture.ts';
 import { realSystem, type System } from '../../host/system.ts';
+import { formatBytes } from '../../report/numbers.ts';
 import type { CommandContext, CommandResult } from '../command.ts';
 import { table } from '../table.ts';
-import { formatBytes, prose, styled } from '../terminal.ts';
+import { prose, styled } from '../terminal.ts';
 
 const PRESSURE_NAMES = { 1: 'normal', 2: 'warn', 4: 'critical' };
 
@@ -72,7 +73,7 @@ function rowsOf({ cpu, gpu, memory, os, harness, ...host }: HostSnapshot): Row[]
   ];
 }
 
-export function describeHost(host: HostSnapshot): string {
+function describeHost(host: HostSnapshot): string {
   const rows = rowsOf(host);
   const known = rows.flatMap(([label, { value }]) => (value === null ? [] : [[label, value]]));
   const absent = rows.flatMap(([label, reading]) => ('reason' in reading ? [[label, reading.reason]] : []));

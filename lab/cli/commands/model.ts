@@ -1,9 +1,9 @@
 import { inspectModel, type ModelInfo } from '../../models/inspect.ts';
 import { type ModelFile, resolveModel } from '../../models/resolve.ts';
 import { synthesizeModel } from '../../models/synth/synthesize.ts';
+import { formatBytes } from '../../report/numbers.ts';
 import type { CommandContext, CommandResult } from '../command.ts';
 import { table } from '../table.ts';
-import { formatBytes } from '../terminal.ts';
 
 export async function pullCommand(
   ref: string,

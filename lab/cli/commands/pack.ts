@@ -1,9 +1,9 @@
+import { formatBytes } from '../../report/numbers.ts';
 import { packFolders } from '../../seal/pack.ts';
 import { verifiedFolders } from '../../verify/sealed-folders.ts';
 import type { CommandContext, CommandResult } from '../command.ts';
 import { commandLine } from '../command-line.ts';
-import { formatBytes } from '../terminal.ts';
-import { labelled } from '../views/values.ts';
+import { labelled } from '../views/labelled.ts';
 
 export async function packCommand(
   paths: string[],

@@ -3,7 +3,7 @@ import { findingsOf } from '../../report/findings.ts';
 import { type ReportOptions, report } from '../../report/report.ts';
 import type { CommandContext, CommandResult } from '../command.ts';
 import { leftOutLines } from '../views/comparison.ts';
-import { labelled } from '../views/values.ts';
+import { labelled } from '../views/labelled.ts';
 
 export async function reportCommand(
   paths: string[],

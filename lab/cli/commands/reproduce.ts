@@ -6,9 +6,9 @@ import {
   reproduce,
 } from '../../reproduce/reproduce.ts';
 import type { CommandContext, CommandResult } from '../command.ts';
+import { printableJson } from '../terminal.ts';
+import { labelled } from '../views/labelled.ts';
 import { planLines, reproductionView } from '../views/reproduction.ts';
-import { labelled } from '../views/values.ts';
-import { printableJson } from './verify.ts';
 
 function planJson({ original, workload, weights, settings, caveats }: ReproductionPlan): object {
   return { original_run_id: original.extract.run_id, workload, weights, settings, caveats };

@@ -2,8 +2,8 @@ import { exitCodeOf } from '../../analysis/status.ts';
 import { run, type Settings } from '../../library/index.ts';
 import type { CommandContext, CommandResult } from '../command.ts';
 import { foldersAndNext } from '../views/folders.ts';
+import { labelled } from '../views/labelled.ts';
 import { runSummary } from '../views/run-summary.ts';
-import { labelled } from '../views/values.ts';
 
 interface RunFlags {
   out: string;

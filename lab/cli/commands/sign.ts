@@ -3,7 +3,7 @@ import { signFolders } from '../../seal/sign.ts';
 import { verifiedFolders } from '../../verify/sealed-folders.ts';
 import type { CommandContext, CommandResult } from '../command.ts';
 import { commandLine } from '../command-line.ts';
-import { labelled } from '../views/values.ts';
+import { labelled } from '../views/labelled.ts';
 
 export async function signCommand(
   paths: string[],

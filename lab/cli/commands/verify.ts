@@ -1,13 +1,8 @@
 import { EXIT } from '../../format/errors.ts';
 import { type VerifyOptions, verify } from '../../library/index.ts';
 import type { CommandContext, CommandResult } from '../command.ts';
-import { printable } from '../terminal.ts';
+import { printableJson } from '../terminal.ts';
 import { verificationView } from '../views/verification.ts';
-
-/** `JSON.stringify` escapes ESC, but not the eight-bit controls or the direction overrides. */
-export function printableJson(value: unknown): unknown {
-  return JSON.parse(JSON.stringify(value), (_, own) => (typeof own === 'string' ? printable(own) : own));
-}
 
 export async function verifyCommand(
   paths: string[],

@@ -1,12 +1,8 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { findAmbiguity } from '../../files/json-scan.ts';
-import { addCommand, collectPair, parseNumber } from '../flags.ts';
+import { addCommand, collect, collectPair, parseNumber } from '../flags.ts';
 import { withQuietHeap } from '../heap.ts';
 import { invoke } from '../invoke.ts';
-
-function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
-}
 
 function parseObject(text: string): unknown {
   let value: unknown;

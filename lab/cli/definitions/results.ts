@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { addCommand, choiceOption } from '../flags.ts';
+import { addCommand, choiceOption, collect } from '../flags.ts';
 import { invoke } from '../invoke.ts';
 
 function withSelection(command: Command): Command {
@@ -14,11 +14,7 @@ function withSelection(command: Command): Command {
     )
     .option('--baseline <name>', 'a value on that axis, a variant, a run id or a path (default: the first result)')
     .option('--metric <id>', 'the metric of the ratio: decode, prefill, ttft, memory or any metric id')
-    .option(
-      '--filter <field=text>',
-      'keep rows whose field holds the text; != drops them (repeatable)',
-      (filter, earlier: string[] = []) => [...earlier, filter],
-    )
+    .option('--filter <field=text>', 'keep rows whose field holds the text; != drops them (repeatable)', collect)
     .option('--group <field>', 'keep rows together by case, hardware, runtime, model, another field or none', 'case')
     .option('--sort <key>', 'sort each group by a metric, best first, or by ratio, tasks or a field');
 }

@@ -7,11 +7,11 @@ import type { Judgement } from '../../compare/row.ts';
 import { columnsFor, dataRows, headingOf } from '../../report/columns.ts';
 import { findingsOf } from '../../report/findings.ts';
 import { completedRows, judgementTitle, notPassed, sharedPhrase } from '../../report/labels.ts';
-import { csvTable, markdownTable, markdownText } from '../../report/tables.ts';
+import { csvTable, markdownList, markdownTable, markdownText } from '../../report/tables.ts';
 import { verdictNotes, verdictRows } from '../../report/verdicts.ts';
 import { table } from '../table.ts';
 import { prose, styled } from '../terminal.ts';
-import { labelled } from './values.ts';
+import { labelled } from './labelled.ts';
 
 export type ComparisonFormat = 'table' | 'markdown' | 'csv';
 
@@ -58,7 +58,6 @@ function markdownView(comparison: ComparisonTable): string {
   const rows = completedRows(comparison.rows);
   const columns = columnsFor(rows);
   const [{ claim, support }] = findingsOf(comparison);
-  const list = (items: string[]): string => items.map((item) => `- ${markdownText(item)}`).join('\n');
   return [
     `**${markdownText(claim)}.** ${markdownText(support)}`,
     markdownText(sharedPhrase(rows) ?? ''),
@@ -67,9 +66,9 @@ function markdownView(comparison: ComparisonTable): string {
     ...comparison.judgements.flatMap((own) => [
       `${markdownText(judgementTitle(own))}:`,
       markdownTable(verdictRows(own)),
-      list(verdictNotes(own)),
+      markdownList(verdictNotes(own)),
     ]),
-    ...listsOf(comparison).map(([label, items]) => items.length > 0 && `${label}:\n\n${list(items)}`),
+    ...listsOf(comparison).map(([label, items]) => items.length > 0 && `${label}:\n\n${markdownList(items)}`),
     !comparison.ok &&
       `Left out: ${count(comparison.rejected.length, 'input')} that failed verification or could not be read.`,
   ]

@@ -4,7 +4,7 @@ import { tokensToProcess } from '../../plan/experiment/tokens.ts';
 import type { CommandResult } from '../command.ts';
 import { table } from '../table.ts';
 import { prose } from '../terminal.ts';
-import { labelled } from './values.ts';
+import { labelled } from './labelled.ts';
 
 export function dryRun(plan: ExperimentPlan): CommandResult {
   const { id, design } = plan.experiment;

@@ -2,12 +2,12 @@ import { cellLabel } from '../../analysis/experiment.ts';
 import { METRICS } from '../../analysis/metrics.ts';
 import { count } from '../../analysis/phrases.ts';
 import type { ExperimentResult } from '../../library/index.ts';
-import { csvTable, markdownTable } from '../../report/tables.ts';
+import { csvTable, markdownList, markdownTable, markdownText } from '../../report/tables.ts';
 import { descriptionRows, verdictNotes, verdictRows } from '../../report/verdicts.ts';
 import { table } from '../table.ts';
 import { prose, styled } from '../terminal.ts';
+import { labelled } from './labelled.ts';
 import { cellRows, pivotRows, sweepData, verdictData } from './sweep.ts';
-import { labelled } from './values.ts';
 
 export type Format = 'table' | 'markdown' | 'csv';
 
@@ -82,9 +82,9 @@ export function experimentView(result: ExperimentResult, format: Format): string
   const { title, tables, lists } = pageOf(result);
   if (format === 'markdown') {
     return [
-      `## ${title}`,
+      `## ${markdownText(title)}`,
       ...tables.map(([caption, rows]) => `${caption}:\n\n${markdownTable(rows)}`),
-      ...lists.map(([label, items]) => `${label}:\n\n${items.map((item) => `- ${item}`).join('\n')}`),
+      ...lists.map(([label, items]) => `${label}:\n\n${markdownList(items)}`),
     ].join('\n\n');
   }
   return [

@@ -1,5 +1,5 @@
 import { commandLine, resumeCommandLine } from '../command-line.ts';
-import { labelled } from './values.ts';
+import { labelled } from './labelled.ts';
 
 /** How a measurement's output ends: where its files are, and the command that goes on from there. */
 export function foldersAndNext(

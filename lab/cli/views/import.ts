@@ -3,7 +3,7 @@ import type { Judgement, Loaded } from '../../compare/row.ts';
 import { completedRows, notPassed, sharedPhrase } from '../../report/labels.ts';
 import { prose, styled } from '../terminal.ts';
 import { judgementView, rowsView } from './comparison.ts';
-import { labelled } from './values.ts';
+import { labelled } from './labelled.ts';
 
 export function importView({ source, rows }: Loaded, judgement: Judgement | undefined): string {
   const described = withRatios(completedRows(rows), { vary: null }, new Map()).map((row) => ({

@@ -1,9 +1,11 @@
 import { METRICS } from '../../analysis/metrics.ts';
-import type { Difference, MetricPair, Spread } from '../../reproduce/contrast.ts';
+import type { Spread } from '../../analysis/summary.ts';
+import { bareValue, formatBytes, formatNumber, withUnit } from '../../report/numbers.ts';
+import type { Difference, MetricPair } from '../../reproduce/contrast.ts';
 import type { Reproduction, ReproductionPlan } from '../../reproduce/reproduce.ts';
 import { table } from '../table.ts';
-import { formatBytes, formatNumber, prose, styled } from '../terminal.ts';
-import { bareValue, labelled, withUnit } from './values.ts';
+import { prose, styled } from '../terminal.ts';
+import { labelled } from './labelled.ts';
 
 const LONGEST_FACT = 48;
 

@@ -2,9 +2,8 @@ import { METRICS, type MetricId } from '../../analysis/metrics.ts';
 import { percent } from '../../analysis/phrases.ts';
 import { measuredSummary } from '../../analysis/summary.ts';
 import type { Analysis, Config, Summaries } from '../../format/generated/detail.ts';
-import { formatShare } from '../../report/numbers.ts';
+import { bareValue, formatShare, withUnit } from '../../report/numbers.ts';
 import { table } from '../table.ts';
-import { bareValue, withUnit } from './values.ts';
 
 const medianIn = (summaries: Summaries, id: MetricId): number | null =>
   measuredSummary(summaries, id)?.included.median ?? null;

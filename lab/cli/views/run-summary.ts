@@ -4,8 +4,8 @@ import { CHECK_MEANINGS, CHECK_NAMES } from '../../format/checks.ts';
 import type { Analysis, PublicRecord } from '../../format/generated/detail.ts';
 import type { Extract } from '../../format/generated/extract.ts';
 import { prose, styled } from '../terminal.ts';
+import { labelled } from './labelled.ts';
 import { metricsTable } from './run-metrics.ts';
-import { labelled } from './values.ts';
 
 const joined = (separator: string, ...parts: (string | false | null | undefined)[]): string =>
   parts.filter(Boolean).join(separator);

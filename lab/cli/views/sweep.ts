@@ -1,9 +1,7 @@
 import { axesLabel } from '../../analysis/experiment.ts';
 import type { Experiment, ExperimentCell } from '../../format/generated/experiment.ts';
-import { formatShare } from '../../report/numbers.ts';
+import { bareValue, formatNumber, formatShare } from '../../report/numbers.ts';
 import type { Rows } from '../../report/tables.ts';
-import { formatNumber } from '../terminal.ts';
-import { bareValue } from './values.ts';
 
 interface Line {
   cell: ExperimentCell;

@@ -1,7 +1,7 @@
 import { parseDecimal } from '../../files/decimal.ts';
 import type { TableRow } from '../../files/table.ts';
 import type { ImportedResult } from '../../format/generated/import.ts';
-import type { JsonObject } from '../../outputs/embedded-json.ts';
+import type { JsonObject } from '../../format/json-object.ts';
 import { statedIn } from '../fields.ts';
 import { crashedResult, flagIf, resultOf, type SourceFile } from '../result.ts';
 import { type PastedTable, spreadReader, tablesIn } from '../tables.ts';

@@ -1,6 +1,6 @@
 import { perSecond } from '../../analysis/trial.ts';
 import type { ImportedResult, ImportFlag } from '../../format/generated/import.ts';
-import type { JsonObject } from '../../outputs/embedded-json.ts';
+import type { JsonObject } from '../../format/json-object.ts';
 import { samplesGiveRate } from '../../outputs/llama-bench.ts';
 import { describe, known, quotient } from '../../stats/describe.ts';
 import { countOf, listOf, numberOf, numberReader, statedIn } from '../fields.ts';

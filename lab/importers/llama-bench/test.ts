@@ -1,5 +1,5 @@
 import type { ImportedResult } from '../../format/generated/import.ts';
-import type { JsonObject } from '../../outputs/embedded-json.ts';
+import type { JsonObject } from '../../format/json-object.ts';
 import { countOf, dayOf, textOf } from '../fields.ts';
 
 /** What changes a speed, under the name that JSON gives it and then the Markdown table's. */

@@ -1,6 +1,7 @@
 import { findAmbiguity, findExcess } from '../../files/json-scan.ts';
 import { columnKey, parseTable, type Table, type TableRow } from '../../files/table.ts';
 import { LabError, messageOf } from '../../format/errors.ts';
+import { isObject } from '../../format/json-object.ts';
 import { LIMITS } from '../../format/limits.ts';
 
 /** A table in which some cells may be of no use as a prompt or an answer, each for its reason. */
@@ -24,7 +25,7 @@ function parseLine(text: string, path: string, line: number): Rows['rows'][numbe
   } catch (cause) {
     throw rowError(path, line, `this is not JSON (${messageOf(cause)})`, remedy);
   }
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) {
+  if (!isObject(value)) {
     throw rowError(path, line, 'this is not a JSON object', remedy);
   }
   const ambiguity = findAmbiguity(text);

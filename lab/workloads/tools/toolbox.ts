@@ -1,5 +1,6 @@
 import type { ValidateFunction } from 'ajv';
 import type { ExpectedCall, ToolDeclaration } from '../../format/generated/workload.ts';
+import { isObject } from '../../format/json-object.ts';
 import { describeViolation, violationsOf } from '../../format/validate.ts';
 import { type Objection, type Refuse, refuseBelow } from '../checkers/checker.ts';
 import { firstDifference, parseAnswer } from '../checkers/json.ts';
@@ -68,7 +69,7 @@ export function readCall(toolbox: Toolbox, call: ToolCall): ValidCall | Objectio
   if (!tool) return { category: 'wrong_tool_call', explanation: `there is no tool ${JSON.stringify(call.name)}` };
   // Servers give a call without arguments as empty text.
   const given = parseAnswer(call.arguments.trim() || '{}')?.value;
-  if (typeof given !== 'object' || given === null || Array.isArray(given)) {
+  if (!isObject(given)) {
     return malformed(`the arguments of ${call.name} are not a JSON object`);
   }
   const objection = orCheckerError(() => {

@@ -1,7 +1,5 @@
 import { printable, widthOf, wrap } from '../terminal.ts';
 
-export { bareValue, withUnit } from '../../report/numbers.ts';
-
 const WIDEST = 110;
 
 const MARGIN = 12;
