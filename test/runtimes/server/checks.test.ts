@@ -1,17 +1,21 @@
 import { expect, test } from 'vitest';
+import { hasFailed } from '../../../lab/format/checks.ts';
 import { realSystem } from '../../../lab/host/system.ts';
 import { checksOf } from '../../../lab/runtimes/server/checks.ts';
 import { NOWHERE } from '../../../lab/runtimes/server/locate.ts';
 import { BLIND } from '../../../lab/runtimes/server/subject.ts';
 import { servingProcess } from '../../../lab/runtimes/serving-process.ts';
+import { request } from '../../support/records.ts';
 import { replayedMac } from '../../support/replayed-mac.ts';
 
-/** The checks of a server that shows nothing of itself but `sight`. */
-function checksWith(sight, subject = {}) {
-  const seen = { sight: { ...BLIND, ...sight }, location: NOWHERE };
-  const baseline = { ...seen, identity: { model: { digest: null } } };
-  const evidence = { baseline, previous: seen, before: seen, after: seen, requests: [], clients: 'not_reported' };
-  return checksOf(evidence, { subject: { model: {}, ...subject }, config: { context: 512 }, system: realSystem });
+/** The checks of a server that shows nothing of itself but `sight`, and `later` once the requests are done. */
+function checksWith(sight, { later = {}, subject = {}, requests = [] } = {}) {
+  const before = { sight: { ...BLIND, ...sight }, location: NOWHERE };
+  const after = { ...before, sight: { ...before.sight, ...later } };
+  const baseline = { ...before, identity: { model: { digest: null } } };
+  const evidence = { baseline, previous: before, before, after, requests, clients: 'not_reported' };
+  const config = { context: 512, max_output_tokens: 100 };
+  return checksOf(evidence, { subject: { model: {}, ...subject }, config, system: realSystem });
 }
 
 test('of a server that shows nothing, no check passes', async () => {
@@ -24,7 +28,30 @@ test.each([
   [101, 'other_artifact'],
 ])('a far server that states %i bytes of weights, for a file with 100, is %s', async (weightBytes, code) => {
   const requested = { identity: { digest: null }, info: { weightBytes: 100 } };
-  expect((await checksWith({}, { requested, weightBytes })).serving_requested_artifact).toBe(code);
+  expect((await checksWith({}, { subject: { requested, weightBytes } })).serving_requested_artifact).toBe(code);
+});
+
+test.each([
+  [{ path: 'b.gguf' }, { serving_requested_artifact: 'other_artifact' }],
+  [{ isResident: false }, { no_reload_during_run: 'reloaded' }],
+  [{ instance: 'second' }, { no_reload_during_run: 'reloaded' }],
+  [{ context: 256 }, { no_reload_during_run: 'reloaded', effective_context: 'context_differs' }],
+  [{ manifest: 'b' }, { manifest_digest: 'manifest_changed' }],
+  [{ hasOtherModel: true }, { no_contention_during_run: 'other_model' }],
+  [{}, {}],
+])('a change to %j during a repetition fails %j alone', async (later, failures) => {
+  const sight = { path: 'a.gguf', isResident: true, instance: 'first', context: 512, manifest: 'a' };
+  const checks = Object.entries(await checksWith(sight, { later }));
+  expect(Object.fromEntries(checks.filter(([, code]) => hasFailed(code)))).toEqual(failures);
+});
+
+test.each([
+  [500, 12, 'context_too_small'],
+  [412, 100, 'passed'],
+  [100, 12, 'passed'],
+])('an answer cut off at %i + %i tokens of 512, with 100 allowed, is %s', async (prompt, output, code) => {
+  const requests = [request({ done_reason: 'length', prompt_tokens: prompt, completion_tokens: output })];
+  expect((await checksWith({ context: 512 }, { requests })).effective_context).toBe(code);
 });
 
 test("a process that has taken over the server's id is a reload", async () => {
