@@ -10,7 +10,7 @@ const CPUS = '/sys/devices/system/cpu';
 const HYBRID_LEVELS = { Performance: ['cpu_core'], Efficiency: ['cpu_atom', 'cpu_lowpower'] };
 
 /** The kernel's `0-3,8`. */
-function parseCpuList(text: string | null): number[] {
+export function parseCpuList(text: string | null): number[] {
   return [...(text ?? '').matchAll(/(\d+)(?:-(\d+))?/g)].flatMap(([, first, last = first]) =>
     Array.from({ length: Number(last) - Number(first) + 1 }, (_, offset) => Number(first) + offset),
   );
