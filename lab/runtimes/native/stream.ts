@@ -44,7 +44,7 @@ export async function* streamText(
     const stopTokens = fixedLength ? [] : codec.stopTokens;
     const decoder = codec.streamDecoder();
     const kindOf = kindTracker(codec.decode(tokens.slice(-4)));
-    const calls = request.tools && toolCallReader();
+    const calls = request.tools && toolCallReader(request.tools);
     for await (const event of engine.generate({ tokens, maxTokens, stopTokens, reusePrefix, sampling }, signal)) {
       if (event.type === 'tokens') {
         const at = performance.now();

@@ -1,26 +1,16 @@
 import { LabError } from '../../format/errors.ts';
 import type { ChatCodec } from '../../models/chat.ts';
-import type { Message, ToolCall } from '../../workloads/task.ts';
+import type { Message, ToolCall, ToolDefinition } from '../../workloads/task.ts';
 import { chatMessage, chatTool } from '../chat-form.ts';
 import type { Chunk } from '../runtime.ts';
+import { readCall } from './call-syntax.ts';
 
 const OPENING = '<tool_call>';
 const CLOSING = '</tool_call>';
 
-/** What cannot be read as a call keeps its text and has no name, for the task to judge. */
-function callOf(block: string, index: number): ToolCall {
-  const id = `call_${index}`;
-  try {
-    const { name, arguments: given = {} } = JSON.parse(block);
-    const text = typeof given === 'string' ? given : JSON.stringify(given);
-    if (typeof name === 'string') return { id, name, arguments: text };
-  } catch {}
-  return { id, name: '', arguments: block.trim() };
-}
-
-function parseToolCalls(text: string): ToolCall[] {
+function parseToolCalls(text: string, tools: readonly ToolDefinition[]): ToolCall[] {
   const blocks = text.split(OPENING).slice(1);
-  return blocks.map((block, index) => callOf(block.split(CLOSING)[0] ?? '', index));
+  return blocks.map((block, index) => ({ id: `call_${index}`, ...readCall(block.split(CLOSING)[0] ?? '', tools) }));
 }
 
 function mayBeOpening(text: string): boolean {
@@ -35,7 +25,7 @@ export interface ToolCallReader {
 }
 
 /** All of a reply from its first `<tool_call>` on is calls, and what came before is the answer. */
-export function toolCallReader(): ToolCallReader {
+export function toolCallReader(tools: readonly ToolDefinition[]): ToolCallReader {
   let held: Chunk[] = [];
   let callText = '';
   function push(chunk: Chunk): Chunk[] {
@@ -48,7 +38,7 @@ export function toolCallReader(): ToolCallReader {
     held = [];
     return released;
   }
-  return { push, end: () => ({ held, toolCalls: parseToolCalls(callText) }) };
+  return { push, end: () => ({ held, toolCalls: parseToolCalls(callText, tools) }) };
 }
 
 /** Has the template write a call, and reads it back: in any other syntax, every right answer would score as wrong. */
@@ -62,11 +52,11 @@ export function requireToolCalling(codec: ChatCodec, model: string): void {
   const tools = [chatTool({ name: 'offered_probe', description: 'A tool.', parameters: { type: 'object' } })];
   const text = codec.supportsTools ? codec.decode(codec.encodeChat(messages.map(chatMessage), { tools })) : '';
   const isOffered = text.includes('offered_probe');
-  if (isOffered && parseToolCalls(text).some(({ name }) => name === call.name)) return;
-  const problem = isOffered ? `does not write calls as JSON in ${OPENING} tags` : 'ignores tools';
+  if (isOffered && parseToolCalls(text, []).some(({ name }) => name === call.name)) return;
+  const problem = isOffered ? 'writes calls in a syntax that the lab does not read' : 'ignores tools';
   throw new LabError(
     'unsupported_model',
     `The chat template of ${model} ${problem}, so the bundled engine cannot run a workload with tools on it.`,
-    "Use a model such as Qwen2.5 or Qwen3, or a server that knows this model's tool calls.",
+    "Use a model such as Qwen2.5, Qwen3 or Qwen3.5, or a server that knows this model's tool calls.",
   );
 }

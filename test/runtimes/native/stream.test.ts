@@ -44,6 +44,29 @@ test.each([
   expect(await streamed(text)).toMatchObject(expected);
 });
 
+test.each([
+  [
+    { code: '007', count: '7', exact: 'True' },
+    { code: '007', count: 7, exact: true },
+  ],
+  [
+    { code: '12', where: '{"shelf": [1]}' },
+    { code: '12', where: { shelf: [1] } },
+  ],
+  [
+    { code: ' two\n\nlines <b>', count: 'many' },
+    { code: ' two\n\nlines <b>', count: 'many' },
+  ],
+  [{}, {}],
+])("a call in tags has the types of its tool's schema: %j", async (written, expected) => {
+  const properties = { code: { type: 'string' }, count: { type: 'integer' } };
+  const request = { ...REQUEST, tools: [{ ...TOOLS[0], parameters: { type: 'object', properties } }] };
+  const parameters = Object.entries(written).map(([key, value]) => `<parameter=${key}>\n${value}\n</parameter>\n`);
+  const reply = (body) => `<tool_call>\n<function=find>\n${body}</function>\n</tool_call>`;
+  expect((await streamed(reply(parameters.join('')), request)).calls).toEqual([['find', JSON.stringify(expected)]]);
+  expect((await streamed(reply(`${parameters.join('')}<parameter=cut>`), request)).calls[0][0]).toBe('');
+});
+
 test('without tools, a call is only text', async () => {
   expect(await streamed(CALL, { ...REQUEST, tools: undefined })).toMatchObject({ content: CALL, calls: undefined });
 });
@@ -53,7 +76,7 @@ test('however tokens divide a call, it is found, and every chunk keeps its order
   fc.assert(
     fc.property(fc.uniqueArray(fc.integer({ min: 1, max: text.length - 1 })), (cuts) => {
       const starts = [0, ...cuts.sort((a, b) => a - b)];
-      const reader = toolCallReader();
+      const reader = toolCallReader(TOOLS);
       const chunks = starts.flatMap((at, index) =>
         reader.push({ at, kind: 'content', text: text.slice(at, starts[index + 1]) }),
       );
@@ -64,7 +87,7 @@ test('however tokens divide a call, it is found, and every chunk keeps its order
 });
 
 test('a call in the reasoning is none', () => {
-  const reader = toolCallReader();
+  const reader = toolCallReader(TOOLS);
   expect(reader.push({ kind: 'reasoning', text: CALL })).toMatchObject([{ kind: 'reasoning' }]);
   expect(reader.end().toolCalls).toEqual([]);
 });
@@ -82,8 +105,8 @@ test('tools, calls and results reach the template', () => {
 
 test.each([
   ['{# tools #}{{ messages[0].content }}', 'of m.gguf ignores tools'],
-  [toolTemplate('{{ call.function | tojson }}'), 'does not write calls as JSON in <tool_call> tags'],
-  [toolTemplate('<tool_call><function={{ call.function.name }}></tool_call>'), 'does not write calls as JSON'],
+  [toolTemplate('{{ call.function | tojson }}'), 'a syntax that the lab does not read'],
+  [toolTemplate('<tool_call><function={{ call.function.name }}></tool_call>'), 'a syntax that the lab does not read'],
 ])('a template whose calls cannot be read is refused: %#', async (template, message) => {
   const other = await codecWith(template);
   expect(() => requireToolCalling(other, 'm.gguf')).toThrow(message);
