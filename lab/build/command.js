@@ -43,9 +43,7 @@ for (const [entry, lazyButNeeded] of Object.entries(BUNDLES)) {
     platform: 'node',
     format: 'esm',
     target: 'node20.19',
-    // Names stay, for stack traces.
-    minifySyntax: true,
-    minifyWhitespace: true,
+    minify: true,
     lineLimit: 200,
     legalComments: 'eof',
     plugins: [withOthersLeftOut(entry, lazyButNeeded), withLazyBuiltins],

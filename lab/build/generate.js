@@ -48,7 +48,9 @@ function verdictOnly(code) {
     .replace(/const (err\d+) = \{.*?\};if\(vErrors === null\)\{vErrors = \[\1\];\}else \{vErrors\.push\(\1\);\}/g, '')
     .replace(/vErrors = vErrors === null \? [^;]+;errors = vErrors\.length;/g, 'errors++;')
     .replace(/, \{instancePath[:,].*?,rootData,dynamicAnchors\}\)/g, ')')
-    .replace(/\(data, \{instancePath="".*?\}=\{\}\)/g, '(data)');
+    .replace(/\(data, \{instancePath="".*?\}=\{\}\)/g, '(data)')
+    .replace(/const evaluated0 = [^;]+;if\([^}]+\}if\([^}]+\}(?!(?:(?!function ).)*evaluated0)/g, '')
+    .replace(/(?<=[{,])"(description|title)":"(?:[^"\\]|\\.)*",/g, '');
   if (/vErrors\.(push|concat)/.test(counting)) throw new Error('Ajv writes its errors in another way now.');
   return counting;
 }

@@ -1,14 +1,12 @@
-// Times `aiglab verify` on many copies of one extract, and on one, each beside its least possible cost.
+// Times `aiglab verify` on many copies of one extract, beside its least possible cost.
 // Usage: node test/bench/verify/scale.js EXTRACT_FOLDER [COUNT...]
 import { copyFileSync, linkSync, mkdirSync, mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
-import { median } from 'simple-statistics';
 
 const CLI = fileURLToPath(new URL('../../../dist/cli/main.js', import.meta.url));
-const STARTS = 15;
 const REPORT_MEMORY = `data:text/javascript,process.on('exit',()=>console.error(process.resourceUsage().maxRSS))`;
 /** What no verifier can leave out: reading, hashing and parsing each file. */
 const PEER = `
@@ -21,7 +19,7 @@ for (const name of readdirSync('.')) for (const file of ['extract.json', 'detail
 
 const [folder, ...given] = process.argv.slice(2);
 if (!folder) throw new Error('Name an extract folder.');
-const counts = given.length > 0 ? given.map(Number) : [1, 1000, 10_000];
+const counts = given.length > 0 ? given.map(Number) : [1000, 10_000];
 
 async function timed(args, cwd) {
   const { durationMs, stdout, stderr } = await execa(process.execPath, args, { cwd });
@@ -40,16 +38,6 @@ function fill(scratch, count) {
   }
 }
 
-async function start() {
-  const [bare, ours] = [[], []];
-  for (let round = 0; round < STARTS; round++) {
-    bare.push((await timed(['-e', ''])).ms);
-    ours.push((await timed([CLI, 'verify', folder])).ms);
-  }
-  const [floor, time] = [median(bare), median(ours)];
-  return `1 extract: ${time.toFixed(0)} ms, ${(time / floor).toFixed(1)} times a bare start of ${floor.toFixed(0)} ms`;
-}
-
 async function scale(count) {
   const scratch = mkdtempSync(join(tmpdir(), 'aiglab-bench-'));
   try {
@@ -66,4 +54,4 @@ async function scale(count) {
 
 const bytes = readdirSync(folder).reduce((sum, name) => sum + statSync(join(folder, name)).size, 0);
 console.log(`Node ${process.version}, ${(bytes / 1000).toFixed(0)} kB an extract`);
-for (const count of counts) console.log(await (count === 1 ? start() : scale(count)));
+for (const count of counts) console.log(await scale(count));
