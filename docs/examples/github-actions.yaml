@@ -1,5 +1,6 @@
 # For a repository of results: copy this to .github/workflows/results.yaml, with a policy.yaml beside extracts/.
-# It checks every submission, and builds the report from what is accepted. It has not been run on GitHub.
+# It checks every submission, and builds the report from what is accepted. actionlint accepts it, and its commands were run
+# in a shell, but it has not been run on GitHub. A pull request can change this file and the policy: read such a one.
 name: results
 on: [push, pull_request]
 permissions:
@@ -11,9 +12,10 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with: { node-version: 22 }
-      # Set the variable AIGLAB_SOURCE to aiglab's git URL and a commit: git+https://HOST/OWNER/aiglab.git#COMMIT
       - run: npm install --prefix "$RUNNER_TEMP" "$AIGLAB_SOURCE" && echo "$RUNNER_TEMP/node_modules/.bin" >> "$GITHUB_PATH"
-        env: { AIGLAB_SOURCE: "${{ vars.AIGLAB_SOURCE }}" }
+        env:
+          # Put in aiglab's git URL, and the commit that you trust.
+          AIGLAB_SOURCE: git+https://HOST/OWNER/aiglab.git#COMMIT
       - run: aiglab verify extracts --policy policy.yaml
       - run: aiglab report extracts --out report.html
       - uses: actions/upload-artifact@v4
