@@ -1,5 +1,6 @@
 // Runs after tsc. Node takes longer to find and link a hundred small modules than `aiglab verify` takes to work, so the two
 // files that begin the quick commands are replaced by bundles. All else stays as tsc wrote it.
+import { readFileSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -11,14 +12,32 @@ const BUNDLES = { 'cli/main.ts': [], 'cli/commands/verify.ts': ['verify/verify.t
 /** There must be one `LabError`, or `instanceof` would miss some. */
 const SHARED = 'format/errors.ts';
 
-const withOthersLeftOut = (entry, lazyButNeeded) => ({
+const nameOf = (folder, specifier) => relative(lab, resolve(folder, specifier)).replaceAll(sep, '/');
+
+const withOthersLeftOut = (entry) => ({
   name: 'others-left-out',
   setup: ({ onResolve }) =>
     onResolve({ filter: /^\./ }, ({ path, kind, resolveDir }) => {
-      const name = relative(lab, resolve(resolveDir, path)).replaceAll(sep, '/');
-      if (name !== SHARED && (kind !== 'dynamic-import' || lazyButNeeded.includes(name))) return undefined;
+      const name = nameOf(resolveDir, path);
+      if (name !== SHARED && kind !== 'dynamic-import') return undefined;
       const way = relative(dirname(entry), name).replaceAll(sep, '/').replace(/\.ts$/, '.js');
       return { path: `./${way}`, external: true };
+    }),
+});
+
+/** One lazy import would make esbuild wrap every module behind it in a function, which V8 then parses twice. */
+const withImportsUpFront = (lazyButNeeded) => ({
+  name: 'imports-up-front',
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /\.ts$/ }, ({ path }) => {
+      const imports = [];
+      const body = readFileSync(path, 'utf8').replace(/await import\('([^']+)'\)/g, (lazy, specifier) => {
+        if (!lazyButNeeded.includes(nameOf(dirname(path), specifier))) return lazy;
+        const name = `upFront${imports.length}`;
+        imports.push(`import * as ${name} from '${specifier}';`);
+        return name;
+      });
+      return { contents: [body, ...imports].join('\n'), loader: 'ts' };
     }),
 });
 
@@ -46,7 +65,7 @@ for (const [entry, lazyButNeeded] of Object.entries(BUNDLES)) {
     minify: true,
     lineLimit: 200,
     legalComments: 'eof',
-    plugins: [withOthersLeftOut(entry, lazyButNeeded), withLazyBuiltins],
+    plugins: [withImportsUpFront(lazyButNeeded), withOthersLeftOut(entry), withLazyBuiltins],
     logLevel: 'warning',
   });
 }
