@@ -15,7 +15,7 @@ const LEAST_GARBAGE_SHARE = 0.1;
 
 /**
  * For a command that measures. Without marking, nothing would clear the few kilobytes that each request leaves in the
- * old generation, so they are collected when progress is reported, which is between two requests of a lane.
+ * old generation, so they are collected when progress is reported, unless a request may be in flight.
  */
 export async function withQuietHeap(context: CommandContext): Promise<CommandContext> {
   const [v8, vm] = [await import('node:v8'), await import('node:vm')];
@@ -27,6 +27,7 @@ export async function withQuietHeap(context: CommandContext): Promise<CommandCon
     ...context,
     onProgress(progress) {
       context.onProgress(progress);
+      if (progress.midstream) return;
       least = Math.min(least, used());
       if (used() - least < Math.max(LEAST_GARBAGE_BYTES, least * LEAST_GARBAGE_SHARE)) return;
       collect();

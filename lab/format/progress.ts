@@ -4,6 +4,8 @@ export interface Progress {
   done?: number;
   total?: number;
   unit?: 'bytes' | 'requests';
+  /** Other lanes' tokens may be arriving, and whatever takes time now delays their timing. */
+  midstream?: true;
 }
 
 /** What every long operation accepts. */

@@ -121,7 +121,11 @@ export async function executePlan(execution: Execution): Promise<void> {
     let done = before;
     before += work.tasks;
     if (stopped.has(cell)) continue;
-    const report = (): void => station.onProgress?.({ step, done: done++, total, unit: 'requests' });
+    const first = done;
+    function report(): void {
+      const midstream = cell.config.concurrency > 1 && done > first;
+      station.onProgress?.({ step, done: done++, total, unit: 'requests', ...(midstream && { midstream }) });
+    }
     const canGoOn = await runSlot(work, execution, report).catch((error) => recordRefusal(error, cell, execution));
     if (!canGoOn) stopped.add(cell);
     else if (lastWork.get(cell) === work) complete(cell);

@@ -224,3 +224,11 @@ describe('stopping and resuming', () => {
     });
   });
 });
+
+test.each([1, 2])('progress on %i lanes says so whenever a request is in flight', async (concurrency) => {
+  const events = [];
+  const onProgress = (progress) => progress.unit === 'requests' && events.push(progress.midstream ?? false);
+  await lab().run(scriptedRuntime(), { concurrency, warmups: 0, repetitions: 2 }, { onProgress });
+  const ofRepetition = concurrency === 1 ? [false, false] : [false, true, true];
+  expect(events).toEqual([...ofRepetition, ...ofRepetition]);
+});
