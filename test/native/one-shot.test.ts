@@ -59,7 +59,8 @@ test.each([
   [{ 'n-gen': '5x' }, 2, /not '5x'/],
   [{ temperature: 'nan' }, 2, /'--temperature' takes a number/],
   [{ colour: 'red' }, 2, /no flag '--colour'/],
-  [{ isa: true }, 2, /'--isa' is no flag, or needs a value/],
+  [{ isa: true }, 2, /--isa is given wrongly, or lacks its value/],
+  [{ 'spec-minp': 1 }, 2, /Did you mean --spec-min-p\?/],
   [{ 'logits-file': scratchFolder() }, 3, /Cannot write/],
 ])('%j is refused', async (flags, exitCode, message) => {
   expect(await attempt({ ...usual, ...flags })).toMatchObject({

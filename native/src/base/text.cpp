@@ -1,11 +1,14 @@
 #include "base/text.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <charconv>
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <numeric>
+#include <utility>
 
 namespace aiglab {
 
@@ -68,6 +71,17 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
     pieces.push_back(text.substr(start, end - start));
   }
   return pieces;
+}
+
+size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (char letter : a) {
+    size_t diagonal = row[0]++;
+    for (size_t i = 1; i < row.size(); i++)
+      diagonal = std::exchange(row[i], std::min({row[i] + 1, row[i - 1] + 1, diagonal + (letter != b[i - 1])}));
+  }
+  return row.back();
 }
 
 int64_t Setting::integer(int64_t least, int64_t most) const {

@@ -35,6 +35,9 @@ std::string read_ascii(const std::string& path);
 // The pieces between any of the separators, without empty ones.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 
+// How many characters must be added, removed or changed to make one text of the other.
+size_t edit_distance(std::string_view a, std::string_view b);
+
 // A setting, from the command line or from a request. Its readers refuse a value that is malformed or out of range.
 struct Setting {
   std::string_view name, value;

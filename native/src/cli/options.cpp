@@ -46,6 +46,9 @@ Sampling is greedy by default:
 For the lab's `native` runtime:
   --resident          serve requests from stdin until it closes (default context: 4096)
   --slots N           requests that run at once, each with a context of its own (default: 1)
+
+Example:
+  aiglab engine --model model.gguf --n-prompt 512 --n-gen 128
 )";
 
 namespace {
@@ -129,6 +132,22 @@ bool read_flag(const Setting& flag, Options& options) {
   return true;
 }
 
+// The help is the list of flags.
+Refusal refuse_flag(std::string_view name) {
+  std::string_view nearest;
+  size_t least = name.size() / 3 + 1;
+  for (std::string_view word : split(kHelp, " \n,()")) {
+    if (word == name && name.starts_with("--"))
+      return bad_usage(std::string(name) + " is given wrongly, or lacks its value.");
+    if (const size_t distance = edit_distance(name, word); word.starts_with("--") && distance < least) {
+      least = distance;
+      nearest = word;
+    }
+  }
+  const std::string hint = nearest.empty() ? "" : " Did you mean " + std::string(nearest) + "?";
+  return bad_usage("There is no flag " + in_quotes(name) + "." + hint);
+}
+
 void settle_drafters(Options& options) {
   if (!options.draft_layer.is_wanted && !options.layer_flag.empty())
     throw bad_usage(options.layer_flag + " is for the draft layer, which --drafter suffix turns off.");
@@ -172,8 +191,7 @@ Options parse_options(std::span<char* const> arguments) {
       const std::string_view value = joined                   ? argument.substr(name.size() + 1)
                                      : ++i < arguments.size() ? arguments[i]
                                                               : "";
-      if (value.empty()) throw bad_usage(in_quotes(name) + " is no flag, or needs a value.");
-      if (!read_flag({name, value}, options)) throw bad_usage("There is no flag " + in_quotes(name) + ".");
+      if (value.empty() || !read_flag({name, value}, options)) throw refuse_flag(name);
     }
   }
   settle_drafters(options);

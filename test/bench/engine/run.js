@@ -105,7 +105,7 @@ async function windowCost(label, model) {
   const race = { prompt: 16, steps: 96 };
   const plain = ours(race);
   const script = await scriptOf(options, model, race);
-  const { comparisons, outputs } = await experiment(options, {
+  const { comparisons, outputs, cells } = await experiment(options, {
     ...{ id: 'window', task: lengths(race), runtime: 'command', model, metric: DECODE, warmups: 0 },
     variants: {
       one: plain,
@@ -113,6 +113,7 @@ async function windowCost(label, model) {
     },
   });
   if (!outputs[0].identical) throw new Error('Drafting changed the output.');
+  if (cells[1].figures.cases[0].medians.tokens_per_round !== 3) throw new Error('A draft was rejected.');
   const [{ baseline_median: one, variant_median: three, ratio, interval }] = comparisons;
   const times = { baseline_median: 1000 / one, variant_median: 3000 / three, unit: 'ms a round' };
   const cost = { ...times, ratio: 3 / ratio, interval: interval?.map((end) => 3 / end).reverse() };

@@ -22,7 +22,8 @@ async function written({ work }, ids) {
 
 /** A file with the model's own output, so that every draft is right. */
 export async function scriptOf(options, model, lengths) {
-  return written(options, (await generate(model, lengths)).ids);
+  const { ids } = await generate(model, lengths, options.isa ? ['--isa', options.isa] : []);
+  return written(options, ids);
 }
 
 /** Bit i of `wrong` spoils the draft of token i. Token 0 is the prompt's, and the last is never drafted. */
