@@ -74,7 +74,7 @@ MemoryPlan plan_memory(const Model& model, const Schedule& schedule, std::option
               slots = slots_that_fit(model, schedule, plan, safe);
     throw Refusal{"out_of_memory", "The engine needs " + summary + ", but " + mebibytes(*available) + " is available.",
                   context       ? format("A context of %d would fit.", context)
-                  : slots       ? format("%d requests at once would fit.", slots)
+                  : slots       ? format("A concurrency of %d would fit.", slots)
                   : arena_bytes ? "Ask for a smaller arena, or leave --arena-mb out."
                                 : "No context would fit: choose a smaller model or quantization, or free some memory."};
   }

@@ -157,7 +157,7 @@ test('the plan counts the state of every slot with its checkpoints, and a KV cac
   const stateMb = (5 * 3 * 3 * (4 * 256 * 256 + 4 * 1536) * 4) / 2 ** 20;
   expect(log).toContain(`KV cache 5.0 MiB (5 x 2048 tokens) + recurrent state ${stateMb.toFixed(1)} MiB`);
   const { stderr } = await attempt({ model: path, resident: true, slots: 200, ctx: 128, 'memory-mb': 1000 });
-  expect(stderr).toMatch(/\d+ requests at once would fit/);
+  expect(stderr).toMatch(/A concurrency of \d+ would fit/);
   expect(engine.info.residentBytes).toBeGreaterThan(stateMb * 2 ** 20);
 });
 
