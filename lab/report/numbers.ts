@@ -25,5 +25,6 @@ export function bareValue(value: number, unit: string): string {
 }
 
 export function withUnit(value: number, unit: string): string {
+  if (value === 1 && unit === 'tokens') return '1 token';
   return unit === 'bytes' || unit === 'fraction' ? bareValue(value, unit) : `${bareValue(value, unit)} ${unit}`;
 }
