@@ -31,6 +31,13 @@ function factCell(fact: string, value: Difference['original']): string {
   return (text.length > LONGEST_FACT ? `${text.slice(0, LONGEST_FACT - 1)}…` : text).replaceAll('\n', ' ');
 }
 
+export function factRow({ fact, original, reproduction }: Difference): string[] {
+  const sides = [original, reproduction];
+  const cells = sides.map((value) => factCell(fact, value));
+  const isRoundedAway = cells[0] === cells[1] && typeof original === 'number';
+  return [fact, ...(isRoundedAway ? sides.map(String) : cells)];
+}
+
 export function planLines({ original, workload, weights, settings, caveats }: ReproductionPlan): string[] {
   const { runtime, model: _, labels: __, launch, ...rest } = settings;
   const given = Object.entries(rest).flatMap(([key, value]) => (value === undefined ? [] : `${key}=${value}`));
@@ -52,11 +59,7 @@ export function reproductionView(reproduction: Reproduction): string {
     ...metrics.map(metricRow),
     ['Confidence', before.confidence, '', after.confidence],
   ];
-  const facts = differences.map(({ fact, ...sides }) => [
-    fact,
-    factCell(fact, sides.original),
-    factCell(fact, sides.reproduction),
-  ]);
+  const facts = differences.map(factRow);
   return [
     planLines(reproduction).join('\n'),
     `${styled('bold', 'Medians and ranges')}\n${table(figures, { indent: '  ', headings: 1 })}`,
