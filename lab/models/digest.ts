@@ -23,7 +23,7 @@ export async function digestArtifact(path: string, options: Observed = {}): Prom
     const isFolder = (await stat(root)).isDirectory();
     const files = isFolder ? (await filesUnder(root, [])).sort() : shardNames(root);
     if (files.length === 0)
-      throw new LabError('model_not_found', `${path} holds no files.`, "Name the model's folder.");
+      throw new LabError('model_not_found', `${path} holds no files.`, 'Name a file, or a folder with files in it.');
     const digests: string[] = [];
     let sizeBytes = 0;
     for (const file of files) {
