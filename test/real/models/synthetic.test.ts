@@ -36,7 +36,8 @@ describe.each(Object.keys(SHAPES).filter((shape) => !LARGE.includes(shape)))('th
   });
 
   // Ollama takes a draft layer for a recurrent one, and refuses the file.
-  test.runIf(!SHAPES[shape].hybrid)('chats on Ollama', async () => {
+  if (SHAPES[shape].hybrid) return;
+  test('chats on Ollama', async () => {
     const post = await ollamaWith(path);
     const options = { temperature: 0, num_predict: 4, num_thread: 1, num_ctx: 256 };
     const reply = await post('/api/chat', { model: 'subject', messages: say('A cat'), stream: false, options });
