@@ -14,6 +14,8 @@ export default defineConfig({
           include: ['test/**/*.test.ts'],
           exclude: ['test/{conformance,real,bench}/**'],
           setupFiles,
+          // Loading the lab anew for each file takes a third of the time. So no test may mock a module.
+          isolate: false,
           testTimeout: 60_000,
           hookTimeout: 240_000,
         },

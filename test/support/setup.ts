@@ -2,7 +2,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import fc from 'fast-check';
-import { afterAll } from 'vitest';
+import { afterAll, vi } from 'vitest';
 import { scratchFolder, scratchFolders } from './scratch.ts';
 
 // Tests never touch the user's cache, and keep their own between runs so that the engine is built once.
@@ -13,4 +13,8 @@ process.env.AIGLAB_LOCK = join(scratchFolder(), 'lock');
 
 fc.configureGlobal({ seed: 42 });
 
-afterAll(() => Promise.all(scratchFolders.map((folder) => rm(folder, { recursive: true, force: true }))));
+// The next file may run in this same process.
+afterAll(async () => {
+  vi.unstubAllEnvs();
+  await Promise.all(scratchFolders.splice(0).map((folder) => rm(folder, { recursive: true, force: true })));
+});

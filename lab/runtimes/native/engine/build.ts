@@ -21,8 +21,7 @@ type Sources = { path: string; bytes: Buffer }[];
 
 const EXECUTABLE = 'aiglab-engine';
 
-async function readSources(): Promise<Sources> {
-  const root = join(PACKAGE_ROOT, 'native');
+async function readSources(root: string): Promise<Sources> {
   const inSrc = await readdir(join(root, 'src'), { recursive: true });
   const paths = ['Makefile', ...inSrc.filter((path) => /(^|\/)\w+\.(cpp|h)$/.test(path)).map((path) => `src/${path}`)];
   return Promise.all(paths.sort().map(async (path) => ({ path, bytes: await readFile(join(root, path)) })));
@@ -62,9 +61,12 @@ async function compile(sources: Sources, compiler: Compiler, folder: string, sig
 }
 
 /** The engine's executable, built now unless the cache has one from the same sources and compiler. */
-export async function ensureEngine({ signal, onProgress }: Observed = {}): Promise<BuiltEngine> {
+export async function ensureEngine(
+  { signal, onProgress }: Observed = {},
+  sourceFolder = join(PACKAGE_ROOT, 'native'),
+): Promise<BuiltEngine> {
   if (process.platform === 'win32') throw missing('it does not build on Windows');
-  const [sources, compiler] = await Promise.all([readSources(), findCompiler()]);
+  const [sources, compiler] = await Promise.all([readSources(sourceFolder), findCompiler()]);
   if (!compiler) {
     throw missing(process.env.CXX ? `CXX (${process.env.CXX}) is no C++ compiler` : 'no C++ compiler was found');
   }

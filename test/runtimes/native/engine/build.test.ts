@@ -6,15 +6,9 @@ import { ensureEngine } from '../../../../lab/runtimes/native/engine/build.ts';
 import { findToolchain } from '../../../../lab/runtimes/native/engine/toolchain.ts';
 import { scratchFolder } from '../../../support/scratch.ts';
 
-const place = vi.hoisted(() => ({ package: '' }));
-vi.mock('../../../../lab/files/locations.ts', async (original) => ({
-  ...(await original()),
-  get PACKAGE_ROOT() {
-    return place.package;
-  },
-}));
-
+let sources = '';
 let cache = '';
+const build = (observed = {}) => ensureEngine(observed, sources);
 const cached = () => readdirSync(join(cache, 'engine'), { recursive: true });
 
 /** A compiler that takes no time. It is a real one until it is asked for a file. */
@@ -30,8 +24,8 @@ ${whenCompiling}
 }
 
 beforeEach(() => {
-  place.package = join(scratchFolder(), 'my package');
-  cpSync(new URL('../../../../native', import.meta.url), join(place.package, 'native'), { recursive: true });
+  sources = join(scratchFolder(), 'my package', 'native');
+  cpSync(new URL('../../../../native', import.meta.url), sources, { recursive: true });
   cache = join(scratchFolder(), 'my cache');
   vi.unstubAllEnvs();
   vi.stubEnv('AIGLAB_CACHE', cache);
@@ -39,38 +33,38 @@ beforeEach(() => {
 });
 
 test('builds once, leaves only the executable, and writes nothing in the package', async () => {
-  const before = readdirSync(place.package, { recursive: true });
+  const before = readdirSync(sources, { recursive: true });
   const onProgress = vi.fn();
-  const built = await ensureEngine({ onProgress });
+  const built = await build({ onProgress });
   expect(readFileSync(built.executable, 'utf8')).toBe('built\n');
   expect(built.compiler).toMatch(/^(g\+\+|clang\+\+|Apple clang) \d+\.\d+\.\d+$/);
-  expect(await ensureEngine({ onProgress })).toEqual(built);
+  expect(await build({ onProgress })).toEqual(built);
   expect(onProgress).toHaveBeenCalledTimes(1);
   expect(cached()).toHaveLength(2);
-  expect(readdirSync(place.package, { recursive: true })).toEqual(before);
+  expect(readdirSync(sources, { recursive: true })).toEqual(before);
 });
 
 test('the source digest is the one that the manual has a stranger compute, and follows every edit', async () => {
-  const cwd = join(place.package, 'native');
+  const cwd = sources;
   const recipe = 'shasum -a 256 Makefile src/*/* | shasum -a 256';
-  const first = await ensureEngine();
+  const first = await build();
   expect((await execa({ shell: true, cwd, env: { LC_ALL: 'C' } })`${recipe}`).stdout).toContain(first.sourceDigest);
   appendFileSync(join(cwd, 'src/kernels/unpack.h'), '\n');
-  const second = await ensureEngine();
+  const second = await build();
   expect(second.sourceDigest).not.toBe(first.sourceDigest);
   expect(second.executable).not.toBe(first.executable);
 });
 
 test('builds at once agree on one executable', async () => {
-  const builds = await Promise.all([ensureEngine(), ensureEngine(), ensureEngine()]);
+  const builds = await Promise.all([build(), build(), build()]);
   expect(new Set(builds.map(({ executable }) => executable)).size).toBe(1);
   expect(cached()).toHaveLength(2);
 });
 
 test('an executable that was deleted is built again', async () => {
-  const { executable } = await ensureEngine();
+  const { executable } = await build();
   await execa('rm', [executable]);
-  await ensureEngine();
+  await build();
   expect(existsSync(executable)).toBe(true);
 });
 
@@ -79,7 +73,7 @@ test.each([
   ['build_failed', 'echo "error: span: No such file" >&2; exit 1', /span: No such file/],
 ])('%s leaves nothing in the cache', async (code, script, message) => {
   useCompiler(script);
-  await expect(ensureEngine()).rejects.toMatchObject({ code, exitCode: 3, message: expect.stringMatching(message) });
+  await expect(build()).rejects.toMatchObject({ code, exitCode: 3, message: expect.stringMatching(message) });
   expect(cached()).toEqual([]);
 });
 
@@ -87,10 +81,10 @@ test('an aborted build leaves nothing in the cache', async () => {
   const marker = join(scratchFolder(), 'compiling');
   useCompiler(`touch ${marker}; exec sleep 50`);
   const controller = new AbortController();
-  const build = ensureEngine({ signal: controller.signal });
+  const building = build({ signal: controller.signal });
   await vi.waitUntil(() => existsSync(marker), 30_000);
   controller.abort(new Error('enough'));
-  await expect(build).rejects.toThrow('enough');
+  await expect(building).rejects.toThrow('enough');
   expect(cached()).toEqual([]);
 });
 
@@ -103,7 +97,7 @@ test.each([
   vi.stubEnv(name, value);
   const { compiler, remedy } = await findToolchain();
   expect(compiler).toBeNull();
-  await expect(ensureEngine()).rejects.toMatchObject({
+  await expect(build()).rejects.toMatchObject({
     code: 'no_compiler',
     remedy,
     message: expect.stringMatching(message),
