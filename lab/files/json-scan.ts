@@ -9,6 +9,8 @@ function endOfString(text: string, opening: number): number {
 const TOO_DEEP = `it nests deeper than ${LIMITS.jsonLevels} levels`;
 /** No shorter text takes much memory to parse. */
 const HARMLESS_LENGTH = 2 ** 20;
+/** No shorter text nests deep enough to overflow the stack of `JSON.stringify`. */
+export const SHALLOW_LENGTH = 2 ** 11;
 
 export interface JsonProblem {
   offset: number;
@@ -16,8 +18,8 @@ export interface JsonProblem {
 }
 
 /** What `JSON.parse` could run out of memory on. The text need not be JSON. */
-export function findExcess(text: string): JsonProblem | undefined {
-  if (text.length < HARMLESS_LENGTH) return undefined;
+export function findExcess(text: string, harmlessLength = HARMLESS_LENGTH): JsonProblem | undefined {
+  if (text.length < harmlessLength) return undefined;
   let [depth, values] = [0, 0];
   for (let at = 0; at < text.length; at++) {
     const character = text[at];

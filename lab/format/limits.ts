@@ -29,7 +29,6 @@ export const LIMITS = {
 
   importMib: 32,
   importResults: 20_000,
-  importObjects: 500_000,
   importRows: 50_000,
   importLevels: 16,
   importRowCharacters: 10_000,
@@ -51,7 +50,12 @@ export const LIMITS = {
   httpHeadKib: 64,
   httpBodyMib: 32,
   streamMessageMib: 8,
+  toolCalls: 1000,
   commandOutputMib: 64,
+  /** Of a command's output, and of a file to import. */
+  outputObjects: 500_000,
+  outputRecords: 100_000,
+  recordFields: 1000,
 
   /** The largest real headers take about 20 MB. The limit holds even where the file is big enough to back a lie. */
   ggufHeaderMib: 128,

@@ -12,6 +12,7 @@ import { LIMITS } from '../format/limits.ts';
 import { describeViolation, violationsOf } from '../format/validate.ts';
 import { IMPORT_FILE } from '../format/versions.ts';
 import { jsonObjectsIn } from '../outputs/embedded-json.ts';
+import { excessOf } from '../outputs/excess.ts';
 import { importAbRuns } from './ab-runs.ts';
 import { importEngineLog } from './engine-log.ts';
 import { importHttpBench } from './http-bench.ts';
@@ -53,22 +54,11 @@ function plainText(bytes: Buffer, path: string): string {
   return stripVTControlCharacters(text).normalize('NFKC');
 }
 
-function requireFewObjects(text: string, path: string): void {
-  let count = 0;
-  for (const _ of text.matchAll(/\{/g)) {
-    if (++count > LIMITS.importObjects)
-      throw new LabError(
-        'unreadable_input',
-        `${path} holds over ${LIMITS.importObjects} JSON objects.`,
-        'Split the file.',
-      );
-  }
-}
-
 /** Detects the format by the content. `path` only names the file in errors. */
 export function importBytes(bytes: Buffer, path: string): Import {
   const text = plainText(bytes, path);
-  requireFewObjects(text, path);
+  const excess = excessOf(text);
+  if (excess) throw new LabError('unreadable_input', `${path} holds ${excess}.`, 'Split the file.');
   const file = { path, text, objects: jsonObjectsIn(text) };
   if (file.objects.some(({ schema }) => /^aig(lab)?\./.test(String(schema)))) {
     throw new LabError(

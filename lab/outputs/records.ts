@@ -1,4 +1,6 @@
 import type { Request } from '../format/generated/trial.ts';
+import { LIMITS } from '../format/limits.ts';
+import { hasMoreThan } from './excess.ts';
 
 type Usage = Partial<
   Pick<Request, 'prompt_tokens' | 'completion_tokens' | 'prompt_eval_ms' | 'decode_ms' | 'load_ms' | 'draft'>
@@ -15,8 +17,9 @@ export interface EngineReport {
 
 type Fields = Map<string, string>;
 
-const GENERATED_IDS = /GEN_IDS:((?:[ \t]+\d+(?![\w.]))*)/g;
-const RECORD = /\b\w*_(RESULT|SPEC):?((?:[ \t]+\w+=\S*)+)/g;
+// A group that repeats without a bound would overflow the matcher's stack on a long line.
+const GENERATED_IDS = /GEN_IDS:([ \t][ \t\d]*(?<=\d)(?![\w.]))?/g;
+const RECORD = new RegExp(String.raw`\b\w*_(RESULT|SPEC):?((?:[ \t]+\w+=\S*){1,${LIMITS.recordFields}})`, 'g');
 const RATE_TOLERANCE = 0.01;
 
 export function recordsOf(output: string, kind: 'RESULT' | 'SPEC'): Fields[] {
@@ -92,8 +95,10 @@ export function readRecords(output: string): EngineReport | undefined {
   return joinPhases(reports.at(-2), reports.at(-1));
 }
 
-export function readGeneratedIds(output: string): number[] {
-  return [...output.matchAll(GENERATED_IDS)].at(-1)?.[1]?.match(/\d+/g)?.map(Number) ?? [];
+/** The ids of the last `GEN_IDS:`, or null if there are too many. */
+export function readGeneratedIds(output: string): number[] | null {
+  const list = [...output.matchAll(GENERATED_IDS)].at(-1)?.[1] ?? '';
+  return hasMoreThan(LIMITS.tokenIds, /\d+/g, list) ? null : (list.match(/\d+/g) ?? []).map(Number);
 }
 
 export function withoutRecords(output: string): string {

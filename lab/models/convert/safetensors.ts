@@ -62,8 +62,12 @@ function widenBrainHalves(halves: Uint16Array): Float32Array {
 async function readTable(path: string): Promise<[string, StoredTensor][]> {
   const { size } = await stat(path).catch(() => Promise.reject(brokenCheckpoint(path, 'is missing')));
   const headerBytes = Number(new DataView(await readRange(path, 0, 8)).getBigUint64(0, true));
-  if (headerBytes > Math.min(size - 8, LIMITS.safetensorsHeaderBytes))
-    throw brokenCheckpoint(path, 'is not a whole safetensors file');
+  if (headerBytes > size - 8) throw brokenCheckpoint(path, 'is not a whole safetensors file');
+  if (headerBytes > LIMITS.safetensorsHeaderBytes)
+    throw brokenCheckpoint(
+      path,
+      `has a header of ${headerBytes} bytes, and the limit is ${LIMITS.safetensorsHeaderBytes}`,
+    );
   const { __metadata__, ...table } = parseObject(Buffer.from(await readRange(path, 8, headerBytes)).toString(), path);
   return Object.entries(table).map(([name, entry]) => {
     const { dtype, shape, data_offsets: range } = objectOf(entry);

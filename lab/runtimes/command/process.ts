@@ -1,3 +1,4 @@
+import type { Readable } from 'node:stream';
 import { stripVTControlCharacters } from 'node:util';
 import { execa } from 'execa';
 import { LIMITS } from '../../format/limits.ts';
@@ -30,10 +31,23 @@ export async function runProcess(launch: Launch, signal: AbortSignal, onStart: (
     stdin: 'ignore',
     detached: HAS_GROUPS,
     reject: false,
-    maxBuffer: LIMITS.commandOutputMib * 2 ** 20,
+    // Past its own limit, execa would wait for a command that may never end, and copy all its output into an error.
+    buffer: false,
   });
   const { pid } = child;
   const killGroup = (): void => signalGroup(pid, 'SIGKILL');
+  let room = LIMITS.commandOutputMib * 2 ** 20;
+  function collect(stream: Readable): () => string {
+    const parts: Buffer[] = [];
+    stream.on('data', (part: Buffer) => {
+      room -= part.length;
+      if (room >= 0) return void parts.push(part);
+      killGroup();
+      stream.destroy();
+    });
+    return () => stripVTControlCharacters(Buffer.concat(parts).toString()).replace(/\r?\n$/, '');
+  }
+  const [stdout, stderr] = [collect(child.stdout), collect(child.stderr)];
   let ended: number | undefined;
   child.once('exit', () => {
     ended = performance.now();
@@ -53,10 +67,10 @@ export async function runProcess(launch: Launch, signal: AbortSignal, onStart: (
       ? `exited with ${result.exitCode}`
       : `could not run (${result.code})`;
   return {
-    stdout: stripVTControlCharacters(result.stdout ?? ''),
-    stderr: stripVTControlCharacters(result.stderr ?? ''),
+    stdout: stdout(),
+    stderr: stderr(),
     exitCode: result.exitCode ?? null,
-    failure: result.isMaxBuffer ? 'wrote more than 64 MiB' : result.failed ? how : undefined,
+    failure: room < 0 ? `wrote more than ${LIMITS.commandOutputMib} MiB` : result.failed ? how : undefined,
     wallMs: (ended ?? performance.now()) - started,
   };
 }

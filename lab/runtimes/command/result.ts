@@ -1,5 +1,7 @@
 import { messageOf } from '../../format/errors.ts';
+import { LIMITS } from '../../format/limits.ts';
 import type { MetricReader } from '../../outputs/declared-metrics.ts';
+import { excessOf } from '../../outputs/excess.ts';
 import { readGeneratedIds, readRecords, withoutRecords } from '../../outputs/records.ts';
 import { RequestFailure, type Usage } from '../runtime.ts';
 import { readLlamaBench } from './llama-bench.ts';
@@ -24,11 +26,15 @@ export function readResult(
   const fail = (category: 'process_failed' | 'no_result', message: string): RequestFailure =>
     new RequestFailure(category, message, { usage: { process: facts } });
   if (failure) {
-    const lastWords = (stderr.trim() || stdout.trim()).split('\n').slice(-2).join(' ').slice(-300);
+    const lastWords = (stderr.trim() || stdout.trim()).slice(-300).split('\n').slice(-2).join(' ');
     throw fail('process_failed', `The command ${failure}${lastWords ? `: ${lastWords}` : '.'}`);
   }
 
   const output = `${stderr}\n${stdout}`;
+  const excess = excessOf(output);
+  if (excess) throw fail('no_result', `The command printed ${excess}.`);
+  const ids = readGeneratedIds(output);
+  if (!ids) throw fail('no_result', `The command printed over ${LIMITS.tokenIds} token ids.`);
   const report = readRecords(output) ?? readLlamaBench(stdout);
   let custom: Record<string, number>;
   try {
@@ -49,7 +55,7 @@ export function readResult(
       process: { ...facts, startup_ms: rest < 0 ? null : rest, rates_agree: report?.ratesAgree ?? null },
       ...(hasCustom && { custom }),
     },
-    ids: readGeneratedIds(output),
+    ids,
     text: report?.isOneRequest === false ? '' : withoutRecords(stdout),
   };
 }

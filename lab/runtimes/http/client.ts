@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import http, { type IncomingMessage } from 'node:http';
 import net, { type OnReadOpts, type Socket } from 'node:net';
 import { unescape as percentDecoded } from 'node:querystring';
+import { findExcess } from '../../files/json-scan.ts';
 import { LabError } from '../../format/errors.ts';
 import type { JsonObject } from '../../format/json-object.ts';
 import { objectOf } from '../../format/json-object.ts';
@@ -42,9 +43,12 @@ async function readBody(response: IncomingMessage): Promise<string> {
   for await (const part of response) {
     parts.push(part);
     size += part.length;
-    if (size > LIMITS.httpBodyMib * 2 ** 20) break;
+    if (size > LIMITS.httpBodyMib * 2 ** 20) throw new Error(`its answer has more than ${LIMITS.httpBodyMib} MiB`);
   }
-  return Buffer.concat(parts).toString();
+  const text = Buffer.concat(parts).toString();
+  const excess = /^\s*[{[]/.test(text) && findExcess(text);
+  if (excess) throw new Error(`its answer is not read, since ${excess.problem}`);
+  return text;
 }
 
 /**

@@ -1,4 +1,5 @@
 import { StringDecoder } from 'node:string_decoder';
+import { findExcess, SHALLOW_LENGTH } from '../../files/json-scan.ts';
 import { isObject } from '../../format/json-object.ts';
 import { LIMITS } from '../../format/limits.ts';
 import { RequestFailure } from '../runtime.ts';
@@ -69,6 +70,9 @@ export class ReplyReader {
     this.#bytesAtMessage = this.#bytes;
     this.isDone ||= data.trim() === '[DONE]';
     if (this.isDone) return;
+    const excess = findExcess(data, SHALLOW_LENGTH);
+    if (excess)
+      throw new RequestFailure('stream_error', `A message of the stream is not read, since ${excess.problem}.`);
     const message = jsonIn(data);
     if (isError || (isObject(message) && (message.error || message.object === 'error')))
       throw streamFailure(this.#client, data);

@@ -1,7 +1,8 @@
 import type { Request } from '../../format/generated/trial.ts';
 import type { JsonObject } from '../../format/json-object.ts';
+import { LIMITS } from '../../format/limits.ts';
 import type { ToolCall } from '../../workloads/task.ts';
-import type { Chunk, GenerateRequest, Usage } from '../runtime.ts';
+import { type Chunk, type GenerateRequest, RequestFailure, type Usage } from '../runtime.ts';
 import type { Redactor } from '../secrets.ts';
 import type { Framing, OnMessage } from './framing.ts';
 
@@ -27,6 +28,11 @@ export interface Wire {
 /** Empty text is no token: servers open and close a stream with it. */
 export function addText(reply: Reply, kind: Chunk['kind'], text: string | null, at: number): void {
   if (text) reply.chunks.push({ type: 'chunk', at, kind, text });
+}
+
+export function setToolCall({ toolCalls }: Reply, index: number, call: ToolCall): void {
+  if (toolCalls.set(index, call).size > LIMITS.toolCalls)
+    throw new RequestFailure('oversized_stream', `The reply holds over ${LIMITS.toolCalls} tool calls.`);
 }
 
 /** A server that does not parse thinking leaves it in the answer, between tags that may span chunks. */

@@ -1,5 +1,7 @@
 import { LIMITS } from '../../format/limits.ts';
 
+const HEAD_BYTES = LIMITS.httpHeadKib * 1024;
+
 /**
  * Reads one HTTP/1.1 response from text in which each character is a byte. It is for measured requests alone:
  * `node:http` would spend twice the CPU time on each token, and could not be handed pieces that were stamped earlier.
@@ -12,6 +14,7 @@ export class ResponseParser {
   /** The bytes that the chunk or the body still has. Infinite for a body that ends with the connection. */
   #left = 0;
   #rest = '';
+  #interimBytes = 0;
 
   /** Gives the part of the body that `piece` completes. Throws for what is not HTTP. */
   push(piece: string): string {
@@ -36,7 +39,7 @@ export class ResponseParser {
 
   #take(pattern: RegExp): string | undefined {
     const [taken] = pattern.exec(this.#rest) ?? [];
-    if (taken === undefined && this.#rest.length > LIMITS.httpHeadKib * 1024) throw new Error('the answer is not HTTP');
+    if (taken === undefined && this.#rest.length > HEAD_BYTES) throw new Error('the answer is not HTTP');
     this.#rest = this.#rest.slice(taken?.length ?? 0);
     return taken;
   }
@@ -45,8 +48,9 @@ export class ResponseParser {
     const head = this.#take(/^.*?\n\r?\n/s);
     if (head === undefined) return false;
     const status = Number(/^HTTP\/1\.[01] (\d{3})\b/.exec(head)?.[1]);
-    if (!status) throw new Error('the answer is not HTTP');
     // An interim response, such as 103, comes before the real one.
+    if (status < 200) this.#interimBytes += head.length;
+    if (!status || this.#interimBytes > HEAD_BYTES) throw new Error('the answer is not HTTP');
     if (status < 200) return true;
     const length = status === 204 ? 0 : Number(/^content-length:\s*(\d+)/im.exec(head)?.[1] ?? Infinity);
     this.status = status;

@@ -3,7 +3,7 @@ import { objectOf } from '../../format/json-object.ts';
 import type { Message } from '../../workloads/task.ts';
 import { amountOf, countOf, jsonIn, listOf, textOf } from '../http/fields.ts';
 import { jsonLines } from '../http/framing.ts';
-import { addText, type Reply, type Wire } from '../http/reply.ts';
+import { addText, type Reply, setToolCall, type Wire } from '../http/reply.ts';
 import { toolsOf } from '../openai/wire.ts';
 import { RequestFailure } from '../runtime.ts';
 
@@ -36,7 +36,7 @@ function read(line: JsonObject, at: number, reply: Reply): void {
       name: textOf(name) ?? '',
       arguments: textOf(values) ?? JSON.stringify(values),
     };
-    reply.toolCalls.set(reply.toolCalls.size, call);
+    setToolCall(reply, reply.toolCalls.size, call);
     addText(reply, 'tool_call', call.name + call.arguments, at);
   }
   if (line.done !== true) return;

@@ -4,7 +4,7 @@ import { isObject, objectOf } from '../../format/json-object.ts';
 import { chatMessage, chatTool } from '../chat-form.ts';
 import { amountOf, countOf, listOf, textOf } from '../http/fields.ts';
 import { serverSentEvents } from '../http/framing.ts';
-import { addText, type Reply, type Wire } from '../http/reply.ts';
+import { addText, type Reply, setToolCall, type Wire } from '../http/reply.ts';
 import { type GenerateRequest, RequestFailure, type Usage } from '../runtime.ts';
 
 const REASONS = new Map<unknown, Request['done_reason']>([
@@ -50,7 +50,7 @@ function readToolCall(fragment: JsonObject, at: number, reply: Reply): void {
   if (id && textOf(name) && toolCalls.get(index)?.id && toolCalls.get(index)?.id !== id) index = last + 1;
   const call = toolCalls.get(index) ?? { id: '', name: '', arguments: '' };
   const text = isObject(given) ? JSON.stringify(given) : (textOf(given) ?? '');
-  toolCalls.set(index, {
+  setToolCall(reply, index, {
     id: call.id || (id ?? ''),
     name: call.name || (textOf(name) ?? ''),
     arguments: call.arguments + text,

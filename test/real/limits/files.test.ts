@@ -4,12 +4,11 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { Header } from 'tar';
 import { expect, test } from 'vitest';
-import { aiglab } from '../support/cli.ts';
-import { scratchFolder } from '../support/scratch.ts';
+import { checkpointFiles } from '../../models/support/checkpoint.ts';
+import { scratchFolder } from '../../support/scratch.ts';
+import { capped, MIB } from './support.ts';
 
-const CAPS = { timeout: 30_000, killSignal: 'SIGKILL', env: { NODE_OPTIONS: '--max-old-space-size=512' } };
-const MIB = 2 ** 20;
-const EXTRACTS = new URL('../../extracts/', import.meta.url).pathname;
+const EXTRACTS = new URL('../../../extracts/', import.meta.url).pathname;
 const EXTRACT = join(
   EXTRACTS,
   readdirSync(EXTRACTS).find((name) => name.includes('-native-')),
@@ -37,9 +36,20 @@ function ggufHead(tensors, keys, ...rest) {
   return Buffer.concat([Buffer.from('GGUF\x03\0\0\0', 'latin1'), counts, ...rest]);
 }
 
+/** A small checkpoint in `c/`, with some of its files replaced. */
+const checkpoint = (changed) =>
+  Object.fromEntries(
+    Object.entries({ ...checkpointFiles('qwen2'), ...changed }).map(([name, file]) => [`c/${name}`, file]),
+  );
+const safetensors = (header, length = header.length) => ({
+  mib: 999,
+  start: Buffer.concat([Buffer.from(new BigUint64Array([BigInt(length)]).buffer), Buffer.from(header)]),
+});
+
 const ECHO = ['--runtime', 'command', '--', 'echo', '{prompt}', 'X_RESULT decode_tokens=1 decode_ms=1'];
 const run = (file, ...flags) => ['run', file, ...flags, ...ECHO];
 const PLAN = ['experiment', 'e.yaml', '--dry-run'];
+const CONVERT = ['model', 'inspect', './c'];
 const VERIFY = ['verify', 'x'];
 
 /** A file is its content, or a size in MiB with or without a start. `x/` is a real extract before they are written. */
@@ -53,8 +63,7 @@ async function attempt(args, files) {
     writeFileSync(path, start);
     if (mib) truncateSync(path, mib * MIB);
   }
-  const { exitCode, all } = await aiglab(args, { ...CAPS, cwd, all: true });
-  return { exitCode, all: all.slice(-2000) };
+  return capped(args, cwd);
 }
 
 // biome-ignore format: one case to a line
@@ -95,6 +104,7 @@ const REFUSALS = [
   ['more results than are kept', ['import', 'r.md'], () => ({ 'r.md': `| model | test | t/s |\n|-|-|-|\n${lines(20_001, (at) => `| m | tg${at + 1} | 1 ± 0 |`)}` }), /limit is 20000/],
   ['a deep import', ['import', 'r.json'], () => ({ 'r.json': '{"a":'.repeat(6e6) }), /500000 JSON objects/],
   ['an import of very many objects', ['import', 'r.json'], () => ({ 'r.json': '{}'.repeat(15e6) }), /500000 JSON objects/],
+  ['an import of very many records', ['import', 'r.log'], () => ({ 'r.log': 'X_RESULT a=1 '.repeat(2e6) }), /100000 records/],
   ['an import of white space', ['import', 'r.log'], () => ({ 'r.log': `t/s tok/s _RESULT total duration: tokens-per-sec {"a":1,${' '.repeat(30e6)}x}` }), /no result/],
   ['a large extract', ['verify', 'extract.json'], () => ({ 'extract.json': 257 }), /limit for such a file is 256 MiB/],
   ['a deep extract', VERIFY, () => ({ 'x/extract.json': nested(3e6) }), /deeper than 64/],
@@ -114,6 +124,10 @@ const REFUSALS = [
   ['a deep archive', ['verify', 'a.tgz'], () => ({ 'a.tgz': tarOf([{ path: `${'d/'.repeat(17)}f` }]) }), /16 folders deep/],
   ['a GGUF of many keys', ['model', 'inspect', './m.gguf'], () => ({ 'm.gguf': { mib: 999, start: ggufHead(0, 262_145) } }), /keys/],
   ['a GGUF with a long header', ['model', 'inspect', './m.gguf'], () => ({ 'm.gguf': { mib: 999, start: ggufHead(0, 1, Buffer.from('0000002000000000', 'hex')) } }), /damaged/],
+  ['a large tokenizer', CONVERT, () => checkpoint({ 'tokenizer.json': 129 }), /limit for such a file is 128 MiB/],
+  ['a deep configuration', CONVERT, () => checkpoint({ 'config.json': nested(30e6) }), /deeper than 64/],
+  ['a long safetensors header', CONVERT, () => checkpoint({ 'model.safetensors': safetensors('', 100_000_001) }), /limit is 100000000/],
+  ['a safetensors header of many values', CONVERT, () => checkpoint({ 'model.safetensors': safetensors(`{"a":[${'{},'.repeat(30e6)}1]}`) }), /8000000 values/],
 ];
 
 test.each(REFUSALS)('%s is refused', async (_, args, filesOf, message) => {
