@@ -1,4 +1,4 @@
-import { AXES, type Axis, CONDITION_NAMES, joined, type Row } from './row.ts';
+import { AXES, type Axis, CONDITION_NAMES, groupByWork, joined, type Row } from './row.ts';
 
 export interface Differences {
   /** What makes the two rows measurements of different things. With any of these there is no ratio. */
@@ -69,10 +69,16 @@ export function differencesOf(row: Row, baseline: Row, vary: Axis | null): Diffe
   return found;
 }
 
-/** The axes along which the rows are known to differ. Versions of one runtime count only if nothing else does. */
+/** The groups of rows that did the same work, and so can be set against each other. */
+export function comparableGroups<T extends Row>(rows: readonly T[]): T[][] {
+  return groupByWork(rows.filter(({ status }) => status === 'completed')).filter((group) => group.length > 1);
+}
+
+/** The axes along which comparable rows are known to differ. Versions of one runtime count only if nothing else does. */
 export function varyingAxes(rows: readonly Row[]): Axis[] {
+  const groups = comparableGroups(rows);
   const varies = (read: (row: Row) => string | null): boolean =>
-    new Set(rows.flatMap((row) => read(row) ?? []).map(nameKey)).size > 1;
+    groups.some((group) => new Set(group.flatMap((row) => read(row) ?? []).map(nameKey)).size > 1);
   const axes = AXES.filter((axis) => varies((row) => row[axis]));
   return axes.length === 0 && varies((row) => row.runtime_version) ? ['runtime'] : axes;
 }

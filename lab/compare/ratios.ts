@@ -1,7 +1,8 @@
 import type { MetricId } from '../analysis/metrics.ts';
 import { LabError } from '../format/errors.ts';
 import { groupBy } from '../format/group.ts';
-import { axisValue, type Differences, differencesOf, nameKey } from './differences.ts';
+import { suggest } from '../format/nearest.ts';
+import { axisValue, comparableGroups, type Differences, differencesOf, nameKey } from './differences.ts';
 import { SPEEDS } from './figures.ts';
 import { AXES, type Axis, groupByWork, type Row } from './row.ts';
 
@@ -26,13 +27,13 @@ export interface RatioOptions {
 /** Past this many unlike baselines, a row without an exact match is set against one of the first. */
 const MOST_CANDIDATES = 16;
 
-/** Which rows may be baselines: those that the user names, or else those that are like the first along the axis. */
+/** Which rows may be baselines: those that the user names, or else those that are like the first comparable one along the axis. */
 function baselineTest(
   rows: readonly Row[],
   { vary, baseline }: RatioOptions,
   paths: Map<string, string>,
 ): (row: Row) => boolean {
-  const [first] = rows;
+  const first = comparableGroups(rows)[0]?.[0];
   if (baseline === undefined)
     return (row) => !vary || !first || nameKey(axisValue(row, vary) ?? '') === nameKey(axisValue(first, vary) ?? '');
   const wanted = nameKey(baseline.replace(/[/\\]+$/, ''));
@@ -45,15 +46,8 @@ function baselineTest(
   ];
   const test = tests.find((candidate) => rows.some(candidate));
   if (test) return test;
-  const choices = [...new Set(rows.map((row) => (vary && axisValue(row, vary)) ?? row.variant ?? row.source))].slice(
-    0,
-    8,
-  );
-  throw new LabError(
-    'bad_usage',
-    `No result matches the baseline "${baseline}".`,
-    `Name one of: ${choices.join('; ')}.`,
-  );
+  const choices = [...new Set(rows.map((row) => (vary && axisValue(row, vary)) ?? row.variant ?? row.source))];
+  throw new LabError('bad_usage', `No result matches the baseline "${baseline}".`, suggest(baseline, choices));
 }
 
 function setAgainst(row: ComparedRow, baseline: ComparedRow, vary: Axis | null): void {

@@ -37,6 +37,28 @@ describe('ratios', () => {
     ]);
   });
 
+  test.each(['0', 'z'])('are not lost to a result of other work and hardware, named %s', async (id) => {
+    const folder = scratchFolder();
+    await publish(folder, 'a', [100]);
+    await publish(folder, 'b', [50], { runtime: 'ollama' });
+    const edit = (made) => {
+      onChip('Apple M1')(made);
+      made.config.depth = 512;
+    };
+    await publish(folder, id, [10], { runtime: 'openai', edit });
+    const { vary, rows } = await compare([folder]);
+    expect([vary, rows.flatMap(({ source, ratio }) => (ratio ? [source, ratio] : []))]).toEqual([
+      'runtime',
+      ['b', 0.5],
+    ]);
+  });
+
+  test('offer the nearest name for a mistyped baseline', async () => {
+    await expect(pair(undefined, { baseline: 'olama' })).rejects.toMatchObject({
+      remedy: expect.stringContaining('Did you mean "ollama'),
+    });
+  });
+
   test.each(['ollama', 'b', 'OLL'])('take the baseline that "%s" names', async (baseline) => {
     expect((await pair(undefined, { baseline })).rows.map(({ ratio }) => ratio)).toEqual([2, null]);
   });
