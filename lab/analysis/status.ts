@@ -1,15 +1,21 @@
 import { CHECK_NAMES } from '../format/checks.ts';
 import { EXIT, type ExitCode } from '../format/errors.ts';
 import type { Detail } from '../format/generated/detail.ts';
+import type { CheckCode } from '../format/generated/trial.ts';
 import { failedRequestsOf } from './trial.ts';
 
 export type RunStatus = 'completed' | 'interrupted' | 'runtime_lost' | 'wrong_thing_measured' | 'requests_failed';
 
+/** The failed checks that make a run one of the wrong thing. */
+export function identityFailuresOf({ checks }: Detail['analysis']): CheckCode[] {
+  const names = CHECK_NAMES.filter((name) => name !== 'no_contention_during_run' && checks[name].ok === false);
+  return names.map((name) => checks[name].code);
+}
+
 /** Wrong answers and a noisy host are results, so they leave a run completed. */
 export function statusOf({ record, analysis }: Detail): RunStatus {
   if (record.ending !== 'completed') return record.ending;
-  const isWrong = CHECK_NAMES.some((name) => name !== 'no_contention_during_run' && analysis.checks[name].ok === false);
-  if (isWrong) return 'wrong_thing_measured';
+  if (identityFailuresOf(analysis).length > 0) return 'wrong_thing_measured';
   return record.trials.flatMap(failedRequestsOf).length > 0 ? 'requests_failed' : 'completed';
 }
 

@@ -1,11 +1,15 @@
 import { LabError } from '../format/errors.ts';
 
-export function requireFit(prompt: number, output: number, context: number): void {
+export function requireFit(prompt: number, output: number, context: number, trained: number | null = null): void {
   if (prompt + output <= context) return;
+  const warning =
+    trained !== null && prompt + output > trained
+      ? ` The model was trained for ${trained}, and may write poorly beyond that.`
+      : '';
   throw new LabError(
     'prompt_too_long',
     `A prompt of ${prompt} tokens and an answer of up to ${output} do not fit a context of ${context}.`,
-    `Pass --context ${prompt + output} or more, or lower --max-output-tokens. A prompt is never cut.`,
+    `Pass --context ${prompt + output} or more, or lower --max-output-tokens. A prompt is never cut.${warning}`,
   );
 }
 

@@ -106,6 +106,12 @@ test('a prompt that does not fit is refused, with the context that would do', as
   expect(statusOf((await measure({ settings: { context } })).detail)).toBe('completed');
 });
 
+test('a context beyond what the model was trained for is advised only with a warning', async () => {
+  const remedyFor = async (settings) => (await measure({ settings }).catch((thrown) => thrown)).remedy;
+  expect(await remedyFor({ context: 16 })).not.toContain('trained');
+  expect(await remedyFor({ context: 16, max_output_tokens: 1_000_000 })).toMatch(/was trained for \d+/);
+});
+
 test('drafting that --suffix-draft alone switches on is published with its window', async () => {
   const { record } = (await measure({ settings: { suffix_draft: 2, repetitions: 1 } })).detail;
   expect(record.identity.runtime.draft).toEqual({ kind: 'suffix', window: 8, shortest_match: 2 });

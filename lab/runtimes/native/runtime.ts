@@ -72,7 +72,7 @@ export async function openNative({ settings, config, system, onLog, ...options }
       const message = `There is no token ${foreign} in this model's vocabulary of ${model.vocabularySize}.`;
       throw new LabError('bad_workload', message, "Make the token ids with this model's tokenizer.");
     }
-    requireFit(promptTokens(codec, request).length, request.maxOutputTokens, info.context);
+    requireFit(promptTokens(codec, request).length, request.maxOutputTokens, info.context, model.contextLength);
   }
 
   async function watch(): Promise<Watch> {
