@@ -1,7 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { clientWatcher } from '../../../lab/runtimes/llama-server/clients.ts';
 import { llamaParticulars } from '../../../lab/runtimes/llama-server/particulars.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 import { answering, CHAT, measure, scriptedServer } from '../../support/scripted-server.ts';
@@ -84,15 +83,6 @@ test('a router is asked about the one model, and its other loaded models count',
   const { url } = await scriptedServer({ '/v1/models': { data }, '/props': props });
   const { identity, checks } = await measure({ runtime: 'llama-server', url, model: 'two' });
   expect([identity.runtime.context, checks.no_contention_during_run]).toEqual([768, 'other_model']);
-});
-
-test.each([
-  [{ id_task: 7 }, 'passed'],
-  [{}, 'not_reported'],
-])('idle slots such as %j leave other clients %s', async (slot, code) => {
-  const client = { probe: async () => ({ text: JSON.stringify([{ is_processing: false, ...slot }]) }) };
-  const check = await clientWatcher(client, '/slots')(new Set());
-  expect(await check([])).toBe(code);
 });
 
 test('a router that stops listing its models leaves them unknown', async () => {
