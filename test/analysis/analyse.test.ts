@@ -103,6 +103,13 @@ describe('confidence', () => {
     expect(confidence.level).toBe(level);
     expect(confidence.reasons).toContain(reason);
   });
+
+  test('lists all that earns a high level, and of a lower one only what holds it down', () => {
+    const reasonsOf = (trials) => analyse(record(trials)).confidence.reasons;
+    expect(reasonsOf(runAt(STEADY))).toContain('every identity check that applies passed');
+    expect(reasonsOf(runAt([100]))).toEqual(['1 included measured repetition', 'decode cv is unknown']);
+    expect(reasonsOf(runAt(STEADY, [BUSY]))).toContain('5 included measured repetitions');
+  });
 });
 
 describe('accuracy', () => {
@@ -114,6 +121,7 @@ describe('accuracy', () => {
     const { accuracy } = analyse(record([0, 1, 2, 3, 4].map((index) => trial(index, answers(false, true, true)))));
     expect(accuracy).toMatchObject({
       tasks: 3,
+      rate: 2 / 3,
       right: 2,
       low: expect.closeTo(0.2077, 4),
       high: expect.closeTo(0.9385, 4),
@@ -137,6 +145,27 @@ test('cases are summarised apart', () => {
     ['short', 100],
     ['long', 25],
   ]);
+});
+
+test.each([
+  [[null, null], []],
+  [['same', 'same'], []],
+  [
+    ['named', null],
+    ['named', 't1'],
+  ],
+])('tasks of the cases %j are summarised as %j, without the metrics of a whole repetition', (names, expected) => {
+  const outcomes = names.map((name, at) => outcome({ task_id: `t${at}`, case: name }));
+  const { cases } = analyse(record([trial(0, { outcomes })]));
+  expect(cases.map((own) => [own.case, own.metrics.ttft_ms.included.n, own.metrics.peak_rss_bytes])).toEqual(
+    expected.map((name) => [name, 1, undefined]),
+  );
+});
+
+test('a metric without a value is unavailable, with its own reason', () => {
+  const reasonOf = (trials) => analyse(record(trials)).metrics.draft_acceptance.reason;
+  expect(reasonOf([trial(0)])).toBe('the runtime reported no drafts');
+  expect(reasonOf([trial(-1)])).toBe('no measured repetition finished');
 });
 
 describe('findings', () => {

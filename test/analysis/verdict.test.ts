@@ -121,3 +121,17 @@ test('a large effect neither hides a drift nor changes it', () => {
   }));
   expect(judgePairs(pairs, STANDARD).drift).toMatchObject({ drifting: true, per_step: expect.closeTo(-0.02, 9) });
 });
+
+test.each([
+  [A.slice(0, 3), B, 3, 'a verdict needs 4 whole pairs with a value'],
+  [[0, ...A.slice(1, 4)], B, 3, 'a value of 0 has no ratio'],
+  [A.slice(0, 4), [0, ...B.slice(1)], 3, 'a value of 0 has no ratio'],
+  [[0, ...A.slice(1)], B, 5, null],
+])('of %j and %j, %i pairs count, and the reason is %s', (baselines, variants, pairs, reason) => {
+  expect(judgePairs(alternating(baselines, variants), STANDARD)).toMatchObject({ pairs, reason, more_pairs: null });
+});
+
+test('the medians are those of each arm, and a metric without a direction is never better or worse', () => {
+  const judged = judgePairs(alternating(A, B), { ...STANDARD, direction: null });
+  expect(judged).toMatchObject({ baseline_median: 89.5, variant_median: 94.5, verdict: 'inconclusive' });
+});

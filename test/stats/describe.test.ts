@@ -23,3 +23,13 @@ test('equal values have no spread, though their sum rounds', () => {
 test('a total with an unknown part is unknown', () => {
   expect([totalOf([1, 2]), totalOf([1, null]), totalOf([])]).toEqual([3, null, null]);
 });
+
+test('two values have a spread, and equal values have none', () => {
+  expect(describe([1, 3]).stdev).toBe(Math.SQRT2);
+  expect(describe(Array(7).fill(0.1))).toMatchObject({ mean: 0.1, stdev: 0 });
+});
+
+test('percentiles are of the values in numeric order', () => {
+  const downwards = Array.from({ length: 101 }, (_, at) => 100 - at);
+  expect(percentiles(downwards)).toEqual({ p50: 50, p90: 90, p99: 99 });
+});

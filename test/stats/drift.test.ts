@@ -25,3 +25,8 @@ test('raises a false alarm in 5% of very noisy runs, and finds 3% a repetition i
   expect(shareOf(8000, () => run(0, 0.5).drifting)).toBeCloseTo(0.05, 1.7);
   expect(shareOf(2000, () => run(-0.03, 0.02).drifting)).toBeGreaterThan(0.97);
 });
+
+test('the change runs from the first value to the last, wherever the order begins', () => {
+  const points = [1, 2, 4, 8].map((value, at) => ({ order: 10 + at, value }));
+  expect(fitDrift(points)).toMatchObject({ per_step: expect.closeTo(1), change: expect.closeTo(7) });
+});

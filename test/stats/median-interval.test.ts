@@ -7,6 +7,7 @@ const oneTo = (n) => Array.from({ length: n }, (_, at) => n - at);
 test('takes the order statistics that the binomial distribution gives', () => {
   expect(medianInterval([])).toBeNull();
   expect(medianInterval([1])).toBeNull();
+  expect(medianInterval(oneTo(2))).toEqual({ low: 1, high: 2, coverage: 0.5 });
   expect(medianInterval(oneTo(5))).toEqual({ low: 1, high: 5, coverage: 0.9375 });
   expect(medianInterval(oneTo(6))).toEqual({ low: 1, high: 6, coverage: 0.96875 });
   expect(medianInterval(oneTo(20))).toEqual({ low: 6, high: 15, coverage: expect.closeTo(0.9586105346679688, 12) });
