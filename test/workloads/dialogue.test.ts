@@ -35,6 +35,12 @@ describe('tools', async () => {
     ['wrong arguments', [calling(['find_item', { code: 'SAW-3' }]), '94'], 'wrong_tool_call', 2],
     ['arguments that are not JSON', [calling(['find_item', '{code:'])], 'malformed_tool_call', 1],
     ['arguments against the schema', [calling(['find_item', { code: 5 }])], 'malformed_tool_call', 1],
+    [
+      'arguments that nest too deep',
+      [calling(['find_item', `{"code":"A","b":${'['.repeat(50_000)}${']'.repeat(50_000)}}`])],
+      'malformed_tool_call',
+      1,
+    ],
     ['a call without a name', [calling(['', 'find it'])], 'malformed_tool_call', 1],
     ['a call that was cut off', [{ ...calling(['', '{"na']), wasCut: true }], 'truncated', 1],
     ['a reply that was cut off before any call', [{ text: 'Let me', wasCut: true }], 'truncated', 1],

@@ -2,11 +2,10 @@ import { once } from 'node:events';
 import http, { type IncomingMessage } from 'node:http';
 import net, { type OnReadOpts, type Socket } from 'node:net';
 import { unescape as percentDecoded } from 'node:querystring';
-import { findExcess } from '../../files/json-scan.ts';
+import { readAnswer } from '../../files/answer.ts';
 import { LabError } from '../../format/errors.ts';
 import type { JsonObject } from '../../format/json-object.ts';
 import { objectOf } from '../../format/json-object.ts';
-import { LIMITS } from '../../format/limits.ts';
 import type { Peer } from '../../host/port.ts';
 import type { Redactor } from '../secrets.ts';
 import { endpointOf, hostAndPort, shown } from './address.ts';
@@ -35,20 +34,6 @@ export interface ClientOptions {
   /** Aborts the lab's own questions. A measured request has a signal of its own. */
   signal?: AbortSignal | undefined;
   timeoutMs?: number;
-}
-
-async function readBody(response: IncomingMessage): Promise<string> {
-  const parts: Buffer[] = [];
-  let size = 0;
-  for await (const part of response) {
-    parts.push(part);
-    size += part.length;
-    if (size > LIMITS.httpBodyMib * 2 ** 20) throw new Error(`its answer has more than ${LIMITS.httpBodyMib} MiB`);
-  }
-  const text = Buffer.concat(parts).toString();
-  const excess = /^\s*[{[]/.test(text) && findExcess(text);
-  if (excess) throw new Error(`its answer is not read, since ${excess.problem}`);
-  return text;
 }
 
 /**
@@ -138,7 +123,7 @@ export class Client {
       request.on('error', () => {}).end(json);
       const [response] = (await once(request, 'response')) as [IncomingMessage];
       const { remoteAddress = '', remotePort = 0 } = response.socket;
-      const text = this.redact.data(await readBody(response));
+      const text = this.redact.data(await readAnswer(response));
       const peer = { address: remoteAddress.replace(/^::ffff:/, ''), port: remotePort };
       return { status: response.statusCode ?? 0, headers: response.headers, text, json: objectOf(jsonIn(text)), peer };
     } catch (error) {

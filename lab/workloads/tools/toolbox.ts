@@ -1,4 +1,5 @@
 import type { ValidateFunction } from 'ajv';
+import { findExcess, SHALLOW_LENGTH } from '../../files/json-scan.ts';
 import type { ExpectedCall, ToolDeclaration } from '../../format/generated/workload.ts';
 import { isObject } from '../../format/json-object.ts';
 import { describeViolation, violationsOf } from '../../format/validate.ts';
@@ -67,6 +68,8 @@ export function readCall(toolbox: Toolbox, call: ToolCall): ValidCall | Objectio
   const tool = toolbox.get(call.name);
   if (call.name === '') return malformed('a call is not JSON with a name and arguments');
   if (!tool) return { category: 'wrong_tool_call', explanation: `there is no tool ${JSON.stringify(call.name)}` };
+  const excess = findExcess(call.arguments, SHALLOW_LENGTH);
+  if (excess) return malformed(`the JSON of a call of ${call.name} is not read, since ${excess.problem}`);
   // Servers give a call without arguments as empty text.
   const given = parseAnswer(call.arguments.trim() || '{}')?.value;
   if (!isObject(given)) {

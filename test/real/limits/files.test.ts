@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { Header } from 'tar';
 import { expect, test } from 'vitest';
-import { checkpointFiles } from '../../models/support/checkpoint.ts';
+import { checkpointFiles, folderOf } from '../../models/support/checkpoint.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 import { capped, MIB } from './support.ts';
 
@@ -144,4 +144,14 @@ test.each([
   const files = { 'w.yaml': workload(`cache: warm\nwarmups: 0\nrepetitions: 1\ntasks:\n${tasks}`) };
   const { exitCode, all } = await attempt(run('w.yaml'), files);
   expect([exitCode, all]).toEqual([0, expect.stringMatching(/1 of 2 attempts succeeded\. Checker did not finish/)]);
+});
+
+test('a chat template that would run for years is given up', async () => {
+  const loop = (inner) => `{% for a in range(99999) %}${inner}{% endfor %}`;
+  const files = checkpointFiles('qwen2', { settings: { chat_template: loop(loop(loop(''))) } });
+  const { exitCode, all } = await capped(
+    ['run', 'quick', '--runtime', 'native', '--model', folderOf(files)],
+    scratchFolder(),
+  );
+  expect([exitCode, all]).toEqual([2, expect.stringMatching(/chat template .* failed: .*timed out after 10000ms/)]);
 });

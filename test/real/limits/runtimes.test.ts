@@ -48,6 +48,13 @@ test.each([
   expect([1, 2, 3]).toContain(exitCode);
 });
 
+test("a hub's list of files that never ends is given up", async () => {
+  const { url } = await scriptedServer({ '/api/models/org/model/revision/main': stream('{},', '[') });
+  const variables = { HF_ENDPOINT: url, AIGLAB_CACHE: scratchFolder(), no_proxy: '127.0.0.1' };
+  const { exitCode, all } = await capped(['model', 'pull', 'org/model'], scratchFolder(), variables);
+  expect([exitCode, all]).toEqual([3, expect.stringContaining('more than 32 MiB')]);
+});
+
 const RECORD = 'X_RESULT decode_tokens=1 decode_ms=1';
 const printing = (unit, mib = 60) => `yes '${unit}' | tr -d '\\n' | head -c ${mib * MIB}`;
 

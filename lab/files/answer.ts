@@ -1,0 +1,17 @@
+import { LIMITS } from '../format/limits.ts';
+import { findExcess } from './json-scan.ts';
+
+/** The text of a server's answer that is not streamed. Its errors are clauses, for a message that names the server. */
+export async function readAnswer(body: AsyncIterable<Buffer>): Promise<string> {
+  const parts: Buffer[] = [];
+  let size = 0;
+  for await (const part of body) {
+    parts.push(part);
+    size += part.length;
+    if (size > LIMITS.httpBodyMib * 2 ** 20) throw new Error(`its answer has more than ${LIMITS.httpBodyMib} MiB`);
+  }
+  const text = Buffer.concat(parts).toString();
+  const excess = /^\s*[{[]/.test(text) && findExcess(text);
+  if (excess) throw new Error(`its answer is not read, since ${excess.problem}`);
+  return text;
+}
