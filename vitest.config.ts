@@ -13,6 +13,7 @@ export default defineConfig({
           name: 'unit',
           include: ['test/**/*.test.ts'],
           exclude: ['test/{conformance,real,bench}/**'],
+          globalSetup: 'test/support/build-engine.ts',
           setupFiles,
           // Loading the lab anew for each file takes a third of the time. So no test may mock a module.
           isolate: false,

@@ -1,6 +1,7 @@
-import { readdirSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
+import { parse, stringify } from 'yaml';
 import { PACKAGE_ROOT } from '../../../lab/files/locations.ts';
 import { aiglab, CLI } from '../../support/cli.ts';
 import { realProgram } from '../../support/outside.ts';
@@ -9,9 +10,20 @@ import { readJson, workspace } from '../../support/workspace.ts';
 const EXAMPLES = `${PACKAGE_ROOT}/docs/examples/experiments`;
 const MODEL = 'HuggingFaceTB/SmolLM2-135M-Instruct';
 
-test.each(readdirSync(EXAMPLES))('%s runs as it is, and verifies', async (name) => {
-  const { folder: cwd } = workspace();
-  const { exitCode, stdout, stderr } = await aiglab(['experiment', `${EXAMPLES}/${name}`, '--json'], { cwd });
+/** Only counts change. In full, these three take minutes. */
+const FEWER = {
+  'depth.yaml': { warmups: 0, repetitions: 1, repetitions_at_depth: { 2048: 1 }, max_output_tokens: 16 },
+  'engine-cli.yaml': { warmups: 0, pairs: 2 },
+  'threads.yaml': { warmups: 0, pairs: 2, max_output_tokens: 16 },
+};
+
+test.each(readdirSync(EXAMPLES))('%s plans as it is, and a short run of it verifies', async (name) => {
+  const { folder: cwd, path } = workspace();
+  cpSync(`${EXAMPLES}/..`, path('examples'), { recursive: true });
+  const file = path('examples', 'experiments', name);
+  expect((await aiglab(['experiment', file, '--dry-run'], { cwd })).exitCode).toBe(0);
+  writeFileSync(file, stringify({ ...parse(readFileSync(file, 'utf8')), ...FEWER[name] }));
+  const { exitCode, stdout, stderr } = await aiglab(['experiment', file, '--json'], { cwd });
   expect(exitCode, stderr).toBe(0);
   const { cells, outputs, extract_dir } = JSON.parse(stdout);
   for (const { figures } of cells) expect(figures.cases[0].medians.decode_tokens_per_s).toBeGreaterThan(0);
