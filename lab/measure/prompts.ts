@@ -2,7 +2,7 @@ import { sha256 } from '../files/sha256.ts';
 import { cacheOf } from '../record/cache.ts';
 import type { PlannedRepetition } from '../record/generated/plan.ts';
 import type { GenerateRequest, Runtime } from '../runtimes/runtime.ts';
-import type { Question, Task } from '../workloads/task.ts';
+import type { Message, Question, Task } from '../workloads/task.ts';
 import type { Cell } from './plan/plan.ts';
 
 const OPENING_DIGITS = 8;
@@ -32,6 +32,10 @@ function openingOf({ cell, repetition, runtime, task, lane, nonce }: PromptInput
   return `[${String(number).padStart(OPENING_DIGITS, '0')}] `;
 }
 
+export function withOpening(messages: Message[], opening: string): Message[] {
+  return messages.map((message, at) => (at === 0 ? { ...message, content: opening + message.content } : message));
+}
+
 /** In a cold workload, a task's first request meets an empty cache, and its later turns build on that one. */
 export function requestFor(attempt: PromptInputs, question: Question, turn: number): GenerateRequest {
   const { settings, config } = attempt.cell;
@@ -41,9 +45,8 @@ export function requestFor(attempt: PromptInputs, question: Question, turn: numb
   const opening = isCold && (hasCache || question.promptTokens !== undefined) ? openingOf(attempt) : '';
   return {
     ...question,
-    messages: question.messages.map((message, at) =>
-      at === 0 ? { ...message, content: opening + message.content } : message,
-    ),
+    messages: withOpening(question.messages, opening),
+    opening,
     maxOutputTokens: settings.max_output_tokens ?? question.maxOutputTokens,
     sampling: { ...config.sampling, seed: attempt.repetition.seed },
     think: config.think,

@@ -62,6 +62,13 @@ function textOf(chunks: Chunk[], kind: Chunk['kind']): string {
   return chunks.map((chunk) => (chunk.kind === kind ? chunk.text : '')).join('');
 }
 
+/** Most servers send a token a piece, so these give the ids back without asking the server for anything. */
+function pieceLengthsOf(chunks: Chunk[]): number[] {
+  return ['reasoning', 'content'].flatMap((kind) =>
+    chunks.filter((chunk) => chunk.kind === kind).map(({ text }) => text.length),
+  );
+}
+
 function streamOf(done: Done, chunks: Chunk[], sentAt: number): Omit<Stream, 'mayQueue'> {
   const pieces = done.pieces ?? chunks.map(({ at, text, ids }) => ({ at, text, tokens: ids?.length }));
   return {
@@ -96,6 +103,7 @@ export async function timeRequest(
   // Tokens without text, which a server may count as it goes, can come before the first chunk and after the last.
   const times = [timeOf(chunks[0]), timeOf(chunks.at(-1)), stream && firstCountedAt(stream)];
   const tokenTimes = known([...times, ...(typeof span === 'object' ? [span.from, span.to] : [])]);
+  const ids = done?.output?.ids ?? done?.tokenIds ?? chunks.flatMap((chunk) => chunk.ids ?? []);
   const { draft, process, custom, ...usage } = end.usage;
   return {
     failure,
@@ -128,10 +136,13 @@ export async function timeRequest(
     },
     transcript: {
       prompt_sha256: sha256(JSON.stringify(sent.tokenIds ?? sent.messages)),
+      ...(sent.opening && { opening: sent.opening }),
+      ...(sent.filler && { filler: sent.filler }),
       text: done?.output?.text ?? textOf(chunks, 'content'),
       reasoning: textOf(chunks, 'reasoning'),
       ...(done?.toolCalls?.length && { tool_calls: done.toolCalls }),
-      token_ids: done?.output?.ids ?? chunks.flatMap(({ ids }) => ids ?? []),
+      token_ids: ids,
+      ...(ids.length === 0 && chunks.length > 0 && { piece_lengths: pieceLengthsOf(chunks) }),
       chunk_ms: arrivals.map((at) => elapsedMs(sentAt, at)),
       error: failure?.message ?? null,
     },

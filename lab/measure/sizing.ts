@@ -2,6 +2,7 @@ import { LabError } from '../base/errors.ts';
 import { estimateCharacters } from '../workloads/filler/fit.ts';
 import { prose } from '../workloads/filler/prose.ts';
 import { type Message, type Question, type Task, withEachQuestion } from '../workloads/task.ts';
+import type { Cell } from './plan/plan.ts';
 import { requestFor } from './prompts.ts';
 import type { Setup, Sizer } from './sizer.ts';
 
@@ -10,6 +11,8 @@ export interface Depth {
   tokens: number;
   apply(task: Task): Task;
 }
+
+type DepthInputs = Pick<Cell, 'tasks' | 'config' | 'workload'>;
 
 const NO_DEPTH: Depth = { tokens: 0, apply: (task) => task };
 
@@ -22,9 +25,27 @@ function withPrefix(question: Question, prefix: string, role: Message['role']): 
   return { ...question, messages };
 }
 
+/** The filler opens the same kind of message in every task, or they could not share it. */
+function roleOfDepth(tasks: readonly Task[]): Message['role'] {
+  return tasks.some((task) => task.firstQuestion().messages[0]?.role === 'system') ? 'system' : 'user';
+}
+
 /** Each depth has a text of its own: one that began with a shallower one would be found in the cache. */
+export function depthsOf({ tasks, config, workload }: DepthInputs): (characters: number) => Depth {
+  const { depth: tokens = 0 } = config;
+  const role = roleOfDepth(tasks);
+  return (characters) => {
+    const prefix = prose(`${workload.definition.seed ?? 0} depth ${tokens}`, characters);
+    const behind = (question: Question): Question => ({
+      ...withPrefix(question, prefix, role),
+      filler: { ...question.filler, depth: characters },
+    });
+    return { tokens, apply: (task) => withEachQuestion(task, behind) };
+  };
+}
+
 export async function fitDepth({ cell }: Setup, sizer: Sizer | undefined): Promise<Depth> {
-  const { tasks, config, workload } = cell;
+  const { tasks, config } = cell;
   const { depth: tokens = 0 } = config;
   const [first] = tasks;
   if (tokens === 0 || !first) return NO_DEPTH;
@@ -33,15 +54,10 @@ export async function fitDepth({ cell }: Setup, sizer: Sizer | undefined): Promi
     const message = `Task "${ready.id}" brings its own token ids, before which no depth can be put.`;
     throw new LabError('bad_usage', message, 'Leave depth out, or choose its length with prompt_tokens.');
   }
-  // The filler opens the same kind of message in every task, or they could not share it.
-  const role = tasks.some((task) => task.firstQuestion().messages[0]?.role === 'system') ? 'system' : 'user';
-  const depthOf = (characters: number): Depth => {
-    const prefix = prose(`${workload.definition.seed ?? 0} depth ${tokens}`, characters);
-    return { tokens, apply: (task) => withEachQuestion(task, (question) => withPrefix(question, prefix, role)) };
-  };
+  const depthOf = depthsOf(cell);
   if (!sizer) return depthOf(estimateCharacters(tokens));
   const bare = first.size?.withFiller(0) ?? first;
-  const target = (await sizer.count(role === 'system' ? depthOf(0).apply(bare) : bare)) + tokens;
+  const target = (await sizer.count(roleOfDepth(tasks) === 'system' ? depthOf(0).apply(bare) : bare)) + tokens;
   return depthOf((await sizer.fit(target, (characters) => depthOf(characters).apply(bare))) ?? 0);
 }
 

@@ -12,6 +12,8 @@ export interface GenerateRequest extends Question {
   think: boolean | null;
   /** False asks the runtime to leave its prompt cache unused. */
   reusePrefix: boolean;
+  /** What the first message opens with to make it cold, for the record. */
+  opening?: string;
 }
 
 /** The counts and times that the runtime reports for a request. What it leaves out stays unknown. */
@@ -57,6 +59,8 @@ export type StreamEvent =
       pieces?: Piece[];
       /** How many of the output tokens were thinking, by the server's count. */
       reasoningTokens?: number;
+      /** Of the whole output, where a server's messages gave them. */
+      tokenIds?: number[];
       toolCalls?: ToolCall[];
       output?: { text: string; ids: number[] };
     };

@@ -10,6 +10,7 @@ import { extractFigureProblems, repetitionsOf } from './arithmetic/extract-figur
 import { ofRecord } from './arithmetic/formulas.ts';
 import { judgementProblems, recordProblems, restatementProblems } from './arithmetic/restatements.ts';
 import { timelineProblems } from './arithmetic/timeline.ts';
+import { transcriptProblems } from './arithmetic/transcripts.ts';
 import { bounded, bytesAnswer, type Document, documentIn, openSealedFolder } from './documents.ts';
 import type { SignerCheck } from './signer.ts';
 
@@ -29,7 +30,10 @@ export function arithmeticProblems(extract: Extract, detail?: Detail): Problem[]
     ...inExtract,
     ...recordProblems(extract, detail.record, "detail.json's record gives"),
     ...judgementProblems(extract, detail),
-    ...detailFigureProblems(detail).map((own) => ({ ...own, message: `${EXTRACT_FILES.detail}: ${own.message}` })),
+    ...[...detailFigureProblems(detail), ...transcriptProblems(detail.record)].map((own) => ({
+      ...own,
+      message: `${EXTRACT_FILES.detail}: ${own.message}`,
+    })),
   ];
 }
 

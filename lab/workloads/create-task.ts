@@ -86,6 +86,7 @@ export async function createTask(task: TaskDefinition, parts: WorkloadParts, err
         ...limits,
         promptTokens,
         tools,
+        ...(promptTokens !== undefined && { filler: { task: characters } }),
       };
     }
     return {

@@ -35,6 +35,8 @@ export interface Question {
   promptTokens?: number;
   /** A tokenized prompt, sent instead of the messages. Only some runtimes accept one. */
   tokenIds?: number[];
+  /** The characters of filler that were fitted to the task's size and to the depth, for the record. */
+  filler?: { task?: number; depth?: number };
 }
 
 export interface Reply {

@@ -21,6 +21,7 @@ const ROWS = [
   ['Tools', workload.tools.maxItems, workload.max_turns.maximum, $defs.task.properties.follow_ups.maxItems],
   ['A regular expression', 'checkSeconds'],
   ['A run', flags.concurrency.maximum, flags.warmups.maximum, flags.repetitions.maximum, 'attempts'],
+  ['`--publish tokens`', 'publishedTokens'],
   [
     'An experiment',
     'cells',

@@ -48,7 +48,7 @@ export function defineRun(program: Command): void {
     .option('--label <key=value>', 'a label to publish with the result; repeat it for more', collectPair)
     .option(
       '--publish <part>',
-      'also publish model (its name), command, extra_body or a variable of --env; repeat it for more',
+      'also publish model (its name), tokens (for an audit), command, extra_body or a variable of --env; repeat it for more',
       collect,
     )
     .optionsGroup('What to measure:')

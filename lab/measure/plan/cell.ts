@@ -9,6 +9,7 @@ import type { Workload } from '../../workloads/load.ts';
 import { sampledWorkload } from '../../workloads/sample.ts';
 import { scheduleOf } from '../schedules/choose.ts';
 import type { Cell } from './plan.ts';
+import { requirePublishableTokens } from './published-tokens.ts';
 import { resolveSampling, type SamplingProfiles } from './sampling.ts';
 
 const DEFAULTS = { concurrency: 1, warmups: 1, repetitions: 6, cooldownSeconds: 0 };
@@ -54,6 +55,7 @@ export function resolveCell(id: string, settings: Settings, workload: Workload, 
     tasks,
     dataset: workload.dataset,
   };
+  requirePublishableTokens(cell);
   const attempts = tasks.length * scheduleOf(cell).attemptsPerTask * (cell.config.warmups + cell.config.repetitions);
   if (attempts <= LIMITS.attempts) return cell;
   throw new LabError(

@@ -20,7 +20,7 @@ export function repetitionsOf({ id, config }: Cell): Omit<PlannedRepetition, 'nu
 }
 
 function requirePublishable({ publish = [], env = {} }: Settings): void {
-  const parts = ['model', 'command', 'extra_body', ...Object.keys(env)];
+  const parts = ['model', 'tokens', 'command', 'extra_body', ...Object.keys(env)];
   const unknown = publish.find((part) => !parts.includes(part));
   if (unknown !== undefined)
     throw new LabError('bad_usage', `--publish cannot be "${unknown}".`, suggest(unknown, parts));

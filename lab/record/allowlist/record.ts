@@ -17,6 +17,7 @@ import { checkerPluginsOf } from '../plugins.ts';
 import type { RunFiles, SealedRun } from '../private-run.ts';
 import { publicIdentity } from './identity.ts';
 import { type NameFilter, nameFilter } from './names.ts';
+import { mayPublishTokens, transcriptsOf } from './transcripts.ts';
 
 interface Observations {
   start?: StartRecord;
@@ -100,7 +101,7 @@ export function workloadNames(
 
 /**
  * The allowlist. A repetition, a config and a host snapshot are public by their closed schemas, which have no room for
- * private text; settings, transcripts, logs and an identity's private part are never read from.
+ * private text; settings, logs and an identity's private part are never read from, and transcripts only on request.
  */
 export async function publicRecordOf(run: SealedRun): Promise<PublicRecord> {
   const { start, identity, end, resumptions, retries, repetitions } = await observationsOf(run);
@@ -115,6 +116,7 @@ export async function publicRecordOf(run: SealedRun): Promise<PublicRecord> {
   const publicId = workloadNames(cell.workload, start.private_words);
   const { definition, digest, bundled } = cell.workload;
   const checkers = checkerPluginsOf(definition);
+  const publishesTokens = cell.settings.publish?.includes('tokens') && mayPublishTokens(cell.workload);
   const renamed = (outcome: Outcome): Outcome => ({
     ...outcome,
     task_id: publicId(outcome.task_id),
@@ -140,5 +142,6 @@ export async function publicRecordOf(run: SealedRun): Promise<PublicRecord> {
     identity: publicIdentity(identity.identity, nameFilter(start.private_words), cell.settings),
     host: run.host,
     trials: repetitions.map((repetition) => ({ ...repetition, outcomes: repetition.outcomes.map(renamed) })),
+    ...(publishesTokens && { transcripts: await transcriptsOf(run) }),
   };
 }

@@ -11,6 +11,7 @@ export interface Reply {
   sentAt?: number;
   chunks: Chunk[];
   pieces?: Piece[];
+  tokenIds?: number[];
   reasoningTokens?: number;
   toolCalls: Map<number, ToolCall>;
   usage: Usage;

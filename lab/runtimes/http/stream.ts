@@ -14,6 +14,7 @@ export async function* streamReply(
   const reader = new ReplyReader(client, protocol, request.maxOutputTokens);
   const { reply } = reader;
   const failure = await exchange(client, protocol.path, protocol.body(request), reader, signal);
+  const unredacted = reply.tokenIds && reply.chunks.map(({ text }) => text).join('');
   yield* redactChunks(withThinkingApart(reply.chunks), client.redact);
   signal.throwIfAborted();
   if (failure) throw failure;
@@ -28,7 +29,9 @@ export async function* streamReply(
   const usage = { ...reply.usage, prompt_tokens: reply.usage.prompt_tokens || null };
   if (reply.chunks.length > 0) usage.completion_tokens ||= null;
   const reason = toolCalls.length > 0 && reply.reason === 'stop' ? 'tool_calls' : reply.reason;
-  const { sentAt, model, pieces, reasoningTokens } = reply;
+  const { sentAt, model, pieces, reasoningTokens, tokenIds } = reply;
+  // Ids would spell out a secret that was taken from the text.
+  const keepsIds = unredacted && data(unredacted) === unredacted && tokenIds?.length === usage.completion_tokens;
   yield {
     type: 'done',
     reason,
@@ -37,6 +40,7 @@ export async function* streamReply(
     model,
     pieces,
     reasoningTokens,
+    ...(keepsIds && { tokenIds }),
     ...(toolCalls.length > 0 && { toolCalls }),
   };
 }

@@ -104,6 +104,14 @@ function tokensIn({ usage }: JsonObject, choice: JsonObject, before: number): nu
   return listed?.length ?? (total === null ? undefined : total - before);
 }
 
+/** The lab asks for no ids, which cost a server time, and keeps those that come all the same. */
+function readTokenIds({ token_ids: listed, logprobs }: JsonObject, reply: Reply): void {
+  if (!listed && !logprobs) return;
+  const ids = Array.isArray(listed) ? listed : listOf(objectOf(logprobs).content).map(({ id }) => id);
+  reply.tokenIds ??= [];
+  for (const id of ids) if (Number.isSafeInteger(id) && id >= 0) reply.tokenIds.push(id);
+}
+
 function read(message: JsonObject, at: number, reply: Reply): void {
   const [choice = {}] = listOf(message.choices);
   const delta = objectOf(choice.delta);
@@ -118,6 +126,7 @@ function read(message: JsonObject, at: number, reply: Reply): void {
     const text = reply.chunks.slice(known).reduce((all, chunk) => all + chunk.text, '');
     const tokens = tokensIn(message, choice, reply.usage.completion_tokens ?? 0);
     reply.pieces.push({ at, text, tokens, closes: reason !== null });
+    readTokenIds(choice, reply);
   }
   if (isObject(message.timings)) addUsage(reply, usageOfTimings(message.timings));
   if (isObject(message.usage)) {

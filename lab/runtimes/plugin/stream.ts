@@ -19,7 +19,7 @@ async function ends(events: AsyncIterator<PluginEvent> | undefined): Promise<boo
 /** A plug-in's stream on the lab's clock. A timeout or Ctrl-C ends a request whether or not the plug-in listens. */
 export function generatorOf(session: PluginSession, isGone: () => boolean): Runtime['generate'] {
   let isStuck = false;
-  return async function* ({ promptTokens, tokenIds, ...request }, signal) {
+  return async function* ({ promptTokens, tokenIds, opening, filler, ...request }, signal) {
     if (isStuck) {
       const message = 'The plug-in went on with a request that was aborted, which would slow every later one.';
       throw new RequestFailure('runtime_gone', message, { isFatal: true });
