@@ -4,7 +4,7 @@ import { createAtomically } from '../files/atomic.ts';
 import { objectOf } from '../files/json-object.ts';
 import { cachePath } from '../files/locations.ts';
 import { sha256 } from '../files/sha256.ts';
-import type { ModelSource } from '../record/generated/identity.ts';
+import type { ModelSource, Recipe } from '../record/generated/identity.ts';
 import { shardNames } from './gguf/shards.ts';
 
 /** What a pull or a conversion left in the cache. */
@@ -14,6 +14,7 @@ export interface ModelRecord {
   sha256: string;
   /** Null for the conversion of a local folder. */
   source: ModelSource | null;
+  recipe?: Recipe;
 }
 
 export interface CachedModel {
@@ -21,6 +22,7 @@ export interface CachedModel {
   sizeBytes: number;
   recordedSha256: string;
   source: ModelSource | null;
+  recipe?: Recipe;
 }
 
 /** What was asked for: a repository, a revision, and a quantisation or a file name. */
@@ -58,7 +60,8 @@ async function loadRecord(location: string): Promise<CachedModel | undefined> {
     const path = join(modelsPath(), record.path);
     const parts = await Promise.all(shardNames(path).map((part) => stat(part)));
     const sizeBytes = parts.reduce((sum, { size }) => sum + size, 0);
-    return { path, sizeBytes, recordedSha256: record.sha256, source: record.source ?? null };
+    const { sha256: recordedSha256, source = null, recipe } = record;
+    return { path, sizeBytes, recordedSha256, source, ...(recipe && { recipe }) };
   } catch {
     return undefined;
   }

@@ -2,6 +2,7 @@ import { LabError } from '../base/errors.ts';
 import type { MeasureOptions } from '../measure/locked-host.ts';
 import { planRun } from '../measure/plan/run-plan.ts';
 import { type RunResult, runWorkload } from '../measure/run.ts';
+import { describeRecipe } from '../models/recipe/describe.ts';
 import type { Settings } from '../record/generated/settings.ts';
 import { openRuntime } from '../runtimes/registry.ts';
 import type { OpenRuntime } from '../runtimes/runtime.ts';
@@ -74,9 +75,14 @@ function onlyWithWeightsOf({ extract, detail }: Original, open: OpenRuntime): Op
     ].find(({ digest, wanted }) => digest && wanted && digest !== wanted);
     if (!other) return runtime;
     await runtime.close();
+    const recipe = detail?.record.identity.model.recipe;
+    const recipes =
+      recipe && model.recipe && other.flag === '--model'
+        ? ` The original was made by ${describeRecipe(recipe)}, and these by ${describeRecipe(model.recipe)}.`
+        : '';
     throw new LabError(
       'wrong_thing_measured',
-      `These are other weights: their digest is ${other.digest}, and the original's is ${other.wanted}. Nothing was measured.`,
+      `These are other weights: their digest is ${other.digest}, and the original's is ${other.wanted}. Nothing was measured.${recipes}`,
       `Name the same weights with ${other.flag}, or give --allow-other-weights.`,
     );
   };

@@ -2,7 +2,8 @@ import { listCachedModels } from '../models/cache.ts';
 import { HubClient } from '../models/hub/client.ts';
 import { findCheckpoint } from '../models/hub/pull-checkpoint.ts';
 import { isSafeName } from '../models/hub/reference.ts';
-import type { ModelSource } from '../record/generated/identity.ts';
+import { describeRecipe } from '../models/recipe/describe.ts';
+import type { ModelIdentity, ModelSource } from '../record/generated/identity.ts';
 import type { Settings } from '../record/generated/settings.ts';
 import { adapterOf } from '../runtimes/registry.ts';
 import { Missing, type Original } from './original.ts';
@@ -14,6 +15,8 @@ export interface FoundWeights {
   fetches: boolean;
 }
 
+type Wanted = Pick<ModelIdentity, 'quantization' | 'recipe'>;
+
 const REPOSITORY = /^\w[\w.-]{0,95}\/\w[\w.-]{0,95}$/;
 const REVISION = /^\w[\w.-]{0,99}$/;
 const GGUF_FILE = /^\w[\w.+/-]{0,250}\.gguf$/i;
@@ -22,15 +25,16 @@ const GGUF_FILE = /^\w[\w.+/-]{0,250}\.gguf$/i;
  * A reference that can only be read as a name on the user's own hub, never as a path or another address. Undefined
  * if any part is more than a plain name.
  */
-function hubSettings(source: ModelSource, quantization: string | null): FoundWeights['settings'] | undefined {
+function hubSettings(source: ModelSource, { quantization, recipe }: Wanted): FoundWeights['settings'] | undefined {
   const { repository, revision, file } = source;
   const isPlain =
     REPOSITORY.test(repository) &&
     REVISION.test(revision) &&
     (file === null || (GGUF_FILE.test(file) && isSafeName(file)));
   if (!isPlain) return undefined;
-  if (file !== null) return { model: `hf://${repository}/resolve/${revision}/${file}` };
-  return { model: `hf://${repository}@${revision}`, quant: /^\w{1,16}$/.exec(quantization ?? '')?.[0] };
+  const quant = /^\w{1,16}$/.exec(quantization ?? '')?.[0];
+  if (file !== null) return { model: `hf://${repository}/resolve/${revision}/${file}`, ...(recipe && { quant }) };
+  return { model: `hf://${repository}@${revision}`, quant };
 }
 
 function describeSource({ repository, revision, file, converted }: ModelSource): string {
@@ -55,11 +59,13 @@ export async function findWeights(original: Original): Promise<FoundWeights | Mi
   const { artifact_digest: digest, model } = original.extract;
   const cached = (await listCachedModels()).find(({ recordedSha256 }) => `sha256:${recordedSha256}` === digest);
   const source = sourceOf(original);
-  const fromHub = source && hubSettings(source, model.quantization);
+  const recipe = original.detail?.record.identity.model.recipe;
+  // No name on the hub stands for the author's importance matrix.
+  const fromHub = source && !recipe?.imatrix_digest && hubSettings(source, { ...model, recipe });
   if (cached) {
-    // By its name on the hub, the new extract says where its weights come from too.
+    // By its name on the hub, the new extract says where its weights come from too. A recipe's file says so by its path.
     const isSameSource = JSON.stringify(cached.source) === JSON.stringify(source);
-    const settings = (isSameSource && fromHub) || { model: cached.path };
+    const settings = (isSameSource && !cached.recipe && fromHub) || { model: cached.path };
     return { settings, description: `${cached.path}, found in the cache by its digest`, fetches: false };
   }
   if (source && fromHub && digest) {
@@ -69,11 +75,19 @@ export async function findWeights(original: Original): Promise<FoundWeights | Mi
     const size = model.artifact_size_gb ? ` (${model.artifact_size_gb} GB, as the extract says)` : '';
     return {
       settings: fromHub,
-      description: `${describeSource(source)}${size}, from ${await hubHost()}`,
+      description: `${describeSource(source)}${size}, from ${await hubHost()}${recipe ? `, to be made as the original was: ${describeRecipe(recipe)}` : ''}`,
       fetches: true,
     };
   }
   const name = [model.name ?? model.runtime_ref ?? 'an unnamed model', model.quantization].filter(Boolean).join(' ');
+  if (recipe) {
+    const flags = `--quant TYPE${recipe.imatrix_digest ? ' --imatrix FILE' : ''}`;
+    const input = source ? ` That file is from ${describeSource(source)}.` : '';
+    return new Missing(
+      `The weights of ${name} (${digest}) are not in the cache. They were made by ${describeRecipe(recipe)}.${input}`,
+      `Make them with "aiglab model pull INPUT ${flags}", or name the file with --model.`,
+    );
+  }
   const why = digest ? `(${digest}) are not in the cache, and it names no source on the hub` : 'have no digest in it';
   const synthetic = original.detail?.record.identity.model.synthetic ? ' aiglab model synth makes synthetic ones.' : '';
   return new Missing(`The weights of ${name} ${why}.`, `Name the file with --model.${synthetic}`);

@@ -35,6 +35,7 @@ export function identityOfWeights(file: ModelFile, info: ModelInfo): ModelIdenti
     digest: `sha256:${file.sha256}`,
     synthetic: info.synthetic,
     source: file.source,
+    ...(file.recipe && { recipe: file.recipe }),
   };
 }
 

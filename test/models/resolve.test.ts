@@ -89,7 +89,7 @@ test.each([[['revision', 'tree']], [['revision']], [['tree']], [[]]])(
 test('what cannot be converted is refused before its weights are downloaded', async () => {
   const hub = await standInHub(checkpointFiles('qwen2', { config: { model_type: 'gemma' } }));
   await expect(resolveModel('org/model')).rejects.toThrow('"gemma"');
-  await expect(resolveModel('org/model:Q4_K_M')).rejects.toThrow('cannot quantise to Q4_K_M');
+  await expect(resolveModel('org/model:Q4_K_X')).rejects.toThrow('cannot quantise to Q4_K_X');
   expect(hub.storageRequests).toEqual([]);
 });
 
@@ -115,4 +115,11 @@ test('a changed file shows as changed until a pull repairs it, and a deleted one
   expect(readFileSync(model.path)).toEqual(gguf);
   rmSync(model.path);
   expect(await resolveModel('org/model')).toEqual(model);
+});
+
+test('a type that takes llama-quantize says so before anything is downloaded', async () => {
+  const hub = await standInHub(checkpointFiles('qwen2'));
+  vi.stubEnv('PATH', '');
+  await expect(resolveModel('org/model:Q4_K_M')).rejects.toMatchObject({ code: 'missing_program', exitCode: 3 });
+  expect(hub.storageRequests).toEqual([]);
 });

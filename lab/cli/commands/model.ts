@@ -1,4 +1,5 @@
 import { inspectModel, type ModelInfo } from '../../models/inspect.ts';
+import { describeRecipe } from '../../models/recipe/describe.ts';
 import { type ModelFile, resolveModel } from '../../models/resolve.ts';
 import { synthesizeModel } from '../../models/synth/synthesize.ts';
 import { formatBytes } from '../../report/numbers.ts';
@@ -7,10 +8,10 @@ import { table } from '../table.ts';
 
 export async function pullCommand(
   ref: string,
-  options: { quant?: string },
+  { quant, imatrix }: { quant?: string; imatrix?: string },
   context: CommandContext,
 ): Promise<CommandResult> {
-  return describe(await resolveModel(ref, { ...context, quant: options.quant, repair: true }));
+  return describe(await resolveModel(ref, { ...context, quant, imatrix, repair: true }));
 }
 
 export async function synthCommand(
@@ -31,7 +32,8 @@ async function describe(model: ModelFile, extra: object = {}): Promise<CommandRe
   return { json: { ...toJson(model, info), ...extra }, text: table(toRows(model, info)) };
 }
 
-function toJson({ path, files, sizeBytes, sha256, recordedSha256, source }: ModelFile, info: ModelInfo): object {
+function toJson(model: ModelFile, info: ModelInfo): object {
+  const { path, files, sizeBytes, sha256, recordedSha256, source, recipe } = model;
   return {
     path,
     digest: `sha256:${sha256}`,
@@ -42,6 +44,7 @@ function toJson({ path, files, sizeBytes, sha256, recordedSha256, source }: Mode
     revision: source?.revision ?? null,
     file: source?.file ?? null,
     converted: source?.converted ?? null,
+    recipe: recipe ?? null,
     name: info.name,
     architecture: info.architecture,
     parameters: info.parameters,
@@ -64,7 +67,8 @@ function toJson({ path, files, sizeBytes, sha256, recordedSha256, source }: Mode
   };
 }
 
-function toRows({ path, files, sizeBytes, sha256, recordedSha256, source }: ModelFile, info: ModelInfo): string[][] {
+function toRows(model: ModelFile, info: ModelInfo): string[][] {
+  const { path, files, sizeBytes, sha256, recordedSha256, source, recipe } = model;
   const list = (...parts: (string | false | null)[]): string => parts.filter(Boolean).join(', ');
   const counted = (value: number | null, label: string): string | null => (value ? `${value} ${label}` : null);
   const types = Object.entries(info.tensorTypes).map(([type, count]) => `${count} ${type}`);
@@ -84,6 +88,7 @@ function toRows({ path, files, sizeBytes, sha256, recordedSha256, source }: Mode
     Context: counted(info.contextLength, 'tokens') ?? 'not stated',
     Tokenizer: list(tokenizer, preTokenizer, vocabulary, !info.hasChatTemplate && 'no chat template'),
     Source: source ? list(`${source.repository}@${source.revision}`, source.file ?? 'converted from safetensors') : '',
+    Recipe: recipe ? describeRecipe(recipe) : '',
     Size: list(formatBytes(sizeBytes), files.length > 1 && `in ${files.length} parts`),
     Digest: `sha256:${sha256}`,
     Changed: isChanged ? `it was stored as sha256:${recordedSha256}; "aiglab model pull" repairs it` : '',

@@ -14,10 +14,11 @@ export function defineModel(program: Command): void {
   addCommand(
     model,
     'pull <ref>',
-    'download a GGUF, or convert safetensors to one',
+    'download a GGUF, or convert or quantise weights to one',
     `model pull ${EXAMPLE_MODEL} --quant Q4_0`,
   )
-    .option('--quant <type>', 'the quantisation (default: Q8_0)')
+    .option('--quant <type>', 'the quantisation, such as Q4_K_M (default: Q8_0)')
+    .option('--imatrix <file>', 'an importance matrix for llama-quantize')
     .action((ref, options) =>
       invoke(options, async (context) => (await commands()).pullCommand(ref, options, context)),
     );

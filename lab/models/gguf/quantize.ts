@@ -27,7 +27,7 @@ export function parseWritableType(quant: string = DEFAULT_QUANT): WritableType {
   throw new LabError(
     'bad_usage',
     `aiglab cannot quantise to ${quant}.`,
-    `Choose one of ${Object.keys(ENCODERS).join(', ')}. For other types, pull a repository of GGUF files or run llama-quantize on the F16 file.`,
+    `Choose one of ${Object.keys(ENCODERS).join(', ')}. "aiglab model pull FILE --quant TYPE" makes other types from an F16 file.`,
   );
 }
 

@@ -33,6 +33,7 @@ export const TENSOR_TYPES = {
   MXFP4: [39, 32, 17],
   NVFP4: [40, 64, 36],
   Q1_0: [41, 128, 18],
+  Q2_0: [42, 64, 18],
 } as const;
 export type TensorType = keyof typeof TENSOR_TYPES;
 
@@ -73,7 +74,11 @@ export const FILE_TYPES = {
   MXFP4_MOE: 38,
   NVFP4: 39,
   Q1_0: 40,
+  Q2_0: 41,
 } as const;
+
+/** The file types that others are made from, in the order in which one is chosen. */
+export const UNQUANTIZED: readonly string[] = ['F16', 'BF16', 'F32'];
 
 export function tensorTypeWithId(id: number): TensorType | undefined {
   return (Object.keys(TENSOR_TYPES) as TensorType[]).find((type) => TENSOR_TYPES[type][0] === id);

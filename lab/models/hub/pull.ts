@@ -9,7 +9,7 @@ import { digestOfParts } from '../digest.ts';
 import { parseWritableType } from '../gguf/quantize.ts';
 import { shardNames } from '../gguf/shards.ts';
 import { whileLocked } from '../lock.ts';
-import { chooseGguf } from './choose.ts';
+import { chooseGguf, chooseInput } from './choose.ts';
 import { HubClient } from './client.ts';
 import { download } from './download.ts';
 import { keysToSave } from './keys.ts';
@@ -27,17 +27,22 @@ interface Pull {
 
 type Stored = Omit<ModelRecord, 'source'>;
 
-/** Brings a model into the cache and records it, unless `isDone` finds that another process just did. */
+/**
+ * Brings a model into the cache and records it, unless `isDone` finds that another process just did. Where the
+ * quantisation has to be made, nothing is fetched, and the answer is the type to make it from.
+ */
 export async function pullModel(
   reference: HubReference,
   isDone: () => Promise<boolean>,
   options: Observed,
-): Promise<void> {
+): Promise<{ makeFrom?: string }> {
   const { repository } = reference;
   const client = new HubClient(options.signal);
   try {
     options.onProgress?.({ step: `Asking ${client.host} for ${repository}` });
     const snapshot = await openSnapshot(client, reference);
+    const makeFrom = chooseInput(snapshot.names, reference);
+    if (makeFrom) return { makeFrom };
     const file = chooseGguf(snapshot.names, reference);
     const pull = { client, snapshot, reference, home: join('hub', repository, snapshot.commit), options };
     await whileLocked(modelsPath('hub', repository), options, async () => {
@@ -46,6 +51,7 @@ export async function pullModel(
       const source = { repository, revision: snapshot.commit, file: file ?? null, converted: file === undefined };
       await saveRecord(keysToSave(reference, snapshot.commit, file), { ...stored, source });
     });
+    return {};
   } finally {
     await client.close();
   }

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { LabError } from '../../base/errors.ts';
-import { hasQuant } from './choose.ts';
+import { hasQuant, isInputOf } from './choose.ts';
 
 export interface HubReference {
   repository: string;
@@ -47,7 +47,7 @@ export function parseHubReference(ref: string, quantOption?: string): HubReferen
     );
   }
   const named = file ?? quant;
-  if (named && quantOption && !hasQuant(named, quantOption)) {
+  if (named && quantOption && !hasQuant(named, quantOption) && !(file && isInputOf(file, quantOption))) {
     throw new LabError('bad_usage', `"${ref}" and --quant ${quantOption} disagree.`, 'Give the quantisation once.');
   }
   return { repository, revision, file, quant: (quant ?? quantOption)?.toUpperCase() };

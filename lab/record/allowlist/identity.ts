@@ -29,6 +29,23 @@ export function publicModelNames(
   return { ref: filtered(ref), name: filtered(name) };
 }
 
+export function publicModel(model: ModelIdentity, names: NameFilter, settings: Settings): ModelIdentity {
+  const { text } = names;
+  const { recipe } = model;
+  return {
+    ...publicModelNames(model, names, settings),
+    family: text(model.family),
+    parameter_size: text(model.parameter_size),
+    quantization: text(model.quantization),
+    size_bytes: model.size_bytes,
+    digest: model.digest,
+    synthetic: model.synthetic,
+    source: publicSource(model.source, names, settings),
+    // The lab wrote all of it but the version, which its schema keeps from being a path or an address.
+    ...(recipe && { recipe }),
+  };
+}
+
 /** Any string in an identity may have come from a runtime or a model file, so each goes through the filter. */
 export function publicIdentity(
   { runtime, model, placement, metrics, inputs }: Identity,
@@ -57,16 +74,7 @@ export function publicIdentity(
       ...(runtime.unsent_fields && { unsent_fields: runtime.unsent_fields }),
       ...(runtime.drops_tools && { drops_tools: true }),
     },
-    model: {
-      ...publicModelNames(model, names, settings),
-      family: text(model.family),
-      parameter_size: text(model.parameter_size),
-      quantization: text(model.quantization),
-      size_bytes: model.size_bytes,
-      digest: model.digest,
-      synthetic: model.synthetic,
-      source: publicSource(model.source, names, settings),
-    },
+    model: publicModel(model, names, settings),
     placement: {
       where: placement.where,
       declared_host: placement.declared_host,

@@ -39,11 +39,11 @@ async function loadedWeights({ location }: Observation, server: Server): Promise
   // A server that was started on a pulled model is measured under that model's name and digest.
   const pulled = (await listCachedModels()).find((model) => model.path === weights.file.path);
   const stated = server.served.model.digest?.slice('sha256:'.length);
-  const { source = null, recordedSha256 = stated ?? null } = pulled ?? {};
+  const { source = null, recordedSha256 = stated ?? null, recipe } = pulled ?? {};
   return {
     ...weights,
     file: { ...weights.file, recordedSha256 },
-    identity: { ...weights.identity, ref: source?.repository ?? null, source },
+    identity: { ...weights.identity, ref: source?.repository ?? null, source, ...(recipe && { recipe }) },
   };
 }
 
