@@ -10,8 +10,11 @@ export function measuredOf<T extends { phase: string }>(repetitions: readonly T[
   return repetitions.filter(({ phase }) => phase === 'measured');
 }
 
-export function requestsOf(repetition: Repetition): Request[] {
-  return repetition.outcomes.flatMap(({ requests }) => requests);
+/** Every metric asks for this, and `flatMap` takes several times as long as the loops. */
+export function requestsOf({ outcomes }: Repetition): Request[] {
+  const all: Request[] = [];
+  for (const { requests } of outcomes) for (const request of requests) all.push(request);
+  return all;
 }
 
 /** A failed request enters no rate. */

@@ -14,10 +14,9 @@ export function summarise(
   excluded: ReadonlySet<number>,
 ): Summary | UnavailableSummary {
   const measured = measuredOf(repetitions);
-  const points = measured.flatMap((repetition) => {
-    const value = metricValue(metric, repetition);
-    return value === null ? [] : [{ repetition: repetition.index, value }];
-  });
+  const points = measured
+    .map((repetition) => ({ repetition: repetition.index, value: metricValue(metric, repetition) }))
+    .filter((point): point is { repetition: number; value: number } => point.value !== null);
   if (points.length === 0) {
     const [first] = measured;
     const reason = first ? (metric.reason?.(first) ?? metric.absence) : 'no measured repetition finished';
@@ -28,11 +27,12 @@ export function summarise(
     return { status: 'unavailable', unit: metric.unit, reason: `the repetitions have different scopes, ${scope}` };
   const all = points.map(({ value }) => value);
   const outliers = flagOutliers(all);
-  const values = points.map((point, at) => ({
+  const values = points.map(({ repetition, value }, at) => ({
     // Leaving out the repetitions in which requests failed would flatter the success rate.
-    excluded: metric !== METRICS.success_rate && excluded.has(point.repetition),
+    excluded: metric !== METRICS.success_rate && excluded.has(repetition),
     outlier: outliers[at] === true,
-    ...point,
+    repetition,
+    value,
   }));
   const included = values.filter((point) => !point.excluded);
   const includedValues = included.map(({ value }) => value);

@@ -33,6 +33,35 @@ export function findExcess(text: string, harmlessLength = HARMLESS_LENGTH): Json
   return undefined;
 }
 
+const isWhiteSpace = (code: number): boolean => code <= 0x20;
+
+/** The colons that follow a quote. Every key has one, and so may a string. */
+function mostKeysIn(validJson: string): number {
+  let keys = 0;
+  for (let at = validJson.indexOf(':'); at >= 0; at = validJson.indexOf(':', at + 1)) {
+    let before = at - 1;
+    while (isWhiteSpace(validJson.charCodeAt(before))) before--;
+    if (validJson[before] === '"') keys++;
+  }
+  return keys;
+}
+
+/** NaN if the value nests too deep. */
+function keysOf(value: unknown, level: number): number {
+  if (typeof value !== 'object' || value === null) return 0;
+  if (level > LIMITS.jsonLevels) return Number.NaN;
+  const isList = Array.isArray(value);
+  const inner = isList ? value : Object.values(value);
+  let keys = isList ? 0 : inner.length;
+  for (const own of inner) if (typeof own === 'object') keys += keysOf(own, level + 1);
+  return keys;
+}
+
+/** A repeated key is lost in parsing. So a value with as many keys as its text can hold needs no `findAmbiguity`. */
+export function keepsEveryKey(validJson: string, parsed: unknown): boolean {
+  return keysOf(parsed, 1) === mostKeysIn(validJson);
+}
+
 /** Finds a repeated key. `JSON.parse` keeps the last, so a person and the program could read different figures. */
 export function findAmbiguity(validJson: string): JsonProblem | undefined {
   const open: Set<string>[] = [];

@@ -1,6 +1,6 @@
 import canonicalize from 'canonicalize';
 import { LabError, messageOf } from '../base/errors.ts';
-import { findAmbiguity, findExcess, type JsonProblem } from './json-scan.ts';
+import { findAmbiguity, findExcess, type JsonProblem, keepsEveryKey } from './json-scan.ts';
 import { sha256 } from './sha256.ts';
 
 function lineAt(text: string, offset: number): number {
@@ -22,7 +22,7 @@ export function parseJson(text: string, path: string): unknown {
     const place = offset === undefined ? path : `${path}:${lineAt(text, Number(offset))}`;
     throw new LabError('unreadable_input', `${place}: this is not JSON (${messageOf(cause)}).`, remedy, { cause });
   }
-  refuse(findAmbiguity(text));
+  if (!keepsEveryKey(text, value)) refuse(findAmbiguity(text));
   return value;
 }
 

@@ -50,7 +50,8 @@ export function decodeText(bytes: Buffer, path: string): string {
     throw new LabError('unreadable_input', message, remedy);
   }
   // A file that was converted twice has two marks, or CR CR LF.
-  return text.replace(/^\uFEFF+/, '').replace(/\r{1,2}\n|\r/g, '\n');
+  const unmarked = text.replace(/^\uFEFF+/, '');
+  return unmarked.includes('\r') ? unmarked.replace(/\r{1,2}\n|\r/g, '\n') : unmarked;
 }
 
 /** An escape such as `\ud83d` can name half of a character, which no encoding can store or send. */

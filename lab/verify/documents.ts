@@ -1,6 +1,6 @@
 // Reading a stranger's JSON files: within limits, under their seal, and held to their schemas.
 import { basename, join } from 'node:path';
-import { createContext, Script } from 'node:vm';
+import { type Context, createContext, Script } from 'node:vm';
 import { LabError, NewerFormat } from '../base/errors.ts';
 import { LIMITS } from '../base/limits.ts';
 import { parseJson } from '../files/json.ts';
@@ -31,6 +31,9 @@ const MOST_VIOLATIONS = 1000;
 const HARMLESS_BYTES = 2 ** 18;
 const BYTES_PER_MS = 1000;
 
+/** Making a context takes longer than most checks do, so there is one for all. */
+let timedContext: Context | undefined;
+
 /**
  * Runs a check on so many `bytes` of a stranger's making. Its time grows with an honest file's size, but a file can be
  * built to make it grow with the square, and only a script's timeout can stop synchronous code.
@@ -38,8 +41,10 @@ const BYTES_PER_MS = 1000;
 export function bounded<T>(path: string, bytes: number, work: () => T, baseMs = 10_000): T {
   if (bytes <= HARMLESS_BYTES) return work();
   const timeout = Math.round(baseMs + bytes / BYTES_PER_MS);
+  timedContext ??= createContext();
+  timedContext.work = work;
   try {
-    return new Script('work()').runInContext(createContext({ work }), { timeout });
+    return new Script('work()').runInContext(timedContext, { timeout });
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
     throw new LabError(
@@ -47,6 +52,8 @@ export function bounded<T>(path: string, bytes: number, work: () => T, baseMs = 
       `${path} was given up after ${Math.round(timeout / 1000)} s, far longer than a file of its size needs.`,
       'Do not trust it. If this machine was very busy, try again.',
     );
+  } finally {
+    timedContext.work = undefined;
   }
 }
 

@@ -40,6 +40,31 @@ test.each([
   ['{\n"a": 1,\n}', /f:3: this is not JSON/],
 ])('refuses %j', (text, message) => expect(() => parseJson(text, 'f')).toThrow(message));
 
+test('a repeated key is found wherever it stands, however the text is spaced and whatever its strings hold', () => {
+  const space = fc.constantFrom('', ' ', '\n\t');
+  const word = fc.constantFrom('"a"', '"b"', '"__proto__"', '":"', '"\\":"', '"\\\\"');
+  const { value } = fc.letrec((tie) => ({
+    value: fc.oneof(
+      { maxDepth: 3 },
+      word.map((text) => ({ text, repeats: false })),
+      fc.array(tie('value'), { maxLength: 2 }).map((items) => ({
+        text: `[${items.map(({ text }) => text)}]`,
+        repeats: items.some(({ repeats }) => repeats),
+      })),
+      fc.array(fc.tuple(word, space, tie('value')), { maxLength: 3 }).map((entries) => ({
+        text: `{${entries.map(([key, gap, { text }]) => `${key}${gap}:${text}`)}}`,
+        repeats: new Set(entries.map(([key]) => key)).size < entries.length || entries.some((own) => own[2].repeats),
+      })),
+    ),
+  }));
+  const check = ({ text, repeats }) =>
+    repeats ? expect(() => parseJson(text, 'f')).toThrow('stands twice') : expect(parseJson(text, 'f')).toBeDefined();
+  fc.assert(
+    fc.property(value, (own) => void check(own)),
+    { seed: 1, numRuns: 500 },
+  );
+});
+
 test('a digest does not depend on the order of keys', () => {
   expect(canonicalDigest({ a: 1, b: [2] })).toBe(canonicalDigest({ b: [2], a: 1 }));
   expect(canonicalDigest({ a: 1, b: [2] })).not.toBe(canonicalDigest({ a: 2, b: [1] }));

@@ -1,4 +1,4 @@
-import { max, mean, median, min, sampleStandardDeviation } from 'simple-statistics';
+import { max, mean, medianSorted, min, sampleStandardDeviation } from 'simple-statistics';
 
 /** A statistic that is undefined is null: anything of no values, stdev of one, cv about a mean of 0. */
 export interface Description {
@@ -9,6 +9,11 @@ export interface Description {
   min: number | null;
   n: number;
   stdev: number | null;
+}
+
+/** For the handful of values that a run has, sorting is quicker than the library's selection. */
+export function median(values: readonly number[]): number {
+  return medianSorted(values.toSorted((a, b) => a - b));
 }
 
 export function describe(values: number[]): Description {

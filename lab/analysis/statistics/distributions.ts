@@ -1,8 +1,14 @@
 import jStat from 'jstat';
 
+/** Each is found by iteration, and every metric of every run asks for the same few. */
+const criticalValues = new Map<string, number>();
+
 /** The multiple of a standard error that makes a two-sided interval at `level`. */
 export function tCritical(level: number, degreesOfFreedom: number): number {
-  return jStat.studentt.inv(1 - (1 - level) / 2, degreesOfFreedom);
+  const key = `${level} ${degreesOfFreedom}`;
+  const value = criticalValues.get(key) ?? jStat.studentt.inv(1 - (1 - level) / 2, degreesOfFreedom);
+  criticalValues.set(key, value);
+  return value;
 }
 
 /** The chance of at most `heads` heads in `tosses` of a fair coin. */

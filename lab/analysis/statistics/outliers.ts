@@ -1,4 +1,4 @@
-import { median, medianAbsoluteDeviation } from 'simple-statistics';
+import { median } from './describe.ts';
 
 const LEAST_VALUES = 5;
 const MODIFIED_Z_LIMIT = 3.5;
@@ -9,7 +9,7 @@ const LEAST_RELATIVE_DISTANCE = 0.1;
 export function flagOutliers(values: number[]): boolean[] {
   if (values.length < LEAST_VALUES) return values.map(() => false);
   const middle = median(values);
-  const spread = medianAbsoluteDeviation(values);
+  const spread = median(values.map((value) => Math.abs(value - middle)));
   return values.map((value) => {
     const distance = Math.abs(value - middle);
     const isFar = distance > LEAST_RELATIVE_DISTANCE * Math.abs(middle);

@@ -4,10 +4,12 @@ export function withReasons<T extends object>(
   reasons: string | Partial<Record<keyof T, string>>,
   otherwise?: string,
 ): T {
-  const entries = Object.entries(values).flatMap(([key, value]) => {
-    const reason = typeof reasons === 'string' ? reasons : (reasons[key as keyof T] ?? otherwise);
-    const entry = [key, value];
-    return value === null && reason !== undefined ? [entry, [`${key}_reason`, reason]] : [entry];
-  });
-  return Object.fromEntries(entries);
+  const explained: Record<string, unknown> = {};
+  for (const key in values) {
+    explained[key] = values[key];
+    if (values[key] !== null) continue;
+    const reason = typeof reasons === 'string' ? reasons : (reasons[key] ?? otherwise);
+    if (reason !== undefined) explained[`${key}_reason`] = reason;
+  }
+  return explained as T;
 }

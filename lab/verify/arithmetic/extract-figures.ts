@@ -34,9 +34,9 @@ export function summaryProblems(
   excluded: ReadonlySet<number>,
   at: Path,
 ): Problem[] {
-  const values = given.flatMap(({ repetition, value }) =>
-    value === null ? [] : { repetition, value, excluded: excluded.has(repetition) },
-  );
+  const values = given
+    .filter((own): own is Value & { value: number } => own.value !== null)
+    .map(({ repetition, value }) => ({ repetition, value, excluded: excluded.has(repetition) }));
   const head = { status: values.length > 0 ? 'measured' : 'unavailable', ...(unit && { unit }) };
   if (values.length === 0 || stated.status !== head.status) return recomputed(stated, head, at);
   const [all, included] = [values, values.filter((own) => !own.excluded)].map((some) =>

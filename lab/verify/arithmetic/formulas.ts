@@ -31,8 +31,12 @@ export function ofRecord({ samples, ...repetition }: Stored.Repetition): Repetit
 }
 
 export const succeeded = (request: Request): boolean => request.ok ?? request.failure === null;
-export const requestsIn = ({ outcomes }: Pick<Repetition, 'outcomes'>): Request[] =>
-  outcomes.flatMap((own) => own.requests);
+/** Every formula asks for this, and `flatMap` takes several times as long as the loops. */
+export function requestsIn({ outcomes }: Pick<Repetition, 'outcomes'>): Request[] {
+  const all: Request[] = [];
+  for (const outcome of outcomes) for (const request of outcome.requests) all.push(request);
+  return all;
+}
 export const isMeasured = ({ phase }: { phase: string }): boolean => phase === 'measured';
 
 type Compute = (repetition: Repetition) => number | null;

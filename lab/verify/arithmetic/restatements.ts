@@ -36,7 +36,9 @@ export function restatementProblems(extract: Extract): Problem[] {
 }
 
 function pick<T extends object>(source: T | undefined, keys: readonly (keyof T)[]): object {
-  return Object.fromEntries(keys.map((key) => [key, source?.[key] ?? null]));
+  const picked: Partial<Record<keyof T, unknown>> = {};
+  for (const key of keys) picked[key] = source?.[key] ?? null;
+  return picked;
 }
 
 /** Only the values of readings are compared. How they were read, or why they were not, is a sentence. */

@@ -21,7 +21,8 @@ export function mean(values: readonly number[]): number | null {
 }
 
 export function largest(values: readonly Maybe[]): number | null {
-  return ascending(values).at(-1) ?? null;
+  const present = known(values);
+  return present.length > 0 ? present.reduce((most, value) => Math.max(most, value)) : null;
 }
 
 export function median(values: readonly Maybe[]): number | null {
