@@ -8,5 +8,6 @@ export const RELEASED_WORKLOADS: readonly { id: string; version: string; digest:
   { id: 'quick', version: '1.0.0', digest: '820b18d9f16ebc8b35df268b027bf99d64407b9295739276bc7ffc2efef52d01', tasks: ['capital', 'lookup', 'planets', 'function', 'crates', 'record'] },
   { id: 'quick', version: '2.0.0', digest: '7eaae7bc6d9505b3933f6636ac9dd16ea77b07ffc71912169b8c161ab8155eaa', tasks: ['capital', 'lookup', 'planets', 'function', 'crates', 'record'] },
   { id: 'retrieval', version: '1.0.0', digest: '8da9ba1a29e1fa0c79dca68c4220d36df4baf550a988c4bc712a3cadf6dd578c', tasks: ['crossing', 'built', 'closed', 'well', 'needle-early', 'needle-midway', 'needle-late'] },
+  { id: 'standard', version: '1.0.0', digest: 'cdeb8c438fee2581f8de2cae0403a00c450373c6fc35055fdfb52343055e8d72', tasks: ['story'] },
   { id: 'tools', version: '1.0.0', digest: 'a6345f71910fb1e719a96b31904c2f6ff368f926418d769cac623d65704474be', tasks: ['one-call', 'arithmetic', 'two-items', 'chain', 'no-call'] },
 ];
