@@ -1,54 +1,56 @@
 import { isBelow } from '../analysis/confidence.ts';
 import { count } from '../base/phrases.ts';
 import { readYaml } from '../files/yaml.ts';
-import { excludedInExtract } from '../interop/extract/read.ts';
-import type { Detail } from '../record/generated/detail.ts';
 import type { Extract } from '../record/generated/extract.ts';
 import type { Policy } from '../record/generated/policy.ts';
 import validatePolicy from '../record/generated/policy.validate.js';
 import { RELEASED_WORKLOADS } from '../record/released-workloads.ts';
 import { type Answer, answer, notChecked, type Problem, type Verified } from '../verify/answers.ts';
 import { pluginsAnswer } from '../verify/extract.ts';
-import { copyFinder } from './copies.ts';
+import { copyFinder, marksOf } from './copies.ts';
+import { type Measured, type Pins, pinObjections } from './pins.ts';
 
-interface Submission {
-  extract: Extract;
-  detail: Detail | undefined;
+interface Submission extends Measured {
   /** Which earlier submission it repeats. */
   copied: string | undefined;
 }
 
 type Objections = string | string[] | false | undefined;
 type Rules = {
-  [Key in Exclude<keyof Policy, 'allow_imports'>]: (value: NonNullable<Policy[Key]>, own: Submission) => Objections;
+  [Key in Exclude<keyof Policy, 'allow_imports' | keyof Pins>]: (
+    value: NonNullable<Policy[Key]>,
+    own: Submission,
+  ) => Objections;
 };
 
 function isBundled({ id, version, definition_sha256 }: Extract['workload']): boolean {
   return RELEASED_WORKLOADS.some((own) => own.id === id && own.version === version && own.digest === definition_sha256);
 }
 
+function workloadObjection(allowed: readonly string[], workload: Extract['workload']): string | false {
+  const name = `${workload.id}@${workload.version}`;
+  if (allowed.includes(`sha256:${workload.definition_sha256}`)) return false;
+  if (!allowed.includes(name) && !allowed.includes(workload.id)) return `${name} is not among ${allowed.join(', ')}`;
+  const isBundledId = RELEASED_WORKLOADS.some(({ id }) => id === workload.id);
+  const isImpostor = isBundledId && !isBundled(workload);
+  return isImpostor && `${name} has the id of a bundled workload, but not the definition of one`;
+}
+
 /** What is not known to be allowed is refused, since leaving a fact out costs a submitter nothing. */
 const RULES: Rules = {
-  workloads(allowed, { extract: { workload } }) {
-    const name = `${workload.id}@${workload.version}`;
-    if (allowed.includes(`sha256:${workload.definition_sha256}`)) return false;
-    if (!allowed.includes(name) && !allowed.includes(workload.id)) return `${name} is not among ${allowed.join(', ')}`;
-    const isBundledId = RELEASED_WORKLOADS.some(({ id }) => id === workload.id);
-    const isImpostor = isBundledId && !isBundled(workload);
-    return isImpostor && `${name} has the id of a bundled workload, but not the definition of one`;
+  workloads: (allowed, { extract }) => workloadObjection(allowed, extract.workload),
+  tests(tests, own) {
+    const { workload } = own.extract;
+    const alike = tests.filter((test) => !workloadObjection([test.workload], workload));
+    if (alike.length === 0) return workloadObjection([...new Set(tests.map((test) => test.workload))], workload);
+    // What keeps it from the nearest test is the least that a submitter must change.
+    return alike.map((test) => pinObjections(test, own)).sort((a, b) => a.length - b.length)[0];
   },
   required_checks: (names, { extract }) =>
     names.flatMap((name) => {
       const { ok } = extract.identity_checks[name];
       return ok ? [] : `${name} ${ok === false ? 'failed' : 'was not made'}`;
     }),
-  min_repetitions(least, { extract }) {
-    const excluded = excludedInExtract(extract);
-    const included = extract.repetitions.filter(
-      ({ phase, index, outcomes }) => phase === 'measured' && !excluded.has(index) && outcomes.length > 0,
-    );
-    return included.length < least && `it has ${count(included.length, 'included repetition')}, and needs ${least}`;
-  },
   min_confidence: (least, { extract: { confidence } }) =>
     isBelow(confidence, least) && `its confidence is ${confidence}, and must be at least ${least}`,
   allow_synthetic(allowed, { detail }) {
@@ -83,17 +85,22 @@ function objection(rule: string, text: string): Problem {
   return { figure: null, message: `${rule}: ${text}` };
 }
 
-function objectionsTo(submission: Submission, policy: Policy): Problem[] {
-  return (Object.keys(RULES) as (keyof Rules)[]).flatMap((key) => {
+function objectionsTo(submission: Submission, policy: Policy): (Problem | string)[] {
+  const broken = (Object.keys(RULES) as (keyof Rules)[]).flatMap((key) => {
     const rule = RULES[key] as (value: unknown, own: Submission) => Objections;
     const found = policy[key] === undefined ? [] : [rule(policy[key], submission) || []].flat();
     return found.map((text) => objection(key, text));
   });
+  return [...broken, ...pinObjections(policy, submission)];
+}
+
+export async function readPolicy(file: string): Promise<Policy> {
+  return (await readYaml<Policy>(file, validatePolicy, 'bad_usage')).value;
 }
 
 /** Reads a policy. What comes back judges results in the order in which they are found, each once. */
 export async function loadPolicy(file: string): Promise<(verified: Verified) => Answer> {
-  const { value: policy } = await readYaml<Policy>(file, validatePolicy, 'bad_usage');
+  const policy = await readPolicy(file);
   const findCopy = copyFinder();
   const accepted = `it meets every rule of ${file}`;
   return ({ path, verification: { kind }, extract, detail }) => {
@@ -103,7 +110,7 @@ export async function loadPolicy(file: string): Promise<(verified: Verified) => 
       return answer(policy.allow_imports ? [] : [objection('allow_imports', 'its figures are imported')], accepted);
     }
     if (!extract) return notChecked('it does not have the shape of an extract');
-    const copied = policy.allow_copies === false ? findCopy(extract, path) : undefined;
+    const copied = policy.allow_copies === false ? findCopy(marksOf(extract), path) : undefined;
     return answer(objectionsTo({ extract, detail, copied }, policy), accepted);
   };
 }

@@ -21,6 +21,7 @@ function withSelection(command: Command): Command {
     .option('--baseline <name>', 'a value on that axis, a variant, a run id or a path (default: the first result)')
     .option('--metric <id>', 'the metric of the ratio: decode, prefill, ttft, memory or any metric id')
     .option(...FILTER, collect)
+    .option('--policy <file>', 'leave out what this policy refuses')
     .option('--group <field>', 'keep rows together by case, hardware, runtime, model, another field or none', 'case')
     .option('--sort <key>', 'sort each group by a metric, best first, or by ratio, tasks or a field');
 }

@@ -23,6 +23,8 @@ export interface CompareOptions extends Observed {
   metric?: string;
   /** Each is `FIELD=TEXT` or `FIELD!=TEXT`, and a row must pass all. */
   filter?: readonly string[];
+  /** A policy file. What it refuses is left out, and listed in `rejected`. */
+  policy?: string;
   group?: string;
   sort?: string;
   /** Keep sampled series in `sources`, as a report needs. */
@@ -70,9 +72,9 @@ function notesOn(rows: readonly ComparedRow[], vary: string | null): string[] {
 
 /** Verifies runs, extracts, experiments, archives and imports, and sets them side by side. A bad input stops no other. */
 export async function compare(paths: readonly string[], options: CompareOptions = {}): Promise<ComparisonTable> {
-  const { baseline, filter = [], sort, samples = false, signal, onProgress } = options;
+  const { baseline, filter = [], sort, samples = false, policy, signal, onProgress } = options;
   const named = [options.metric ?? [], sort ?? []].flat().map(metricId);
-  const inputs = await loadInputs(paths, { named, keepsSamples: samples, signal, onProgress });
+  const inputs = await loadInputs(paths, { named, keepsSamples: samples, policy, signal, onProgress });
   const fields = fieldNames(inputs.rows);
   const isUnknown = options.vary !== undefined && !fields.has(options.vary);
   const hint = isUnknown ? suggest(options.vary ?? '', [...fields.keys()]) : '';

@@ -1,11 +1,10 @@
 import { stat } from 'node:fs/promises';
 import { LabError } from '../../base/errors.ts';
-import type { Observed } from '../../base/progress.ts';
 import { sha256 } from '../../files/sha256.ts';
 import type { Experiment } from '../../record/generated/experiment.ts';
 import type { Extract } from '../../record/generated/extract.ts';
 import type { Import } from '../../record/generated/import.ts';
-import { openResults } from '../../review/review.ts';
+import { openResults, type VerifyOptions } from '../../review/review.ts';
 import type { Opened } from '../../verify/answers.ts';
 import { firstProblem } from '../../verify/answers.ts';
 import { Collection, type Duplicate } from './collection.ts';
@@ -46,9 +45,9 @@ async function asForeign(path: string): Promise<Foreign | LabError | undefined> 
 }
 
 /** A file that was named, and is none of ours, may be another tool's. */
-async function* openAny(paths: readonly string[], observed: Observed): AsyncGenerator<Opened | Foreign> {
+async function* openAny(paths: readonly string[], options: VerifyOptions): AsyncGenerator<Opened | Foreign> {
   const named = new Set(paths);
-  for await (const opened of openResults(paths, observed)) {
+  for await (const opened of openResults(paths, options)) {
     const isUnknown = 'error' in opened || opened.verification.schema.status === 'failed';
     const foreign = isUnknown && named.has(opened.path) ? await asForeign(opened.path) : undefined;
     if (!(foreign instanceof LabError)) yield foreign ?? opened;
@@ -64,8 +63,8 @@ function measurementsDigest({ repetitions }: Extract): string {
 }
 
 /** Verifies each input, and keeps only its rows: a thousand extracts are never in memory together. */
-export async function loadInputs(paths: readonly string[], options: LoadOptions & Observed): Promise<Inputs> {
-  const { named, signal, onProgress } = options;
+export async function loadInputs(paths: readonly string[], options: LoadOptions & VerifyOptions): Promise<Inputs> {
+  const { named, policy, signal, onProgress } = options;
   const collection = new Collection();
   const experiments = new Map<string, Experiment>();
   const judgements: Judgement[] = [];
@@ -79,9 +78,15 @@ export async function loadInputs(paths: readonly string[], options: LoadOptions 
     if (judgement) judgements.push(judgement);
   }
 
-  for await (const opened of openAny(paths, { signal, onProgress })) {
+  const refusesImports =
+    policy !== undefined && !(await (await import('../../review/policy.ts')).readPolicy(policy)).allow_imports;
+
+  for await (const opened of openAny(paths, { policy, signal, onProgress })) {
     const { path } = opened;
-    if ('foreign' in opened) addImport(opened.foreign, path, null);
+    if ('foreign' in opened && refusesImports) {
+      const message = `${path} failed verification: allow_imports: its figures are imported`;
+      rejected.push({ path, reason: 'failed_verification', message });
+    } else if ('foreign' in opened) addImport(opened.foreign, path, null);
     else if ('error' in opened)
       rejected.push({ path, reason: 'unreadable', message: `${opened.error.message} ${opened.error.remedy}` });
     else if (!opened.verification.ok)
@@ -98,8 +103,11 @@ export async function loadInputs(paths: readonly string[], options: LoadOptions 
     }
   }
   const results = withOneNamePerMachine([...collection.results.values()]);
+  const accepted = new Set(results.map(({ source }) => source.id));
   const judged = [...experiments.values()]
     .filter(({ comparisons }) => comparisons.length > 0)
+    // A verdict must not rest on an arm that the policy refused.
+    .filter(({ cells }) => policy === undefined || cells.every(({ run }) => !run || accepted.has(run.run_id)))
     .map(({ id, design, comparisons, accuracy, outputs }) => ({
       id,
       imported: false,
