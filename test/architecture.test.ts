@@ -13,7 +13,7 @@ const LAYERS = [
   ['analysis', 'models', 'verify', 'workloads'],
   ['host', 'interop'],
   ['runtimes', 'publish'],
-  ['measure', 'review'],
+  ['measure', 'quality', 'review'],
   ['experiment', 'report', 'reproduce'],
   ['library'],
   ['cli'],

@@ -34,6 +34,9 @@ export const LIMITS = {
   /** The plan holds the workload once for each cell, and must be read again. */
   experimentWorkloadsMib: 128,
 
+  qualityModels: 32,
+  qualityTokens: 1_000_000,
+
   importMib: 32,
   importResults: 20_000,
   importRows: 50_000,

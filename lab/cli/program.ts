@@ -3,6 +3,7 @@ import { Command } from 'commander';
 import { defineExperiment } from './definitions/experiment.ts';
 import { defineEngine, defineHost, defineModel } from './definitions/machine.ts';
 import { defineRun, defineWorkloads } from './definitions/measure.ts';
+import { defineQuality } from './definitions/quality.ts';
 import { defineResults } from './definitions/results.ts';
 import { defineSharing } from './definitions/share.ts';
 
@@ -20,6 +21,7 @@ export function createProgram(): Command {
   for (const define of [
     defineRun,
     defineExperiment,
+    defineQuality,
     defineSharing,
     defineResults,
     defineWorkloads,

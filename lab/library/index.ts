@@ -1,6 +1,8 @@
 // All that is exported here is promised for good. Each function loads its code when it is called.
 
 import type { RunOptions } from '../measure/options.ts';
+import type { ModelChoice } from '../quality/models.ts';
+import type { QualityOptions, QualityResult } from '../quality/quality.ts';
 import type { Settings } from '../record/generated/settings.ts';
 import type { ComparisonTable } from '../report/compare/compare.ts';
 import type { VerifyOptions, VerifyReport } from '../review/review.ts';
@@ -21,6 +23,7 @@ export type { Detail } from '../record/generated/detail.ts';
 export type { Experiment } from '../record/generated/experiment.ts';
 export type { Extract } from '../record/generated/extract.ts';
 export type { Import } from '../record/generated/import.ts';
+export type { Quality } from '../record/generated/quality.ts';
 export type {
   PluginEvent,
   PluginOptions,
@@ -36,6 +39,9 @@ export type {
   ExperimentResult,
   ImportOptions,
   ImportResult,
+  ModelChoice,
+  QualityOptions,
+  QualityResult,
   RunOptions,
   RunResult,
   Settings,
@@ -60,6 +66,13 @@ export function run(workload: string, settings: Settings, options: RunOptions = 
  */
 export function experiment(file: string, options: ExperimentOptions = {}): Promise<ExperimentResult> {
   return settled(options, async () => (await import('./experiment.ts')).experiment(file, options));
+}
+
+/** Scores models against a reference, and publishes the sealed result, as `aiglab quality` does. */
+export function quality(models: readonly ModelChoice[], options: QualityOptions): Promise<QualityResult> {
+  return settled(options ?? {}, async () =>
+    (await import('../quality/quality.ts')).measureQuality(models, { ...options }),
+  );
 }
 
 /** Verifies results, and folders and archives of them, offline. What fails or cannot be read does not reject: see `ok`. */

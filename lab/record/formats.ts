@@ -12,6 +12,7 @@ const FORMATS = new Map([
   ['aiglab.host', { kind: 'host', newest: 1 }],
   ['aiglab.import', { kind: 'import', newest: 1 }],
   ['aiglab.plan', { kind: 'plan', newest: 1 }],
+  ['aiglab.quality', { kind: 'quality', newest: 1 }],
 ] as const);
 
 type Known = typeof FORMATS extends Map<string, infer Entry> ? Entry : never;

@@ -10,3 +10,4 @@ export const RUN_FILES = { plan: 'plan.json', host: 'host.json', journal: 'journ
 export const EXTRACT_FILES = { extract: 'extract.json', detail: 'detail.json' } as const;
 export const EXPERIMENT_FILE = 'experiment.json';
 export const IMPORT_FILE = 'import.json';
+export const QUALITY_FILE = 'quality.json';

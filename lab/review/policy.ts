@@ -9,6 +9,7 @@ import { type Answer, answer, notChecked, type Problem, type Verified } from '..
 import { pluginsAnswer } from '../verify/extract.ts';
 import { copyFinder, marksOf } from './copies.ts';
 import { type Measured, type Pins, pinObjections } from './pins.ts';
+import { qualityObjections } from './quality-policy.ts';
 
 interface Submission extends Measured {
   /** Which earlier submission it repeats. */
@@ -17,7 +18,7 @@ interface Submission extends Measured {
 
 type Objections = string | string[] | false | undefined;
 type Rules = {
-  [Key in Exclude<keyof Policy, 'allow_imports' | keyof Pins>]: (
+  [Key in Exclude<keyof Policy, 'allow_imports' | 'quality' | keyof Pins>]: (
     value: NonNullable<Policy[Key]>,
     own: Submission,
   ) => Objections;
@@ -103,11 +104,16 @@ export async function loadPolicy(file: string): Promise<(verified: Verified) => 
   const policy = await readPolicy(file);
   const findCopy = copyFinder();
   const accepted = `it meets every rule of ${file}`;
-  return ({ path, verification: { kind }, extract, detail }) => {
+  return ({ path, verification: { kind }, quality, extract, detail }) => {
     if (kind === 'run') return answer(['it is a private run, which must not be published: submit its extract'], '');
     if (kind === 'experiment') return notChecked('each of its extracts is judged by itself');
     if (kind === 'import') {
       return answer(policy.allow_imports ? [] : [objection('allow_imports', 'its figures are imported')], accepted);
+    }
+    if (quality) {
+      const copied =
+        policy.allow_copies === false ? findCopy({ timings: [], names: [`id ${quality.id}`] }, path) : undefined;
+      return answer(qualityObjections(policy, quality, copied), accepted);
     }
     if (!extract) return notChecked('it does not have the shape of an extract');
     const copied = policy.allow_copies === false ? findCopy(marksOf(extract), path) : undefined;

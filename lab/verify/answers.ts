@@ -3,6 +3,7 @@ import type { Detail } from '../record/generated/detail.ts';
 import type { Experiment } from '../record/generated/experiment.ts';
 import type { ConfidenceLevel, Extract } from '../record/generated/extract.ts';
 import type { Import } from '../record/generated/import.ts';
+import type { Quality } from '../record/generated/quality.ts';
 
 export interface Problem {
   /** The figure at fault, as a path into its file; null where the fault is a file's. */
@@ -35,7 +36,7 @@ export const QUESTIONS = ['bytes', 'schema', 'arithmetic', 'signer', 'source', '
 export interface Verification extends Answers {
   path: string;
   /** A collection is an archive, or a folder of results under one `SHA256SUMS`. It is listed only if it is at fault. */
-  kind: 'run' | 'extract' | 'experiment' | 'import' | 'collection';
+  kind: 'run' | 'extract' | 'experiment' | 'import' | 'quality' | 'collection';
   /** No answer failed. */
   ok: boolean;
   /** Of an extract. Unless it is `recomputed` by today's method, it is only what the file claims. */
@@ -57,6 +58,7 @@ export interface Verified {
   /** Of an experiment: the extract of each cell, where it has one. */
   cells?: (Verified | undefined)[];
   imported?: Import;
+  quality?: Quality;
 }
 
 export interface Unopened {

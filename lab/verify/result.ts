@@ -9,6 +9,7 @@ import validateExperiment from '../record/generated/experiment.validate.js';
 import validateExtract from '../record/generated/extract.validate.js';
 import type { Import } from '../record/generated/import.ts';
 import validateImport from '../record/generated/import.validate.js';
+import validateQuality from '../record/generated/quality.validate.js';
 import { EXPERIMENT_FILE, IMPORT_FILE } from '../record/versions.ts';
 import { checksumProblems, readSeal } from '../seal/check.ts';
 import { MANIFEST_FILE } from '../seal/manifest.ts';
@@ -25,6 +26,7 @@ import {
 } from './documents.ts';
 import { verifyExperiment } from './experiment.ts';
 import { type SealAnswers, verifyExtract, verifyExtractFolder } from './extract.ts';
+import { verifyQuality, verifyQualityFolder } from './quality.ts';
 import type { SignerCheck } from './signer.ts';
 
 function verifyImport(path: string, { value, problems }: Document<Import>, { bytes, signer }: SealAnswers): Verified {
@@ -47,6 +49,7 @@ function placeOf({ path, within }: Found, folder: string): { path: string; paren
 export async function verifyFolder(found: Found, checkSigner: SignerCheck): Promise<Verified[]> {
   const { path, kind } = found;
   if (kind === 'extract') return [await verifyExtractFolder(path, checkSigner)];
+  if (kind === 'quality') return [await verifyQualityFolder(path, checkSigner)];
   const sealed = await openSealedFolder(path, [kind === 'import' ? IMPORT_FILE : EXPERIMENT_FILE]);
   const seal = { bytes: bytesAnswer(sealed), signer: await checkSigner(sealed) };
   const results =
@@ -94,6 +97,7 @@ export async function verifyFile(found: Found, checkSigner: SignerCheck): Promis
   const heldTo = <T>(validator: Validator): Document<T> => validated(value, bytes.length, validator, basename(path));
   const kind = formatOf(value)?.kind;
   if (kind === 'import') return [verifyImport(path, heldTo(validateImport), seal)];
+  if (kind === 'quality') return [verifyQuality(path, heldTo(validateQuality), seal)];
   if (kind === 'experiment')
     return verifyExperiment(placeOf(found, dirname(path)), heldTo(validateExperiment), seal, checkSigner);
   if (kind !== 'extract' && !found.isNamed && !looksLikeExtract(value, basename(path))) return [];

@@ -29,6 +29,7 @@ const ROWS = [
     'experimentRepetitions',
     'experimentWorkloadsMib',
   ],
+  ['`aiglab quality`', 'qualityModels', 'qualityTokens', 'promptTokens', 'workloadTextMib'],
   ['JSON', 'jsonMib', 'jsonLevels', 'jsonValues'],
   ['A checksum file', 'manifestMib', 'sealedFileMib'],
   ['A signers file', 'signersMib', 'signatureKib'],

@@ -7,6 +7,7 @@ import { varyingAxes, withOneNamePerDigest } from './differences.ts';
 import { fieldNamed, fieldNames, fieldValue } from './fields.ts';
 import { metricName, RATES } from './figures.ts';
 import { type Inputs, loadInputs } from './load.ts';
+import { withQuality } from './quality.ts';
 import { type ComparedRow, withRatios } from './ratios.ts';
 import { AXES, CONDITION_NAMES, type Row } from './row.ts';
 
@@ -74,7 +75,13 @@ function notesOn(rows: readonly ComparedRow[], vary: string | null): string[] {
 export async function compare(paths: readonly string[], options: CompareOptions = {}): Promise<ComparisonTable> {
   const { baseline, filter = [], sort, samples = false, policy, signal, onProgress } = options;
   const named = [options.metric ?? [], sort ?? []].flat().map(metricId);
-  const inputs = await loadInputs(paths, { named, keepsSamples: samples, policy, signal, onProgress });
+  const { qualities, ...inputs } = await loadInputs(paths, {
+    named,
+    keepsSamples: samples,
+    policy,
+    signal,
+    onProgress,
+  });
   const fields = fieldNames(inputs.rows);
   const isUnknown = options.vary !== undefined && !fields.has(options.vary);
   const hint = isUnknown ? suggest(options.vary ?? '', [...fields.keys()]) : '';
@@ -83,7 +90,9 @@ export async function compare(paths: readonly string[], options: CompareOptions 
     const code = inputs.rejected.some(({ reason }) => reason === 'failed_verification')
       ? 'verification_failed'
       : 'unreadable_input';
-    const message = inputs.rejected.map((input) => input.message).join('\n') || 'The inputs hold no finished result.';
+    const message =
+      inputs.rejected.map((input) => input.message).join('\n') ||
+      `The inputs hold no finished ${qualities.length > 0 ? 'run for their quality results to join' : 'result'}.`;
     const remedy = 'Nothing is left to compare. Name runs, extracts, archives or result files.';
     throw new LabError(code, message, isUnknown ? `${remedy} Check --vary too. ${hint}` : remedy);
   }
@@ -102,7 +111,8 @@ export async function compare(paths: readonly string[], options: CompareOptions 
     added.length === 0
       ? row
       : { ...row, shown: Object.fromEntries(added.map((name) => [name, fieldValue(row, name)])) };
-  const kept = withOneNamePerDigest(inputs.rows).filter(rowFilter(filter, inputs.rows)).map(withShown);
+  const passing = withOneNamePerDigest(inputs.rows).filter(rowFilter(filter, inputs.rows));
+  const { rows: kept, notes: qualityNotes } = withQuality(passing.map(withShown), qualities);
   if (kept.length === 0) {
     throw new LabError(
       'bad_usage',
@@ -124,7 +134,7 @@ export async function compare(paths: readonly string[], options: CompareOptions 
     notes: notesOn(
       rows.filter(({ status }) => status === 'completed'),
       vary,
-    ),
+    ).concat(qualityNotes),
     ...inputs,
     rows,
     sources: inputs.sources.filter(({ id }) => shown.has(id)),

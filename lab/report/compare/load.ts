@@ -4,6 +4,7 @@ import { sha256 } from '../../files/sha256.ts';
 import type { Experiment } from '../../record/generated/experiment.ts';
 import type { Extract } from '../../record/generated/extract.ts';
 import type { Import } from '../../record/generated/import.ts';
+import type { Quality } from '../../record/generated/quality.ts';
 import { openResults, type VerifyOptions } from '../../review/review.ts';
 import type { Opened } from '../../verify/answers.ts';
 import { firstProblem } from '../../verify/answers.ts';
@@ -63,12 +64,16 @@ function measurementsDigest({ repetitions }: Extract): string {
 }
 
 /** Verifies each input, and keeps only its rows: a thousand extracts are never in memory together. */
-export async function loadInputs(paths: readonly string[], options: LoadOptions & VerifyOptions): Promise<Inputs> {
+export async function loadInputs(
+  paths: readonly string[],
+  options: LoadOptions & VerifyOptions,
+): Promise<Inputs & { qualities: Quality[] }> {
   const { named, policy, signal, onProgress } = options;
   const collection = new Collection();
   const experiments = new Map<string, Experiment>();
   const judgements: Judgement[] = [];
   const rejected: Rejected[] = [];
+  const qualities: Quality[] = [];
   function addImport(imported: Import, path: string, verification: Source['verification']): void {
     const isNew = collection.add(
       loadImport(imported, path, verification, named),
@@ -96,6 +101,7 @@ export async function loadInputs(paths: readonly string[], options: LoadOptions 
         message: `${path} failed verification: ${firstProblem(opened.verification)}`,
       });
     else if (opened.imported) addImport(opened.imported, path, opened.verification);
+    else if (opened.quality) qualities.push(opened.quality);
     else if (opened.experiment) experiments.set(JSON.stringify(opened.experiment.cells), opened.experiment);
     else if (opened.extract) {
       const keepsSamples = options.keepsSamples && collection.results.size < MOST_WITH_SAMPLES;
@@ -125,5 +131,6 @@ export async function loadInputs(paths: readonly string[], options: LoadOptions 
     judgements: [...judged, ...judgements],
     duplicates: collection.duplicates,
     rejected,
+    qualities,
   };
 }

@@ -48,6 +48,22 @@ export interface Conditions {
   output_limit: string | null;
 }
 
+/** What `aiglab quality` found of a row's weights. */
+export interface RowQuality {
+  /** In nats. `low` and `high` are the mean's 95% interval. */
+  kl: { mean: number; low: number | null; high: number | null; p99: number | null };
+  /** From 0 to 1. */
+  same_top: number;
+  perplexity: number;
+  /** These weights are the reference itself, so their divergence is 0 by definition. */
+  is_reference: boolean;
+  reference: { digest: string | null; label: string };
+  text: string;
+  tokens: number;
+  /** The id of the quality result. */
+  source: string;
+}
+
 /** One case of one run or import. Rows are never pooled. */
 export interface Row extends Record<Axis, string | null> {
   /** The id of its `Source`. */
@@ -80,6 +96,8 @@ export interface Row extends Record<Axis, string | null> {
   figures: Record<string, Figure>;
   /** Null where no task has a checker. */
   tasks: Accuracy | null;
+  /** Present if a quality result among the inputs is of these weights. */
+  quality?: RowQuality;
   confidence: string | null;
   /** False if an identity check says that something else was measured. */
   is_sound: boolean;

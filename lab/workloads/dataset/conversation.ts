@@ -31,7 +31,7 @@ function contentOf(content: unknown, refuse: Refuse): string {
   return parts.join('\n');
 }
 
-function messageOf(item: unknown, refuse: Refuse): MessageDefinition {
+export function messageOf(item: unknown, refuse: Refuse): MessageDefinition {
   if (!isObject(item)) return { role: 'user', content: textOf(item, 'turn', refuse) };
   const speaker = String(item.role ?? item.from ?? 'user');
   const [role] = SPEAKERS.find(([, names]) => names.test(speaker)) ?? [];
