@@ -15,6 +15,7 @@ const LAYERS = [
   ['runtimes', 'publish'],
   ['measure', 'quality', 'review'],
   ['experiment', 'report', 'reproduce'],
+  ['audit'],
   ['library'],
   ['cli'],
 ];
@@ -57,6 +58,9 @@ test('the verifier reaches nothing that measures, analyses or publishes', () => 
   expect(reached.filter((file) => /allowlist|journal|private-run|seal\/seal/.test(file))).toEqual([]);
 });
 
-test.each(['run', 'experiment', 'verify', 'compare', 'import'])('aiglab %s is built on the library', (name) => {
-  expect(importsOf(`cli/commands/${name}.ts`)).toContain('library/index.ts');
-});
+test.each(['run', 'experiment', 'verify', 'audit', 'compare', 'import'])(
+  'aiglab %s is built on the library',
+  (name) => {
+    expect(importsOf(`cli/commands/${name}.ts`)).toContain('library/index.ts');
+  },
+);

@@ -29,6 +29,9 @@ export const LIMITS = {
   /** Tasks times lanes times repetitions. The extract of many more could not be verified. */
   attempts: 100_000,
   publishedTokens: 2_000_000,
+  auditTokens: 100_000,
+  /** Prompts included. It bounds the time that a stranger's result can take. */
+  auditReadTokens: 300_000,
   cells: 1000,
   experimentRepetitions: 100_000,
   /** The plan holds the workload once for each cell, and must be read again. */

@@ -1,12 +1,13 @@
 // All that is exported here is promised for good. Each function loads its code when it is called.
 
+import type { Audit, AuditOptions } from '../audit/audit.ts';
 import type { RunOptions } from '../measure/options.ts';
 import type { ModelChoice } from '../quality/models.ts';
 import type { QualityOptions, QualityResult } from '../quality/quality.ts';
 import type { Settings } from '../record/generated/settings.ts';
 import type { ComparisonTable } from '../report/compare/compare.ts';
 import type { VerifyOptions, VerifyReport } from '../review/review.ts';
-import { requirePaths, settled } from './edge.ts';
+import { auditor, requirePaths, settled } from './edge.ts';
 import type {
   CompareOptions,
   ExperimentOptions,
@@ -33,6 +34,8 @@ export type {
 } from '../runtimes/plugin/contract.ts';
 export type { CheckerPlugin } from '../workloads/checkers/plugin.ts';
 export type {
+  Audit,
+  AuditOptions,
   CompareOptions,
   ComparisonTable,
   ExperimentOptions,
@@ -79,14 +82,33 @@ export function quality(models: readonly ModelChoice[], options: QualityOptions)
 export function verify(paths: readonly string[], options: VerifyOptions = {}): Promise<VerifyReport> {
   const { source, signers, policy, signal, onProgress } = options;
   return settled(options, async () =>
-    (await import('../review/review.ts')).verify(requirePaths(paths), { source, signers, policy, signal, onProgress }),
+    (await import('../review/review.ts')).verify(requirePaths(paths), {
+      source,
+      signers,
+      policy,
+      auditor,
+      signal,
+      onProgress,
+    }),
   );
+}
+
+/**
+ * Says whether the weights that an extract or a private run names wrote its tokens, as `aiglab audit` does. No verdict
+ * rejects. Weights that cannot be found do, and so does a result that does not verify.
+ */
+export function audit(path: string, options: AuditOptions = {}): Promise<Audit> {
+  return settled(options, async () => (await import('../audit/audit.ts')).audit(path, options));
 }
 
 /** Verifies results, ours and other tools', and sets them side by side. A bad input is listed in `rejected`. */
 export function compare(paths: readonly string[], options: CompareOptions = {}): Promise<ComparisonTable> {
   return settled(options, async () =>
-    (await import('../report/compare/compare.ts')).compare(requirePaths(paths), { ...options, samples: false }),
+    (await import('../report/compare/compare.ts')).compare(requirePaths(paths), {
+      ...options,
+      auditor,
+      samples: false,
+    }),
   );
 }
 

@@ -38,7 +38,7 @@ export interface ExperimentResult extends PublishedExperiment {
   objections: string[];
 }
 
-export type CompareOptions = Omit<InnerCompareOptions, 'samples'>;
+export type CompareOptions = Omit<InnerCompareOptions, 'samples' | 'auditor'>;
 
 export interface ImportOptions extends Pick<Observed, 'signal'>, Pick<RunOptions, 'out'> {}
 

@@ -12,7 +12,7 @@ export interface Depth {
   apply(task: Task): Task;
 }
 
-type DepthInputs = Pick<Cell, 'tasks' | 'config' | 'workload'>;
+type DepthInputs = Pick<Cell, 'tasks' | 'config'> & { workload: Pick<Cell['workload'], 'definition'> };
 
 const NO_DEPTH: Depth = { tokens: 0, apply: (task) => task };
 

@@ -18,7 +18,7 @@ interface Submission extends Measured {
 
 type Objections = string | string[] | false | undefined;
 type Rules = {
-  [Key in Exclude<keyof Policy, 'allow_imports' | 'quality' | keyof Pins>]: (
+  [Key in Exclude<keyof Policy, 'allow_imports' | 'quality' | 'require_audit' | keyof Pins>]: (
     value: NonNullable<Policy[Key]>,
     own: Submission,
   ) => Objections;

@@ -7,6 +7,7 @@ import { unreadable } from '../files/text.ts';
 import { amended, firstProblem, type Opened, type Verification, type Verified } from '../verify/answers.ts';
 import { blame, openVerified } from '../verify/open.ts';
 import type { SignerCheck } from '../verify/signer.ts';
+import { type Auditor, withAudit } from './audit-rule.ts';
 import { byTodaysMethod } from './method.ts';
 
 export interface VerifyOptions extends Observed {
@@ -16,6 +17,11 @@ export interface VerifyOptions extends Observed {
   source?: string;
   /** A policy file. Whatever it refuses fails. */
   policy?: string;
+}
+
+export interface ReviewOptions extends VerifyOptions {
+  /** For a policy that requires an audit. */
+  auditor?: Auditor;
 }
 
 export interface VerifyReport {
@@ -32,17 +38,18 @@ async function checkRun(folder: string, checkSigner: SignerCheck): Promise<Verif
 /** Verifies results one at a time. Those whose figures hold come back with today's judgements in the place of their own. */
 export async function* openResults(
   paths: readonly string[],
-  options: VerifyOptions & { archives?: boolean } = {},
+  options: ReviewOptions & { archives?: boolean } = {},
 ): AsyncGenerator<Opened> {
   const { source, policy, signal } = options;
   if (source !== undefined) await stat(source).catch((error) => Promise.reject(unreadable(source, error)));
   const applyPolicy = policy === undefined ? undefined : await (await import('./policy.ts')).loadPolicy(policy);
+  const rules = policy === undefined ? {} : await (await import('./policy.ts')).readPolicy(policy);
 
   async function review(stated: Verified): Promise<Verified> {
     const sourced = source === undefined ? stated : await (await import('./source.ts')).withSource(stated, source);
     const result = byTodaysMethod(sourced);
     return applyPolicy && result.verification.kind !== 'collection'
-      ? amended(result, { policy: applyPolicy(result) })
+      ? withAudit(amended(result, { policy: applyPolicy(result) }), rules, options)
       : result;
   }
   // An experiment that cannot be reviewed takes its extracts with it, as it does if it cannot be read.
@@ -60,7 +67,7 @@ export async function* openResults(
 }
 
 /** Verifies results, and folders and archives of them, offline. One that cannot be read does not stop the others. */
-export async function verify(paths: readonly string[], options: VerifyOptions = {}): Promise<VerifyReport> {
+export async function verify(paths: readonly string[], options: ReviewOptions = {}): Promise<VerifyReport> {
   const results: VerifyReport['results'] = [];
   const unread: VerifyReport['unreadable'] = [];
   for await (const opened of openResults(paths, options)) {

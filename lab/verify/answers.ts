@@ -43,6 +43,8 @@ export interface Verification extends Answers {
   confidence: { level: ConfidenceLevel; recomputed: boolean } | null;
   /** Where today's method judges the result otherwise than it was published. That fails nothing. */
   method?: { differences: string[] };
+  /** Only of an audit that a policy had made here. A result cannot claim one. */
+  audit?: { verdict: 'consistent' | 'inconsistent' | 'inconclusive'; reasons: { code: string; message: string }[] };
 }
 
 /** A result and its contents. They are there whenever they fit their schemas, so look at `verification.ok` first. */

@@ -78,6 +78,17 @@ async function tasksOf(
   return [...tasks.values()];
 }
 
+/** The tasks of a stored definition, which ask the same as they did and check no answer. No file is opened. */
+export function uncheckedTasksOf({ tasks = [], ...definition }: WorkloadDefinition): Promise<Task[]> {
+  const unchecked = tasks.map(({ check, follow_ups, ...task }) => ({
+    ...task,
+    ...(follow_ups && { follow_ups: follow_ups.map(({ check, ...turn }) => turn) }),
+  }));
+  const errorAt: ErrorAt = (path, problem, remedy) =>
+    new LabError('bad_workload', `The stored workload's ${path.join('.')} ${problem}.`, remedy);
+  return tasksOf({ ...definition, tasks: unchecked }, [], errorAt);
+}
+
 /**
  * Loads a bundled workload by `id` or `id@version`, with `:SIZE,...` for other prompt sizes, or else a workload file
  * or a file of prompts, whose path is relative to `folder`.

@@ -22,6 +22,7 @@ const ROWS = [
   ['A regular expression', 'checkSeconds'],
   ['A run', flags.concurrency.maximum, flags.warmups.maximum, flags.repetitions.maximum, 'attempts'],
   ['`--publish tokens`', 'publishedTokens'],
+  ['An audit', 'auditTokens', 'auditReadTokens'],
   [
     'An experiment',
     'cells',

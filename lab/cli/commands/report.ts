@@ -1,3 +1,4 @@
+import { auditor } from '../../library/edge.ts';
 import { exitCodeOfComparison } from '../../report/compare/compare.ts';
 import { findingsOf } from '../../report/findings.ts';
 import { type ReportOptions, report } from '../../report/report.ts';
@@ -10,7 +11,7 @@ export async function reportCommand(
   options: ReportOptions,
   context: CommandContext,
 ): Promise<CommandResult> {
-  const comparison = await report(paths, { ...options, ...context });
+  const comparison = await report(paths, { ...options, ...context, auditor });
   const { ok, rows, duplicates, rejected } = comparison;
   const findings = findingsOf(comparison);
   const lines = [

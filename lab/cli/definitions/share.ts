@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { addCommand } from '../flags.ts';
+import { addCommand, parseNumber } from '../flags.ts';
 import { withQuietHeap } from '../heap.ts';
 import { invoke } from '../invoke.ts';
 import { asVerifyCommand, VERIFY_DESCRIPTION } from './verify.ts';
@@ -12,6 +12,21 @@ export function defineSharing(program: Command): void {
     );
 
   asVerifyCommand(addCommand(program, 'verify <paths...>', VERIFY_DESCRIPTION, 'verify extracts'));
+
+  addCommand(
+    program,
+    'audit <result>',
+    'check that the weights which an extract or a run names wrote its tokens',
+    'audit runs/<run_id>',
+  )
+    .option('--model <ref>', 'the weights, where the lab cannot find them by their digest')
+    .option('--quant <type>', 'the quantisation of --model to pull or make (default: Q8_0)')
+    .option('--allow-other-weights', 'go on though the weights have another digest')
+    .option('--tokens <n>', 'the most distinct tokens to score (default: 3000)', parseNumber)
+    .option('--threads <n>', "the engine's threads", parseNumber)
+    .action((path, options) =>
+      invoke(options, async (context) => (await import('../commands/audit.ts')).auditCommand(path, options, context)),
+    );
 
   addCommand(program, 'sign <dirs...>', 'sign sealed folders with an SSH key', 'sign extracts --key ~/.ssh/id_ed25519')
     .requiredOption('--key <file>', 'a private key, or the .pub of one that ssh-agent holds')

@@ -2,6 +2,7 @@ import { EXIT, type ExitCode, LabError } from '../../base/errors.ts';
 import { count } from '../../base/phrases.ts';
 import type { Observed } from '../../base/progress.ts';
 import { suggest } from '../../base/suggest.ts';
+import type { Auditor } from '../../review/audit-rule.ts';
 import { arranged, metricId, metricNamed, rowFilter } from './arrange.ts';
 import { varyingAxes, withOneNamePerDigest } from './differences.ts';
 import { fieldNamed, fieldNames, fieldValue } from './fields.ts';
@@ -26,6 +27,7 @@ export interface CompareOptions extends Observed {
   filter?: readonly string[];
   /** A policy file. What it refuses is left out, and listed in `rejected`. */
   policy?: string;
+  auditor?: Auditor;
   group?: string;
   sort?: string;
   /** Keep sampled series in `sources`, as a report needs. */
@@ -73,12 +75,13 @@ function notesOn(rows: readonly ComparedRow[], vary: string | null): string[] {
 
 /** Verifies runs, extracts, experiments, archives and imports, and sets them side by side. A bad input stops no other. */
 export async function compare(paths: readonly string[], options: CompareOptions = {}): Promise<ComparisonTable> {
-  const { baseline, filter = [], sort, samples = false, policy, signal, onProgress } = options;
+  const { baseline, filter = [], sort, samples = false, policy, auditor, signal, onProgress } = options;
   const named = [options.metric ?? [], sort ?? []].flat().map(metricId);
   const { qualities, ...inputs } = await loadInputs(paths, {
     named,
     keepsSamples: samples,
     policy,
+    auditor,
     signal,
     onProgress,
   });

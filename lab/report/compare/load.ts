@@ -5,7 +5,7 @@ import type { Experiment } from '../../record/generated/experiment.ts';
 import type { Extract } from '../../record/generated/extract.ts';
 import type { Import } from '../../record/generated/import.ts';
 import type { Quality } from '../../record/generated/quality.ts';
-import { openResults, type VerifyOptions } from '../../review/review.ts';
+import { openResults, type ReviewOptions } from '../../review/review.ts';
 import type { Opened } from '../../verify/answers.ts';
 import { firstProblem } from '../../verify/answers.ts';
 import { Collection, type Duplicate } from './collection.ts';
@@ -46,7 +46,7 @@ async function asForeign(path: string): Promise<Foreign | LabError | undefined> 
 }
 
 /** A file that was named, and is none of ours, may be another tool's. */
-async function* openAny(paths: readonly string[], options: VerifyOptions): AsyncGenerator<Opened | Foreign> {
+async function* openAny(paths: readonly string[], options: ReviewOptions): AsyncGenerator<Opened | Foreign> {
   const named = new Set(paths);
   for await (const opened of openResults(paths, options)) {
     const isUnknown = 'error' in opened || opened.verification.schema.status === 'failed';
@@ -66,9 +66,9 @@ function measurementsDigest({ repetitions }: Extract): string {
 /** Verifies each input, and keeps only its rows: a thousand extracts are never in memory together. */
 export async function loadInputs(
   paths: readonly string[],
-  options: LoadOptions & VerifyOptions,
+  options: LoadOptions & ReviewOptions,
 ): Promise<Inputs & { qualities: Quality[] }> {
-  const { named, policy, signal, onProgress } = options;
+  const { named, policy, auditor, signal, onProgress } = options;
   const collection = new Collection();
   const experiments = new Map<string, Experiment>();
   const judgements: Judgement[] = [];
@@ -86,7 +86,7 @@ export async function loadInputs(
   const refusesImports =
     policy !== undefined && !(await (await import('../../review/policy.ts')).readPolicy(policy)).allow_imports;
 
-  for await (const opened of openAny(paths, { policy, signal, onProgress })) {
+  for await (const opened of openAny(paths, { policy, auditor, signal, onProgress })) {
     const { path } = opened;
     if ('foreign' in opened && refusesImports) {
       const message = `${path} failed verification: allow_imports: its figures are imported`;

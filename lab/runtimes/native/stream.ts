@@ -6,7 +6,10 @@ import type { ResidentEngine } from './engine/resident.ts';
 import { metricValues } from './metrics.ts';
 import { toolCallReader } from './tool-calls.ts';
 
-export function promptTokens(codec: ChatCodec, { tokenIds, messages, think, tools }: GenerateRequest): number[] {
+export function promptTokens(
+  codec: ChatCodec,
+  { tokenIds, messages, think, tools }: Pick<GenerateRequest, 'tokenIds' | 'messages' | 'think' | 'tools'>,
+): number[] {
   return (
     tokenIds ?? codec.encodeChat(messages.map(chatMessage), { think: think ?? undefined, tools: tools?.map(chatTool) })
   );
