@@ -51,6 +51,13 @@ export interface QualityResult {
   notes: string[];
 }
 
+/** What a reproduction adds to the options. */
+interface Rerun {
+  corpus?: string;
+  /** Sees the reference and the candidates before anything is scored. */
+  check?(models: readonly Model[]): void;
+}
+
 function checkRequest(models: readonly ModelChoice[], options: QualityOptions): void {
   const isChoice = (own: ModelChoice): boolean => typeof (typeof own === 'string' ? own : own?.model) === 'string';
   if (!Array.isArray(models) || models.length === 0 || !models.every(isChoice))
@@ -77,12 +84,18 @@ function longestContextOf(models: readonly Model[], asked: number | undefined): 
   throw new LabError('bad_usage', message, 'Give a --context that every model has.');
 }
 
-async function observe(text: Text, choices: readonly ModelChoice[], options: QualityOptions): Promise<QualityRecord> {
+async function observe(
+  text: Text,
+  choices: readonly ModelChoice[],
+  options: QualityOptions,
+  { check }: Rerun,
+): Promise<QualityRecord> {
   const { context, tokens: limit = DEFAULT_TOKENS, threads, signal, onProgress } = options;
   const startedAt = new Date().toISOString();
   const reference = await findModel(options.reference, { signal, onProgress });
   const candidates: Model[] = [];
   for (const choice of choices) candidates.push(await findModel(choice, { signal, onProgress }));
+  check?.([reference, ...candidates]);
   await requireOneVocabulary(reference, candidates);
   const longestContext = longestContextOf([reference, ...candidates], context);
   const windows = windowsOf(text, await codecOf(reference), { context, longestContext, limit });
@@ -120,15 +133,19 @@ function idOf({ started_at, reference: { model } }: QualityRecord): string {
 }
 
 /** Scores each model against the reference, and publishes the result as `<out>/extracts/<id>/quality.json`. */
-export async function measureQuality(models: readonly ModelChoice[], options: QualityOptions): Promise<QualityResult> {
+export async function measureQuality(
+  models: readonly ModelChoice[],
+  options: QualityOptions,
+  rerun: Rerun = {},
+): Promise<QualityResult> {
   checkRequest(models, options);
-  const text = await (options.text === undefined ? bundledText() : ownText(options.text));
+  const text = await (options.text === undefined ? bundledText(rerun.corpus) : ownText(options.text));
   // Nothing here is timed, but it takes every core from a measurement that is.
   const lock = await acquireHostLock(options);
   const awake = keepAwake();
   try {
     const extracts = await prepareExtractsFolder(options.out ?? '.');
-    const record = await observe(text, models, options);
+    const record = await observe(text, models, options, rerun);
     const quality: Quality = { schema: 'aiglab.quality/1', id: idOf(record), record, analysis: analyseQuality(record) };
     const [violation] = violationsOf(validateQuality, quality);
     if (violation) {

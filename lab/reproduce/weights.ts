@@ -15,7 +15,10 @@ export interface FoundWeights {
   fetches: boolean;
 }
 
-type Wanted = Pick<ModelIdentity, 'quantization' | 'recipe'>;
+/** What a result says of its weights. */
+interface Wanted extends Pick<ModelIdentity, 'name' | 'quantization' | 'digest' | 'source' | 'recipe' | 'synthetic'> {
+  size_gb: number | null;
+}
 
 const REPOSITORY = /^\w[\w.-]{0,95}\/\w[\w.-]{0,95}$/;
 const REVISION = /^\w[\w.-]{0,99}$/;
@@ -54,14 +57,27 @@ async function hubHost(): Promise<string> {
   return client.host;
 }
 
-/** Weights with the extract's digest in the cache, or else the way to fetch it. Nothing is fetched yet. */
-export async function findWeights(original: Original): Promise<FoundWeights | Missing> {
+export function findWeights(original: Original): Promise<FoundWeights | Missing> {
   const { artifact_digest: digest, model } = original.extract;
+  const { recipe, synthetic = null } = original.detail?.record.identity.model ?? {};
+  const [name, size_gb] = [model.name ?? model.runtime_ref, model.artifact_size_gb];
+  return findWeightsOf({
+    name,
+    quantization: model.quantization,
+    digest,
+    source: sourceOf(original),
+    recipe,
+    synthetic,
+    size_gb,
+  });
+}
+
+/** Weights with that digest in the cache, or else the way to fetch them. Nothing is fetched yet. */
+export async function findWeightsOf(model: Wanted): Promise<FoundWeights | Missing> {
+  const { digest, source, recipe } = model;
   const cached = (await listCachedModels()).find(({ recordedSha256 }) => `sha256:${recordedSha256}` === digest);
-  const source = sourceOf(original);
-  const recipe = original.detail?.record.identity.model.recipe;
   // No name on the hub stands for the author's importance matrix.
-  const fromHub = source && !recipe?.imatrix_digest && hubSettings(source, { ...model, recipe });
+  const fromHub = source && !recipe?.imatrix_digest && hubSettings(source, model);
   if (cached) {
     // By its name on the hub, the new extract says where its weights come from too. A recipe's file says so by its path.
     const isSameSource = JSON.stringify(cached.source) === JSON.stringify(source);
@@ -72,14 +88,14 @@ export async function findWeights(original: Original): Promise<FoundWeights | Mi
     const folder =
       source.file === null && !source.converted && (await findCheckpoint(source.repository, source.revision));
     if (folder) return { settings: fromHub, description: `${folder}, found in the cache`, fetches: false };
-    const size = model.artifact_size_gb ? ` (${model.artifact_size_gb} GB, as the extract says)` : '';
+    const size = model.size_gb ? ` (${model.size_gb} GB, as the extract says)` : '';
     return {
       settings: fromHub,
       description: `${describeSource(source)}${size}, from ${await hubHost()}${recipe ? `, to be made as the original was: ${describeRecipe(recipe)}` : ''}`,
       fetches: true,
     };
   }
-  const name = [model.name ?? model.runtime_ref ?? 'an unnamed model', model.quantization].filter(Boolean).join(' ');
+  const name = [model.name ?? 'an unnamed model', model.quantization].filter(Boolean).join(' ');
   if (recipe) {
     const flags = `--quant TYPE${recipe.imatrix_digest ? ' --imatrix FILE' : ''}`;
     const input = source ? ` That file is from ${describeSource(source)}.` : '';
@@ -89,6 +105,6 @@ export async function findWeights(original: Original): Promise<FoundWeights | Mi
     );
   }
   const why = digest ? `(${digest}) are not in the cache, and it names no source on the hub` : 'have no digest in it';
-  const synthetic = original.detail?.record.identity.model.synthetic ? ' aiglab model synth makes synthetic ones.' : '';
+  const synthetic = model.synthetic ? ' aiglab model synth makes synthetic ones.' : '';
   return new Missing(`The weights of ${name} ${why}.`, `Name the file with --model.${synthetic}`);
 }

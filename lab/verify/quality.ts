@@ -91,7 +91,7 @@ export function verifyQuality(path: string, { value, problems }: Document<Qualit
       ? answer(qualityProblems(value), 'the observations are possible, and every figure follows from them')
       : notChecked('it does not have the shape of a quality result'),
     signer: seal.signer,
-    source: notChecked('a quality result has no private run'),
+    source: notChecked('it has no private run; aiglab reproduce scores it again'),
   });
   return { ...result, ...(value && { quality: value }) };
 }

@@ -1,9 +1,11 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { analyseQuality } from '../../lab/analysis/quality/figures.ts';
 import { quality } from '../../lab/library/index.ts';
 import { loadChatCodec } from '../../lab/models/chat.ts';
 import { synthesizeModel } from '../../lab/models/synth/synthesize.ts';
+import { planQuality, reproduceQuality } from '../../lab/reproduce/quality.ts';
 import { generateWithLogits } from '../native/support/engine.ts';
 import { aiglab } from '../support/cli.ts';
 import { scratchFolder } from '../support/scratch.ts';
@@ -86,4 +88,25 @@ test('an abort publishes nothing', async () => {
     'enough',
   );
   expect(readdirSync(join(out, 'extracts'))).toEqual(['.gitattributes']);
+});
+
+test('reproduce finds the files by their digests, and catches a result that was relabelled and still adds up', async () => {
+  const [out, text] = [scratchFolder(), bareFile(SECRET.repeat(4), 'secret.txt')];
+  const { quality: honest } = await quality([q8, q4], { reference: f16, text, out, threads: 1 });
+  await expect(planQuality(honest, {})).rejects.toMatchObject({
+    remedy: expect.stringMatching(/--text[\s\S]*--model/),
+  });
+  await expect(planQuality(honest, { model: models, text: bareFile('Another.', 'a.txt') })).rejects.toThrow(
+    'cannot be',
+  );
+  expect((await reproduceQuality(honest, { model: models, text, out })).agreements).toEqual(['identical', 'identical']);
+
+  const record = {
+    ...honest.record,
+    candidates: [{ ...honest.record.candidates[0], model: honest.record.candidates[1].model }],
+  };
+  const forged = bareFile({ ...honest, record, analysis: analyseQuality(record) }, 'quality.json');
+  expect(await complaints(forged)).toBe('');
+  const { exitCode, stdout } = await aiglab(['reproduce', forged, '--model', models, '--text', text, '--out', out]);
+  expect([exitCode, stdout]).toEqual([1, expect.stringMatching(/Q4_0 +original.*\n.*differs/)]);
 });

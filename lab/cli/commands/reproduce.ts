@@ -1,4 +1,6 @@
 import { exitCodeOf, statusOf } from '../../analysis/status.ts';
+import { LabError } from '../../base/errors.ts';
+import { qualityAt } from '../../reproduce/quality.ts';
 import {
   planReproduction,
   type ReproduceOptions,
@@ -9,6 +11,7 @@ import type { CommandContext, CommandResult } from '../command.ts';
 import { printableJson } from '../terminal.ts';
 import { labelled } from '../views/labelled.ts';
 import { planLines, reproductionView } from '../views/reproduction.ts';
+import { reproduceQualityCommand } from './reproduce-quality.ts';
 
 function planJson({ original, workload, weights, settings, caveats }: ReproductionPlan): object {
   return { original_run_id: original.extract.run_id, workload, weights, settings, caveats };
@@ -16,10 +19,18 @@ function planJson({ original, workload, weights, settings, caveats }: Reproducti
 
 export async function reproduceCommand(
   path: string,
-  { dryRun, ...flags }: ReproduceOptions & { dryRun?: boolean },
+  { dryRun, ...flags }: ReproduceOptions & { dryRun?: boolean; text?: string },
   context: CommandContext,
 ): Promise<CommandResult> {
   const options = { ...flags, ...context };
+  const quality = await qualityAt(path, context);
+  if (quality) return reproduceQualityCommand(quality, options, dryRun);
+  if (flags.text !== undefined)
+    throw new LabError(
+      'unsupported_setting',
+      '--text is for a quality result.',
+      "A run's prompts come from --workload.",
+    );
   if (dryRun) {
     const plan = await planReproduction(path, options);
     const text = [...planLines(plan), '', 'Nothing was fetched or run.'].join('\n');

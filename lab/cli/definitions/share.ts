@@ -51,6 +51,7 @@ export function defineSharing(program: Command): void {
     .option('--mtp-gguf <file>', "the draft layer, where the original's was a file of its own")
     .option('--url <url>', 'your server, for an extract of Ollama, llama-server or openai')
     .option('--workload <file>', 'the workload, where it is neither bundled nor published')
+    .option('--text <file>', "the text of a quality result, where it was its author's own")
     .option('--runtime <name>', 'measure on another runtime')
     .option('--allow-other-weights', 'go on though the weights have another digest')
     .option('--dry-run', 'say what would be run and fetched, and stop')
