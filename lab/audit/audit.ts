@@ -107,7 +107,7 @@ export async function auditRecording(
   }
   if (workload instanceof Missing) return stop('no_workload', workload.what);
   if (options.model === undefined && isCheckpoint(recording)) {
-    const remedy = 'To hold its tokens against a GGUF of them, give --model and --allow-other-weights.';
+    const remedy = 'To hold its tokens against a GGUF of them, give --model, --quant F16 and --allow-other-weights.';
     return stop(
       'cannot_run',
       `Its weights are a safetensors checkpoint, and the engine runs only GGUF files. ${remedy}`,

@@ -21,7 +21,8 @@ export interface Evidence extends Tally {
   /** What `noise` is held against: `rounding_noise`, but no less than honest servers add to any model. */
   expected_noise: number;
   answers: (Pick<Answer, 'task_id' | 'slot' | 'lane' | 'turn' | 'source'> & Tally)[];
-  /** Requests that were drawn and could not be scored, by cause. */
+  /** The requests that were drawn, and those of them that could not be scored, by cause. */
+  drawn: number;
   skipped: Sample['skipped'];
 }
 
@@ -55,6 +56,7 @@ export function evidenceOf(scored: Sample & Scores): Evidence | null {
       const choices = scored.choices[at] ?? [];
       return choices.length > 0 ? { task_id, slot, lane, turn, source, ...tallyOf(choices) } : [];
     }),
+    drawn: scored.drawn,
     skipped: scored.skipped,
   };
 }

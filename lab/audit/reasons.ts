@@ -14,6 +14,7 @@ export type ReasonCode =
   // What the scores show.
   | 'within_noise'
   | 'noisy_model'
+  | 'partly_scored'
   | 'between_thresholds'
   | 'beyond_noise'
   // What else would explain tokens that are beyond the noise.

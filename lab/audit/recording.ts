@@ -8,7 +8,6 @@ import type { WorkloadDefinition } from '../record/generated/workload.ts';
 import { openSealedRun } from '../record/private-run.ts';
 import { Missing, type Original, openOriginal } from '../reproduce/original.ts';
 import { findWorkload } from '../reproduce/workload.ts';
-import { isLocalModel } from '../runtimes/local-model.ts';
 import { inTemporaryFolder } from '../seal/temporary.ts';
 
 /** What a result says was asked, of which weights, and what was answered. */
@@ -16,7 +15,7 @@ export interface Recording extends Pick<PublicRecord, 'config' | 'identity' | 't
   original: Original;
   workload: WorkloadDefinition | Missing;
   transcripts: PublishedTask[];
-  /** Of a private run: the files that it was told to measure, if they are still there. */
+  /** Of a private run: where its weights may still be. */
   files: string[];
 }
 
@@ -42,7 +41,9 @@ async function recordingOfRun(folder: string, original: Original): Promise<Recor
     trials: repetitions,
     transcripts: await transcriptsOf(run),
     workload: cell.workload.definition,
-    files: [cell.settings.artifact, cell.settings.model].filter(isLocalModel),
+    files: [identity.private.model, cell.settings.artifact, cell.settings.model].filter(
+      (own) => typeof own === 'string',
+    ),
   };
 }
 

@@ -31,6 +31,8 @@ export interface Answer {
 
 export interface Sample {
   answers: Answer[];
+  /** How many requests were looked at, repeated and skipped ones included. */
+  drawn: number;
   skipped: Partial<Record<Skip, number>>;
 }
 
@@ -78,7 +80,7 @@ export async function sampleOf({ recording, replay, codec, model, signal }: Inpu
   const recover = recoverer(codec, model.vocabularySize ?? 0);
   const [repeatsOf, requestsOf] = [repeatCounter(), requestsByAttempt(recording)];
   const longest = Math.min(model.contextLength ?? Infinity, LIMITS.auditReadTokens);
-  const sample: Sample = { answers: [], skipped: {} };
+  const sample: Sample = { answers: [], drawn: 0, skipped: {} };
   let [distinct, read] = [0, 0];
 
   function answerOf(turn: PublishedTranscript, request: Request, prompt: Prompt | undefined) {
@@ -112,6 +114,7 @@ export async function sampleOf({ recording, replay, codec, model, signal }: Inpu
     // Filler that led to no prompt was work too, and a stranger chooses how much.
     if (isRebuilt && prompts.length === 0) read += filler / estimateCharacters(1);
     for (const [turn, transcript] of turns.entries()) {
+      sample.drawn++;
       const answer = answerOf(transcript, requests[turn] as Request, prompts[turn]);
       if (typeof answer === 'string') sample.skipped[answer] = (sample.skipped[answer] ?? 0) + 1;
       else if (answer.from < answer.tokens.length) {

@@ -12,6 +12,8 @@ export const FEWEST_TOKENS = 300;
 /** A model so noisy that more of its tokens stray would be consistent with any of its relatives. */
 const MOST_NOT_TOP = 0.1;
 
+const MOST_UNREAD = 0.2;
+
 const SKIPS: Record<Skip, string> = {
   failed: 'failed',
   prompt_not_rebuilt: 'had a prompt that could not be rebuilt to its recorded digest',
@@ -33,6 +35,21 @@ function inconclusive(...reasons: Reason[]): Judgement {
   return { verdict: 'inconclusive', reasons };
 }
 
+/** The tokens that were scored fit. That confirms nothing if other weights could hide among the rest. */
+function confirmation({ tokens, not_top: notTop, drawn, skipped }: Evidence): Judgement {
+  if (notTop > MOST_NOT_TOP * tokens) {
+    const message = 'Rounding alone changes so many of the tokens of this model that they confirm nothing.';
+    return inconclusive({ code: 'noisy_model', message });
+  }
+  const message = 'The tokens are those that these weights choose, but for near-ties that rounding decides.';
+  const unread = (skipped.prompt_differs ?? 0) + (skipped.tokens_not_recovered ?? 0) + (skipped.too_long ?? 0);
+  if (!skipped.prompt_not_rebuilt && unread <= MOST_UNREAD * drawn) {
+    return { verdict: 'consistent', reasons: [{ code: 'within_noise', message }] };
+  }
+  const partly = `What could be scored fits these weights, but too much of the ${count(drawn, 'request')} could not.`;
+  return inconclusive({ code: 'partly_scored', message: partly }, ...skipReasons(skipped));
+}
+
 function byTokens(evidence: Evidence | null, skipped: Sample['skipped'], doubts: Reason[]): Judgement {
   const tooFew = (message: string): Judgement => {
     const skips = skipReasons(skipped);
@@ -49,14 +66,7 @@ function byTokens(evidence: Evidence | null, skipped: Sample['skipped'], doubts:
   const { noise, expected_noise: expected, rounding_noise: rounding } = evidence;
   const [estimate, low, high] = [noise.estimate / expected, noise.low / expected, (noise.high ?? Infinity) / expected];
   const strays = `The tokens stray from these weights' choices ${estimate.toFixed(1)} times as far as rounding explains`;
-  if (estimate <= THRESHOLDS.consistent && high <= THRESHOLDS.divide) {
-    if (evidence.not_top > MOST_NOT_TOP * evidence.tokens) {
-      const message = 'Rounding alone changes so many of the tokens of this model that they confirm nothing.';
-      return inconclusive({ code: 'noisy_model', message });
-    }
-    const message = 'The tokens are those that these weights choose, but for near-ties that rounding decides.';
-    return { verdict: 'consistent', reasons: [{ code: 'within_noise', message }] };
-  }
+  if (estimate <= THRESHOLDS.consistent && high <= THRESHOLDS.divide) return confirmation(evidence);
   if (rounding === null || estimate <= THRESHOLDS.consistent) {
     return tooFew('Too few of the tokens were close choices, and any similar weights agree on the rest.');
   }

@@ -1,3 +1,4 @@
+import { stat } from 'node:fs/promises';
 import { LabError } from '../base/errors.ts';
 import type { Observed } from '../base/progress.ts';
 import { type ModelFile, resolveModel } from '../models/resolve.ts';
@@ -19,9 +20,13 @@ export interface WeightsOptions extends Observed {
 export const digestOf = (file: ModelFile): string => `sha256:${file.sha256}`;
 
 async function stillInPlace({ files, identity }: Recording, observed: Observed): Promise<ModelFile | undefined> {
-  for (const path of files.filter((own) => /\.gguf$/i.test(own))) {
-    const file = await resolveModel(path, observed);
-    if (digestOf(file) === identity.model.digest) return file;
+  for (const path of identity.model.digest === null ? [] : files) {
+    // Anything but a file would be converted or downloaded.
+    if (!(await stat(path).catch(() => undefined))?.isFile()) continue;
+    const file = await resolveModel(path, observed).catch((error) => {
+      if (!(error instanceof LabError)) throw error;
+    });
+    if (file && digestOf(file) === identity.model.digest) return file;
   }
   return undefined;
 }

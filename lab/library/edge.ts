@@ -1,10 +1,12 @@
 import { explainFileError, LabError } from '../base/errors.ts';
 import type { Observed } from '../base/progress.ts';
+import { IS_BUNDLED } from '../files/locations.ts';
 import type { Auditor } from '../review/audit-rule.ts';
 
-/** For whatever applies a policy, which may require an audit. */
-export const auditor: Auditor = async (verified, options) =>
-  (await import('../audit/verified.ts')).auditVerified(verified, options);
+/** For whatever applies a policy, which may require an audit. A bundle has no engine to make one with. */
+export const auditor: Auditor | undefined = IS_BUNDLED
+  ? undefined
+  : async (verified, options) => (await import('../audit/verified.ts')).auditVerified(verified, options);
 
 /** Whatever an abort makes the inner code throw, the caller gets the signal's own reason. */
 export async function settled<T>({ signal }: Observed, work: () => Promise<T>): Promise<T> {

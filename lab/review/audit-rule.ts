@@ -1,7 +1,7 @@
 import type { Observed } from '../base/progress.ts';
 import type { Extract } from '../record/generated/extract.ts';
 import type { Policy } from '../record/generated/policy.ts';
-import { amended, answer, type Verification, type Verified } from '../verify/answers.ts';
+import { type Answer, amended, answer, type Verification, type Verified } from '../verify/answers.ts';
 
 /** An audit needs the engine and the model cache, which lie in later layers, so the library hands it in. */
 export type Auditor = (
@@ -17,11 +17,13 @@ export async function withAudit(
 ): Promise<Verified> {
   const { extract, verification } = result;
   if (rule === undefined || !extract || !verification.ok) return result;
-  if (!auditor) return amended(result, { policy: answer(['require_audit: this command cannot audit'], '') });
+  const refusal = (text: string): Answer => answer([`require_audit: ${text}`], '');
+  if (!auditor) return amended(result, { policy: refusal('this program has no engine to audit with: install aiglab') });
   const { verdict, reasons } = await auditor({ ...result, extract }, { fetch: rule === 'fetch', signal, onProgress });
-  const objection = `require_audit: its audit is ${verdict}. ${reasons.map(({ message }) => message).join(' ')}`;
-  return amended(result, {
-    audit: { verdict, reasons },
-    ...(verdict !== 'consistent' && { policy: answer([objection.replace(/\.$/, '')], '') }),
-  });
+  const why = reasons.map(({ message }) => message).join(' ');
+  const policy =
+    verdict === 'consistent'
+      ? answer([], `${verification.policy?.note}, and its audit is consistent`)
+      : refusal(`its audit is ${verdict}. ${why.replace(/\.$/, '')}`);
+  return amended(result, { audit: { verdict, reasons }, policy });
 }

@@ -1,10 +1,11 @@
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { execa } from 'execa';
 import { describe, expect, test, vi } from 'vitest';
 import { audit as auditWith, compare, verify } from '../../lab/library/index.ts';
 import { modelsPath, saveRecord } from '../../lab/models/cache.ts';
 import { TEST_CACHE } from '../support/cache.ts';
-import { aiglab } from '../support/cli.ts';
+import { aiglab, CLI } from '../support/cli.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { workspace } from '../support/workspace.ts';
 import { copyOf, editJson, forge } from '../verify/support.ts';
@@ -101,6 +102,12 @@ describe('a policy that requires an audit', () => {
   const policy = workspace({ 'policy.yaml': { require_audit: 'cached' } }).path('policy.yaml');
   const verdicts = async (...paths) =>
     (await verify(paths, { policy })).results.map(({ ok, audit: own }) => [ok, ...codesOf(own)]);
+
+  test('is never met in the one-file verifier, which has no engine', async () => {
+    const args = [join(CLI, '../../aiglab-verify.mjs'), honest.folder, '--policy', policy];
+    const { exitCode, stdout } = await execa(process.execPath, args, { reject: false });
+    expect([exitCode, stdout]).toEqual([1, expect.stringContaining('no engine to audit with')]);
+  });
 
   test('audits here, accepts only what is consistent, and remembers what it scored', async () => {
     const cache = scratchFolder();

@@ -20,6 +20,7 @@ function simulated(noise: number, { seed = 1, answers = 10, meanGap = 2, roundin
       : { lead: -own, repeats: { token: random() < 0.4, top: random() < 0.4 } };
   return {
     answers: Array.from({ length: answers }, () => ({ source: 'pieces', isCounted: true })),
+    drawn: answers,
     skipped: {},
     choices: Array.from({ length: answers }, () => Array.from({ length: 100 }, () => choice(gap()))),
     shifts: Array.from({ length: 400 }, () => ({ gap: gap(), shift: rounding * normal() })),
@@ -61,6 +62,14 @@ test('tokens that any model would write confirm nothing, and nor does a model th
   plain.choices = plain.choices.map((own) => own.map(({ lead }) => ({ lead: lead + 3 })));
   expect(verdictOf(plain)).toEqual(['inconclusive', 'too_few_tokens']);
   expect(verdictOf(simulated(1, { rounding: 1 }))).toEqual(['inconclusive', 'noisy_model']);
+});
+
+test.each([
+  [{ failed: 9, tokens_not_recovered: 2 }, 'consistent'],
+  [{ prompt_differs: 3 }, 'inconclusive'],
+  [{ prompt_not_rebuilt: 1 }, 'inconclusive'],
+])('tokens that fit, beside %j of 10 requests, are %s', (skipped, verdict) => {
+  expect(verdictOf({ ...simulated(ROUNDING), skipped })[0]).toBe(verdict);
 });
 
 test("a server's ordinary noise does not accuse weights that the engine computes exactly", () => {
