@@ -16,6 +16,7 @@ const LAYERS = [
   ['measure', 'quality', 'review'],
   ['experiment', 'report', 'reproduce'],
   ['audit'],
+  ['bench'],
   ['library'],
   ['cli'],
 ];

@@ -14,6 +14,7 @@ export const REFUSALS: Record<string, CellOutcome> = {
   prompt_too_long: OUT_OF_CONTEXT,
   unsupported_model: { status: 'unsupported', reason: 'the runtime does not support this model or task' },
   unsupported_setting: { status: 'unsupported', reason: 'the runtime has no use for one of its settings' },
+  missing_program: { status: 'unsupported', reason: 'a program that it needs is not installed' },
   changed_midway: { status: 'failed', reason: 'its binary, model or input changed on the way' },
 };
 

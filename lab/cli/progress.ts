@@ -11,7 +11,7 @@ const REDRAW_MS = 250;
 const PLAIN_LINE_MS = 15_000;
 const CLEAR_LINE = '\r\x1b[2K';
 
-function formatDuration(seconds: number): string {
+export function formatDuration(seconds: number): string {
   const whole = Math.ceil(seconds);
   if (whole < 100) return `${whole} s`;
   return whole < 6000 ? `${Math.round(whole / 60)} min` : `${(whole / 3600).toFixed(1)} h`;
@@ -59,4 +59,10 @@ export function progressDisplay(
       shown = undefined;
     },
   };
+}
+
+/** Lines that are due before the result, and stay. They take the place of the line of progress. */
+export function printNotice(lines: readonly string[]): void {
+  const isRedrawn = process.stderr.isTTY && process.env.TERM !== 'dumb';
+  process.stderr.write(`${isRedrawn ? CLEAR_LINE : ''}${lines.join('\n')}\n\n`);
 }

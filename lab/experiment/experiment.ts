@@ -17,12 +17,20 @@ import { RUN_FILES } from '../record/versions.ts';
 import { logPath } from './cell-runs.ts';
 import { ensureBuilt } from './commits/worktree.ts';
 import { dropUnfinishedLine, findJournal, folderName, startJournal } from './open-journal.ts';
+import { type Obstacle, obstacleOf } from './plan/obstacles.ts';
 import { type ExperimentPlan, planExperiment } from './plan/plan.ts';
 import { publishExperiment } from './publish.ts';
 import type { PublishedExperiment } from './result.ts';
 
 /** Errors that are recorded as a cell's result. Any other error before the start stops the experiment. */
 const CELL_ERRORS = new Set(['prompt_too_long', 'unsupported_model', 'unsupported_setting', 'out_of_memory']);
+
+export interface PlanOptions extends MeasureOptions {
+  /** Called once every runtime has been tried, and before anything is measured. */
+  onReady?(obstacles: Obstacle[], finished: ReadonlySet<number>): void;
+  /** Any error of one cell leaves the others to run. */
+  isTolerant?: boolean;
+}
 
 /** An arm could not be built or opened. A gate and a bisection must know which. */
 export class BaselineError extends LabError {}
@@ -36,9 +44,11 @@ async function preflight(
   { cells, slots: planned, experiment, worktrees }: ExperimentPlan,
   history: History,
   { switcher, signal, onProgress, system }: LockedHost,
+  { onReady, isTolerant }: PlanOptions,
 ): Promise<ServingProcesses> {
   const processes: ServingProcesses = new Map();
   const faults: LabError[] = [];
+  const obstacles: Obstacle[] = [];
   const baselines = new Map(withBaselines(cells, experiment.design).map(([base, cell]) => [cell, base]));
   let ready = 0;
   for (const cell of cells) {
@@ -63,12 +73,14 @@ async function preflight(
       if (error.code === 'changed_midway') throw withSubject(error, cell.id);
       const Fault = cell.variant === experiment.design.baseline ? BaselineError : VariantError;
       const fault = new Fault(error.code, `${cell.id}: ${error.message}`, error.remedy, { cause: error });
-      if (!CELL_ERRORS.has(error.code)) throw fault;
+      if (!CELL_ERRORS.has(error.code) && (!isTolerant || error.code === 'disk_full')) throw fault;
       faults.push(fault);
+      obstacles.push(obstacleOf(cell, error));
     }
   }
   await switcher.clear();
   if (ready === 0 && faults[0]) throw faults[0];
+  onReady?.(obstacles, history.finished);
   return processes;
 }
 
@@ -78,17 +90,21 @@ async function preflight(
  */
 export async function runExperiment(
   file: string,
-  options: MeasureOptions & { shard?: Shard; overrides?: Partial<ExperimentDefinition> } = {},
+  options: PlanOptions & { shard?: Shard; overrides?: Partial<ExperimentDefinition> } = {},
 ): Promise<PublishedExperiment> {
-  const { out = '.', signal } = options;
   const plan = await planExperiment(file, options.shard, options.checkers, options.overrides);
   announcePreview(plan, options.onPreview);
+  return runPlan(plan, options);
+}
+
+export function runPlan(plan: ExperimentPlan, options: PlanOptions): Promise<PublishedExperiment> {
+  const { out = '.', signal } = options;
   const name = folderName(plan.experiment);
 
   return withLockedHost(plan, options, async (locked) => {
     const previous = options.resume ? await findJournal(out, name, storedPlan(plan), locked) : undefined;
     const history = await historyOf(previous);
-    const processes = await preflight(plan, history, locked);
+    const processes = await preflight(plan, history, locked, options);
     locked.switcher.takeLog();
 
     const files = previous ?? (await startJournal(out, name, storedPlan(plan), locked));

@@ -1,6 +1,7 @@
 import type { RunStatus } from '../analysis/status.ts';
 import type { Observed } from '../base/progress.ts';
 import type { GateAnswer } from '../experiment/gate.ts';
+import type { Obstacle } from '../experiment/plan/obstacles.ts';
 import type { PublishedExperiment } from '../experiment/result.ts';
 import type { RunOptions } from '../measure/options.ts';
 import type { Detail } from '../record/generated/detail.ts';
@@ -27,6 +28,8 @@ export interface RunResult {
 export interface ExperimentOptions extends RunOptions {
   /** Run only this share of the cells. `index` counts from 1. */
   shard?: Shard;
+  /** Called before measuring, with the cells that cannot run. */
+  onObstacles?: (obstacles: Obstacle[]) => void;
 }
 
 export interface ExperimentResult extends PublishedExperiment {

@@ -11,6 +11,11 @@ export function formatNumber(value: number): string {
   return Math.abs(value) >= 99.95 ? Math.round(value).toLocaleString('en-US') : value.toPrecision(3);
 }
 
+/** A depth as people write it: 4k is 4096 tokens. */
+export function depthText(tokens: number): string {
+  return tokens > 0 && tokens % 1024 === 0 ? `${tokens / 1024}k` : String(tokens);
+}
+
 /** In whole percent, unless that would round a share to all or nothing. */
 export function formatShare(share: number): string {
   if (share > 0 && share < 0.005) return '<1%';

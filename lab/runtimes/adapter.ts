@@ -25,6 +25,10 @@ export interface Adapter {
   startsPerRequest?: boolean;
   /** The model reference that it publishes is a repository on the hub. */
   namesModelByRepository?: boolean;
+  /** For a runtime that the lab can start: whether its program is on the PATH, or can be built. */
+  isInstalled?(): Promise<boolean>;
+  /** The form of the weights that the lab starts it on. */
+  weights?: 'gguf' | 'checkpoint';
   /** Throws for settings that contradict each other. */
   checkSettings?(settings: Settings): void;
   /** A cell's settings without those that it shares with other cells of an experiment and has no use for. */

@@ -42,6 +42,10 @@ export async function findExecutable(
   );
 }
 
+export function isOnPath(program: string): Promise<boolean> {
+  return findExecutable(program, '.').then(Boolean, () => false);
+}
+
 /** Signals the group that `pid` leads, if the program started and any of it is left. */
 export function signalGroup(pid: number | undefined, signal: NodeJS.Signals): void {
   try {

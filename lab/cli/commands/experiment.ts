@@ -1,5 +1,6 @@
 import { EXIT, LabError } from '../../base/errors.ts';
 import { BaselineError } from '../../experiment/experiment.ts';
+import { knownObstacles } from '../../experiment/plan/obstacles.ts';
 import { planExperiment } from '../../experiment/plan/plan.ts';
 import { experiment } from '../../library/index.ts';
 import type { Shard } from '../../record/generated/experiment.ts';
@@ -8,6 +9,7 @@ import { dryRun } from '../views/dry-run.ts';
 import { experimentView, type Format } from '../views/experiment.ts';
 import { foldersAndNext } from '../views/folders.ts';
 import { labelled } from '../views/labelled.ts';
+import { printObstacles } from '../views/obstacles.ts';
 import { printPreview } from '../views/preview.ts';
 import { withheldLines } from '../views/withheld.ts';
 
@@ -39,9 +41,19 @@ export async function experimentCommand(
   context: CommandContext,
 ): Promise<CommandResult> {
   const { out, resume, shard, format } = flags;
-  if (flags.dryRun) return dryRun(await planExperiment(file, shard));
+  if (flags.dryRun) {
+    const plan = await planExperiment(file, shard);
+    return dryRun(plan, await knownObstacles(plan));
+  }
 
-  const running = experiment(file, { ...context, out, resume, shard, onPreview: printPreview });
+  const running = experiment(file, {
+    ...context,
+    out,
+    resume,
+    shard,
+    onPreview: printPreview,
+    onObstacles: printObstacles,
+  });
   const result = await (flags.gate ? running.catch(blameEnvironment) : running);
   const { status, gate: answer, objections, runFolder, folder, errors, flipped, warnings } = result;
   const flips = Object.entries(flipped).map(([cell, { gained, lost }]) => {

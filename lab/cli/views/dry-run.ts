@@ -1,4 +1,5 @@
 import { count } from '../../base/phrases.ts';
+import type { Obstacle } from '../../experiment/plan/obstacles.ts';
 import type { ExperimentPlan } from '../../experiment/plan/plan.ts';
 import { tokensToProcess } from '../../experiment/plan/tokens.ts';
 import { cutShort } from '../../measure/plan/rounds.ts';
@@ -8,12 +9,15 @@ import type { CommandResult } from '../command.ts';
 import { table } from '../table.ts';
 import { prose } from '../terminal.ts';
 import { labelled } from './labelled.ts';
+import { obstacleLines } from './obstacles.ts';
 import { orderNotes } from './order.ts';
 import { previewLines } from './preview.ts';
 
 /** Shows what is sure to run: with `pairs: auto`, the pairs up to the first look. */
-export function dryRun(whole: ExperimentPlan): CommandResult {
-  const plan = cutShort(whole, ({ config }) => config.stopping?.looks[0]);
+export function dryRun(whole: ExperimentPlan, obstacles: readonly Obstacle[]): CommandResult {
+  const blocked = new Map(obstacles.map(({ cell, message }) => [cell, message]));
+  const sure = cutShort(whole, ({ config }) => config.stopping?.looks[0]);
+  const plan = { ...sure, slots: sure.slots.filter(({ cell }) => !blocked.has(cell)) };
   const { id, design } = plan.experiment;
   const tokens = tokensToProcess(plan);
   const cells = plan.cells.map((cell, at) => {
@@ -25,7 +29,8 @@ export function dryRun(whole: ExperimentPlan): CommandResult {
       id: cell.id,
       variant,
       axes,
-      skipped: slots.length === 0,
+      skipped: slots.length === 0 && !blocked.has(cell.id),
+      cannot_run: blocked.get(cell.id) ?? null,
       warmups,
       repetitions: slots.length - warmups,
       ...tokens[at],
@@ -40,7 +45,7 @@ export function dryRun(whole: ExperimentPlan): CommandResult {
   const figure = (value = 0): string => value.toLocaleString('en-US');
   const rows = cells.map((cell) => [
     String(cell.number),
-    cell.skipped ? `${cell.id} (skipped)` : cell.id,
+    cell.skipped ? `${cell.id} (skipped)` : cell.cannot_run ? `${cell.id} (cannot run)` : cell.id,
     ...[cell.warmups, cell.repetitions, cell.prompt_tokens, cell.output_tokens].map(figure),
   ]);
   return {
@@ -69,6 +74,7 @@ export function dryRun(whole: ExperimentPlan): CommandResult {
         rightAligned: [0, 2, 3, 4, 5],
       }),
       '',
+      ...obstacleLines(obstacles),
       ...labelled('Order', [`${order.join(' ')}, with warm-ups in brackets`, ...orderNotes(design, cells.length)]),
       ...labelled('Tokens', [
         `about ${figure(total('prompt_tokens'))} of prompts to prefill (text is estimated by its length), and at most ${figure(total('output_tokens'))} to generate`,

@@ -17,7 +17,7 @@ import type { CheckerPlugin } from '../../workloads/checkers/plugin.ts';
 import { loadWorkload } from '../../workloads/load.ts';
 import { type Worktree, worktreeOf } from '../commits/worktree.ts';
 import { type Point, pointsOf } from './points.ts';
-import { anchored, layered, repetitionsAtDepth, sharedSettings } from './settings.ts';
+import { anchored, layered, repetitionsAtDepth, sharedSettings, withoutIdleSettings } from './settings.ts';
 
 export interface ExperimentCell extends Cell {
   variant: string;
@@ -104,7 +104,7 @@ export async function cellsByPoint(
   checkers?: readonly CheckerPlugin[],
 ): Promise<ExperimentCell[][]> {
   const definition = source.value;
-  const points = pointsOf(source, folder, names);
+  const points = await pointsOf(source, folder, names);
   checkStructure(source);
   const workload = await checkedAt(source, ['workload'], () => loadWorkload(definition.workload, folder, checkers));
   const worktrees = await worktreesByVariant(source, folder);
@@ -127,7 +127,7 @@ export async function cellsByPoint(
           'has no command to run what is built',
           'Give one, such as command: [./build/engine].',
         );
-      const given = anchored(adapterOf(all.runtime)?.withoutIdleSettings?.(all) ?? all, folder, worktree?.folder);
+      const given = anchored(withoutIdleSettings(all), folder, worktree?.folder);
       await checkSettings(source, name, given);
       const depth = pairs > 0 ? (point.settings.depth ?? definition.depth) : given.depth;
       const repetitions = repetitionsAtDepth(definition, depth) ?? (pairs || given.repetitions);

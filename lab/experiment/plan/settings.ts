@@ -32,6 +32,15 @@ export function layered(layers: readonly Settings[]): Settings {
   return settings;
 }
 
+/** A cell's settings without those that it only shares with other cells. */
+export function withoutIdleSettings(settings: Settings): Settings {
+  const adapter = adapterOf(settings.runtime);
+  const { launch, ...others } = settings;
+  // The lab always starts a runtime that is no server, so `launch: true` asks nothing new of it.
+  const own = launch && adapter && !adapter.server ? others : settings;
+  return adapter?.withoutIdleSettings?.(own) ?? own;
+}
+
 /**
  * Paths in an experiment are relative to its file, and a command runs in that file's folder. For a ref, the command
  * and its artifacts are those of its worktree, at `programFolder`.

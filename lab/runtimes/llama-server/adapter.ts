@@ -1,10 +1,11 @@
+import type { Adapter } from '../adapter.ts';
 import { localAddress, MODELS_PATH } from '../http/address.ts';
 import { serverAdapter } from '../server/adapter.ts';
 
 /** That of llama.cpp 1.0, and that of earlier builds. */
 const DEFAULT_PORTS = ['9931', '8080'];
 
-export const llamaServer = serverAdapter({
+const adapter = serverAdapter({
   program: 'llama-server',
   usualAddresses() {
     const { LLAMA_ARG_HOST: host, LLAMA_ARG_PORT: port } = process.env;
@@ -18,3 +19,9 @@ export const llamaServer = serverAdapter({
   launch: async (options) => (await import('./launch.ts')).launchLlamaServer(options),
   connect: async (connection) => (await import('./connect.ts')).connectLlamaServer(connection),
 });
+
+export const llamaServer: Adapter = {
+  ...adapter,
+  // llama.cpp 1.0 may be installed as the one program `llama`.
+  isInstalled: async () => (await adapter.isInstalled?.()) || (await import('../programs.ts')).isOnPath('llama'),
+};

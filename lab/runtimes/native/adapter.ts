@@ -8,6 +8,11 @@ const DRAFTER_KEYS = keysOf(DRAFT_SETTINGS).filter((key) => key !== 'spec');
 export const native: Adapter = {
   settings: ENGINE_SETTINGS,
   namesModelByRepository: true,
+  weights: 'gguf',
+  async isInstalled() {
+    const { findCompiler, findMake } = await import('./engine/toolchain.ts');
+    return process.platform !== 'win32' && (await Promise.all([findCompiler(), findMake()])).every(Boolean);
+  },
   checkSettings(settings) {
     if (settings.spec === 1) refuseSettings(settings, DRAFTER_KEYS, 'beside --spec 1', 'Leave one of them out.');
   },

@@ -22,7 +22,7 @@ export const openai = serverAdapter(anyServer, UNLOAD_SETTINGS);
 
 function adapterOf(dialect: Dialect): Adapter {
   const { launch } = dialect;
-  return serverAdapter({
+  const adapter = serverAdapter({
     ...anyServer,
     needsUrl: false,
     modelIsOptional: true,
@@ -32,6 +32,7 @@ function adapterOf(dialect: Dialect): Adapter {
       launch: async (options) => (await import('../launch/checkpoint.ts')).launchOnCheckpoint(launch, options),
     }),
   });
+  return launch ? { ...adapter, weights: 'checkpoint' } : adapter;
 }
 
 /** The same servers by name, which refuses any other that answers at the address. */

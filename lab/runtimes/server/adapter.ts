@@ -28,8 +28,13 @@ const REQUEST_SETTINGS: SettingGroup = {
 
 /** The adapter of a server, which takes the settings of every server and its `own`. */
 export function serverAdapter(server: ServerKind, ...own: SettingGroup[]): Adapter {
+  const { program } = server;
   return {
     server,
+    ...(program && {
+      isInstalled: async () => (await import('../programs.ts')).isOnPath(program),
+      weights: 'gguf',
+    }),
     settings: [ARTIFACT_SETTINGS, RUNNING_SERVER_SETTINGS, LAUNCH_SETTINGS, REQUEST_SETTINGS, ...own],
     checkSettings(settings) {
       if (settings.pid !== undefined) refuseSettings(settings, ['container'], 'beside --pid');
