@@ -15,8 +15,7 @@ const LAYERS = [
   ['runtimes', 'publish'],
   ['measure', 'quality', 'review'],
   ['experiment', 'report', 'reproduce'],
-  ['audit'],
-  ['bench'],
+  ['audit', 'bench'],
   ['library'],
   ['cli'],
 ];
@@ -59,7 +58,7 @@ test('the verifier reaches nothing that measures, analyses or publishes', () => 
   expect(reached.filter((file) => /allowlist|journal|private-run|seal\/seal/.test(file))).toEqual([]);
 });
 
-test.each(['run', 'experiment', 'verify', 'audit', 'compare', 'import'])(
+test.each(['bench', 'run', 'experiment', 'verify', 'audit', 'compare', 'import'])(
   'aiglab %s is built on the library',
   (name) => {
     expect(importsOf(`cli/commands/${name}.ts`)).toContain('library/index.ts');

@@ -57,7 +57,7 @@ export async function measureSuite(
   /** By the count of finished requests: the expected milliseconds up to there. */
   const elapsed = [0];
 
-  function onReady(obstacles: Obstacle[], finished: ReadonlySet<number>): void {
+  function onReady(obstacles: Obstacle[], _: Cell[], finished: ReadonlySet<number>): void {
     const blocked = new Set(obstacles.map(({ cell }) => cell));
     const seconds = new Map<string, number>();
     for (const { cell: id } of plan.slots.filter(({ number }) => !finished.has(number))) {

@@ -5,7 +5,7 @@ import { describeViolation, violationsOf } from '../files/schema.ts';
 import type { BuiltInRuntime, Settings } from '../record/generated/settings.ts';
 import validateSettings from '../record/generated/settings.validate.js';
 import { RUNTIMES } from '../runtimes/registry.ts';
-import { SUITE } from './suite.ts';
+import { SUITE } from '../workloads/suite.ts';
 
 /** The settings that every configuration shares. Any other would make it another test than the suite. */
 export type SharedSettings = Pick<
@@ -23,7 +23,7 @@ export interface BenchSettings extends SharedSettings {
   runtimes?: readonly string[];
   /** Tokens of context before the suite's prompt; 0 and 4096 by default. */
   depths?: readonly number[];
-  /** The model against which quality is measured. */
+  /** The model against which quality is measured, or a type such as F16 for each model's own file of that type. */
   reference?: string;
 }
 
@@ -72,6 +72,7 @@ export function checkedSettings(settings: BenchSettings): CheckedSettings {
   const given = Object.entries({ threads, repetitions, cooldown, timeout, power_meter, url, labels });
   const shared = Object.fromEntries(given.filter(([, value]) => value !== undefined));
   requireValid(shared);
+  if (settings.reference !== undefined) requireValid({ model: settings.reference });
   for (const model of models) requireValid({ model });
   for (const quant of quants) requireValid({ quant });
   for (const depth of depths) requireValid({ depth });

@@ -4,12 +4,14 @@ import { type Obstacle, obstacleOf } from '../experiment/plan/obstacles.ts';
 import type { ExperimentPlan } from '../experiment/plan/plan.ts';
 import { type Cell, launchOf } from '../measure/plan/plan.ts';
 import { modelAtHand } from '../models/at-hand.ts';
+import { SUITE } from '../workloads/suite.ts';
 import { admit } from './admit.ts';
-import { SUITE } from './suite.ts';
 
 /** What a bench is about to do. */
 export interface BenchOutline {
   suite: { id: string; version: string };
+  /** Those that were asked for. */
+  depths: number[];
   configurations: {
     model: string;
     /** Null where only the model's file can tell. */
@@ -55,6 +57,7 @@ export function outlineOf(
   });
   return {
     suite: { id: SUITE.id, version: SUITE.version },
+    depths: [...new Set(cells.map(({ config }) => config.depth ?? 0))],
     configurations,
     cannot_run: obstacles,
     estimated_s: totalOf(configurations.map(({ estimated_s }) => estimated_s)),

@@ -16,8 +16,8 @@ import { depthText } from '../report/numbers.ts';
 import { installedRuntimes } from '../runtimes/installed.ts';
 import { adapterOf } from '../runtimes/registry.ts';
 import { loadWorkload } from '../workloads/load.ts';
+import { SUITE } from '../workloads/suite.ts';
 import type { CheckedSettings } from './options.ts';
-import { SUITE } from './suite.ts';
 
 /** The name of a bench's folders, and the id of its experiment. */
 const BENCH_ID = 'bench';

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
+import { defineBench } from './definitions/bench.ts';
 import { defineExperiment } from './definitions/experiment.ts';
 import { defineEngine, defineHost, defineModel } from './definitions/machine.ts';
 import { defineRun, defineWorkloads } from './definitions/measure.ts';
@@ -19,6 +20,7 @@ export function createProgram(): Command {
     .addHelpText('after', '\nExample:\n  aiglab run quick --runtime ollama --model qwen2.5:7b-instruct')
     .configureOutput({ outputError: () => {} });
   for (const define of [
+    defineBench,
     defineRun,
     defineExperiment,
     defineQuality,

@@ -27,7 +27,7 @@ const CELL_ERRORS = new Set(['prompt_too_long', 'unsupported_model', 'unsupporte
 
 export interface PlanOptions extends MeasureOptions {
   /** Called once every runtime has been tried, and before anything is measured. */
-  onReady?(obstacles: Obstacle[], finished: ReadonlySet<number>): void;
+  onReady?(obstacles: Obstacle[], cells: Cell[], finished: ReadonlySet<number>): void;
   /** Any error of one cell leaves the others to run. */
   isTolerant?: boolean;
 }
@@ -80,7 +80,7 @@ async function preflight(
   }
   await switcher.clear();
   if (ready === 0 && faults[0]) throw faults[0];
-  onReady?.(obstacles, history.finished);
+  onReady?.(obstacles, cells, history.finished);
   return processes;
 }
 

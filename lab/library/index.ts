@@ -1,6 +1,8 @@
 // All that is exported here is promised for good. Each function loads its code when it is called.
 
 import type { Audit, AuditOptions } from '../audit/audit.ts';
+import type { BenchResult } from '../bench/bench.ts';
+import type { BenchSettings } from '../bench/options.ts';
 import type { RunOptions } from '../measure/options.ts';
 import type { ModelChoice } from '../quality/models.ts';
 import type { QualityOptions, QualityResult } from '../quality/quality.ts';
@@ -9,6 +11,7 @@ import type { ComparisonTable } from '../report/compare/compare.ts';
 import type { VerifyOptions, VerifyReport } from '../review/review.ts';
 import { auditor, requirePaths, settled } from './edge.ts';
 import type {
+  BenchOptions,
   CompareOptions,
   ExperimentOptions,
   ExperimentResult,
@@ -19,12 +22,14 @@ import type {
 
 export { type ErrorCode, LabError } from '../base/errors.ts';
 export type { Progress } from '../base/progress.ts';
+export type { BenchOutline } from '../bench/outline.ts';
 export type { Preview } from '../measure/preview.ts';
 export type { Detail } from '../record/generated/detail.ts';
 export type { Experiment } from '../record/generated/experiment.ts';
 export type { Extract } from '../record/generated/extract.ts';
 export type { Import } from '../record/generated/import.ts';
 export type { Quality } from '../record/generated/quality.ts';
+export type { Choice, Configuration } from '../report/configurations/configurations.ts';
 export type {
   PluginEvent,
   PluginOptions,
@@ -36,6 +41,9 @@ export type { CheckerPlugin } from '../workloads/checkers/plugin.ts';
 export type {
   Audit,
   AuditOptions,
+  BenchOptions,
+  BenchResult,
+  BenchSettings,
   CompareOptions,
   ComparisonTable,
   ExperimentOptions,
@@ -76,6 +84,14 @@ export function quality(models: readonly ModelChoice[], options: QualityOptions)
   return settled(options ?? {}, async () =>
     (await import('../quality/quality.ts')).measureQuality(models, { ...options }),
   );
+}
+
+/**
+ * Runs the standard suite on every combination of models, quantisations, runtimes and depths, as `aiglab bench` does.
+ * Once measuring has begun, an aborted signal does not reject: what finished is published and compared.
+ */
+export function bench(settings: BenchSettings, options: BenchOptions = {}): Promise<BenchResult> {
+  return settled(options, async () => (await import('./bench.ts')).bench({ ...settings }, options));
 }
 
 /** Verifies results, and folders and archives of them, offline. What fails or cannot be read does not reject: see `ok`. */

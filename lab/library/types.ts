@@ -1,5 +1,6 @@
 import type { RunStatus } from '../analysis/status.ts';
 import type { Observed } from '../base/progress.ts';
+import type { BenchOutline } from '../bench/outline.ts';
 import type { GateAnswer } from '../experiment/gate.ts';
 import type { Obstacle } from '../experiment/plan/obstacles.ts';
 import type { PublishedExperiment } from '../experiment/result.ts';
@@ -28,8 +29,8 @@ export interface RunResult {
 export interface ExperimentOptions extends RunOptions {
   /** Run only this share of the cells. `index` counts from 1. */
   shard?: Shard;
-  /** Called before measuring, with the cells that cannot run. */
-  onObstacles?: (obstacles: Obstacle[]) => void;
+  /** Called before measuring, with the cells that cannot run, and the places of all the cells. */
+  onObstacles?: (obstacles: Obstacle[], places: Obstacle['place'][]) => void;
 }
 
 export interface ExperimentResult extends PublishedExperiment {
@@ -39,6 +40,11 @@ export interface ExperimentResult extends PublishedExperiment {
   gate: GateAnswer;
   /** Why it would not pass. What was not run, or not shown, is no pass. */
   objections: string[];
+}
+
+export interface BenchOptions extends Observed, Pick<RunOptions, 'out' | 'resume'> {
+  /** Called before measuring, with the estimate and the combinations that cannot run. */
+  onOutline?: (outline: BenchOutline) => void;
 }
 
 export type CompareOptions = Omit<InnerCompareOptions, 'samples' | 'auditor'>;

@@ -1,13 +1,17 @@
 import { PROCESS_SCOPE } from '../analysis/memory.ts';
 import { builtInMetric, MOST_DECLARED_SHOWN } from '../analysis/metrics.ts';
+import { percent } from '../base/phrases.ts';
 import { LOAD_METRICS } from '../interop/importers/load/terms.ts';
+import type { RatioAxis } from './compare/along.ts';
 import { shortDigests } from './compare/differences.ts';
 import { fieldTitle, fieldValue } from './compare/fields.ts';
 import { COMPARED_METRICS, metricIn, metricName } from './compare/figures.ts';
 import type { ComparedRow } from './compare/ratios.ts';
-import { AXES, CONDITION_NAMES, type Figure, groupByWork, workOf } from './compare/row.ts';
+import { AXES, CONDITION_NAMES, type Figure, groupByWork, type Row, workOf } from './compare/row.ts';
 import { shownAxes } from './labels.ts';
-import { bareValue } from './numbers.ts';
+import { bareValue, formatBytes, timesText } from './numbers.ts';
+import { formatDivergence } from './quality.ts';
+import { remarksOn } from './remarks.ts';
 import type { Rows } from './tables.ts';
 
 /** A column of the comparison, as the terminal, Markdown and the report all show it. */
@@ -19,21 +23,11 @@ export interface Column {
   value?(row: ComparedRow): number | null | undefined;
 }
 
-const UNKNOWN = '–';
-
-export function timesText(ratio: number): string {
-  return `${ratio.toFixed(ratio < 10 ? 2 : 1)}×`;
-}
-
-/** Past two differences their names say enough, and lesser caveats no longer matter. */
-export function remarksOn({ differs, caveats, cautions }: ComparedRow): string {
-  const names =
-    differs.length > 2 ? differs.map((text) => text.replace(/^(output limit|\w+) .* vs .*/s, '$1')) : differs;
-  return [...(differs.length > 0 ? [`not comparable: ${names.join(', ')}`] : caveats), ...cautions].join('; ');
-}
+export const UNKNOWN = '–';
+const LONGEST_BASELINE_NAME = 16;
 
 /** A rate that the runtime did not time is marked, and a figure that is not of the runtime's process has its scope. */
-export function figureText({ figures }: ComparedRow, id: string): string {
+export function figureText({ figures }: Row, id: string): string {
   const figure = figures[id];
   const scope = figure?.scope && figure.scope !== PROCESS_SCOPE ? ` ${figure.scope}` : '';
   return figure
@@ -71,10 +65,47 @@ const OF_LEADING_METRIC: Column[] = [
       String(leadOf(row)?.n ?? (leadOf(row)?.statistic === 'mean' ? 'mean' : leadOf(row) ? 'stated' : UNKNOWN)),
     value: (row) => leadOf(row)?.n,
   },
+];
+
+function ratioColumn(
+  heading: string,
+  read: (row: ComparedRow) => Pick<ComparedRow, 'baseline' | 'ratio'> | undefined,
+): Column {
+  const isBaseline = (row: ComparedRow): boolean => read(row)?.baseline === row.id;
+  const value = (row: ComparedRow): number | null => (isBaseline(row) ? 1 : (read(row)?.ratio ?? null));
+  const text = (row: ComparedRow): string => {
+    const ratio = value(row);
+    return isBaseline(row) ? 'baseline' : ratio === null ? UNKNOWN : timesText(ratio);
+  };
+  return { heading, text, value };
+}
+
+/** One for each axis along which there are ratios, named for its baseline where that is short. */
+export function ratioColumns(axes: readonly RatioAxis[]): Column[] {
+  if (axes.length === 0) return [ratioColumn('ratio', (row) => row)];
+  return axes.map(({ name, baseline }) => {
+    const value = name === 'variant' || AXES.some((axis) => axis === name) ? baseline : `${name}=${baseline}`;
+    return ratioColumn(value.length > LONGEST_BASELINE_NAME ? `by ${name}` : `vs ${value}`, ({ along }) => along[name]);
+  });
+}
+
+export const SIZE_COLUMN: Column = {
+  heading: 'size',
+  text: ({ size_bytes }) => (size_bytes === null ? UNKNOWN : formatBytes(size_bytes)),
+  value: ({ size_bytes }) => size_bytes,
+};
+
+export const QUALITY_COLUMNS: Column[] = [
   {
-    heading: 'ratio',
-    text: ({ id, baseline, ratio }) => (baseline === id ? 'baseline' : ratio === null ? UNKNOWN : timesText(ratio)),
-    value: ({ id, baseline, ratio }) => (baseline === id ? 1 : ratio),
+    heading: 'KL',
+    text: ({ quality }) =>
+      !quality ? UNKNOWN : quality.is_reference ? 'reference' : formatDivergence(quality.kl.mean),
+    value: ({ quality }) => quality?.kl.mean,
+  },
+  {
+    heading: 'same top',
+    text: ({ quality }) => (quality && !quality.is_reference ? percent(quality.same_top) : UNKNOWN),
+    value: ({ quality }) => quality?.same_top,
   },
 ];
 
@@ -84,7 +115,7 @@ function metricsOf(rows: readonly ComparedRow[]): string[] {
 }
 
 /** The columns that say something about these rows. */
-export function columnsFor(rows: readonly ComparedRow[]): Column[] {
+export function columnsFor(rows: readonly ComparedRow[], axes: readonly RatioAxis[] = []): Column[] {
   const leading = [...new Set(rows.flatMap(({ metric }) => metric ?? []))];
   const hasLanes = rows.some(
     ({ conditions, figures }) => conditions.concurrency !== '1' && figures.aggregate_output_tokens_per_s,
@@ -117,11 +148,14 @@ export function columnsFor(rows: readonly ComparedRow[]): Column[] {
       heading: fieldTitle(name),
       text: ({ shown }: ComparedRow) => shortDigests(shown?.[name] ?? 'unknown'),
     })),
+    ...(new Set(rows.map(({ size_bytes }) => size_bytes)).size > 1 ? [SIZE_COLUMN] : []),
     ...leading.map(columnOf),
     ...OF_LEADING_METRIC,
+    ...ratioColumns(axes),
     ...metricsOf(rows)
       .filter((id) => !redundant.includes(id))
       .map(columnOf),
+    ...QUALITY_COLUMNS,
     {
       heading: 'tasks right',
       text: ({ tasks }) => (tasks ? `${Number(tasks.right.toFixed(1))} of ${tasks.tasks}` : UNKNOWN),
@@ -138,7 +172,7 @@ export function headingOf({ heading, unit }: Column): string {
 }
 
 /** Every field at full precision, with a column for each built-in metric that is always compared, known or not. */
-export function dataRows(rows: readonly ComparedRow[]): Rows {
+export function dataRows(rows: readonly ComparedRow[], axes: readonly RatioAxis[] = []): Rows {
   const metrics = metricsOf(rows);
   const names = [
     'id',
@@ -168,6 +202,10 @@ export function dataRows(rows: readonly ComparedRow[]): Rows {
       ...parts,
       'remarks',
       'power_scope',
+      'size_bytes',
+      'kl_mean',
+      'same_top',
+      ...axes.map(({ name }) => `ratio_${name}`),
       ...added,
     ],
     ...rows.map((row) => [
@@ -180,6 +218,10 @@ export function dataRows(rows: readonly ComparedRow[]): Rows {
       ...parts.map((part) => leadOf(row)?.[part] ?? null),
       remarksOn(row),
       row.figures.mean_power_w?.scope ?? null,
+      row.size_bytes,
+      row.quality?.kl.mean ?? null,
+      row.quality?.same_top ?? null,
+      ...axes.map(({ name }) => row.along[name]?.ratio ?? null),
       ...added.map((name) => row.shown?.[name] ?? null),
     ]),
   ];

@@ -6,13 +6,35 @@ export interface Finding {
   support: string;
 }
 
+/** A finding that the repetitions support comes before one that says only that nothing stands out. */
+export interface Weighed extends Finding {
+  metric: string;
+  isClear: boolean;
+}
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/** From the least to the greatest, or one figure where they read the same. */
+export function spanText(values: readonly number[], shown: (value: number) => string): string {
+  const sorted = values.toSorted((a, b) => a - b);
+  return [...new Set([...sorted.slice(0, 1), ...sorted.slice(-1)].map(shown))].join(' to ');
+}
+
 export function unverified(isImported: boolean): string {
   return isImported ? ' Imported, unverified.' : '';
 }
 
-export function doubtsOn(rows: readonly Row[]): string {
+const MOST_CAUTIONS = 3;
+
+/** What the table's remarks say of memory has no bearing on a claim about another `metric`. */
+export function doubtsOn(rows: readonly Row[], metric: string): string {
   const isLow = rows.some(({ confidence }) => confidence?.startsWith('low'));
-  const cautions = [...new Set(rows.flatMap((row) => (row.imported ? [] : row.cautions)))];
+  const all = [...new Set(rows.flatMap((row) => (row.imported ? [] : row.cautions)))];
+  const bearing = all.filter((caution) => !caution.startsWith('peak ') || metric.startsWith('peak_'));
+  const cautions =
+    bearing.length > MOST_CAUTIONS ? [...bearing.slice(0, MOST_CAUTIONS), 'and more in the remarks'] : bearing;
   return [
     isLow ? ' Confidence is low.' : '',
     cautions.length > 0 ? ` Note: ${cautions.join('; ')}.` : '',

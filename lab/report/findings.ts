@@ -1,20 +1,22 @@
 import { cellLabel } from '../analysis/experiment.ts';
-import { METRICS } from '../analysis/metrics.ts';
+import { groupBy } from '../base/group.ts';
 import { count, signedPercent } from '../base/phrases.ts';
 import type { Comparison } from '../record/generated/experiment.ts';
 import type { ComparisonTable } from './compare/compare.ts';
-import { metricName, RATES } from './compare/figures.ts';
+import { dimensionsOf } from './compare/dimensions.ts';
+import { metricName } from './compare/figures.ts';
 import type { ComparedRow } from './compare/ratios.ts';
-import { groupByWork, type Judgement, joined } from './compare/row.ts';
-import { doubtsOn, type Finding, unverified } from './finding.ts';
+import { groupByWork, type Judgement, joined, testKey } from './compare/row.ts';
+import { capitalised, doubtsOn, type Finding, unverified, type Weighed } from './finding.ts';
 import { stepFindings } from './history/steps.ts';
 import { timelinesOf } from './history/timelines.ts';
-import { completedRows, labelsOf } from './labels.ts';
+import { completedRows, fullLabelsOf, labelsOf } from './labels.ts';
 import { formatShare, withUnit } from './numbers.ts';
 import { rankingFindings } from './ranking.ts';
-import { depthSeries } from './series.ts';
+import { axisFindings, depthFindings } from './trends.ts';
 
-const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+/** Further ones come after the effect of depth. */
+const MOST_ANSWERS = 3;
 
 function verdictFinding({ design, imported }: Judgement, comparison: Comparison): Finding {
   const { verdict, ratio, interval, pairs, drift } = comparison;
@@ -48,27 +50,6 @@ function verdictFinding({ design, imported }: Judgement, comparison: Comparison)
   };
 }
 
-function depthFindings(rows: ComparedRow[], labels: Map<number, string>): Finding[] {
-  return RATES.flatMap((metric) =>
-    depthSeries(
-      rows.filter(({ figures }) => figures[metric]?.supported),
-      metric,
-      labels,
-    )
-      .slice(0, 1)
-      .flatMap(({ label, points }) => {
-        const [near, far] = [points[0], points.at(-1)];
-        const [from, to] = [near?.row.figures[metric]?.value, far?.row.figures[metric]?.value];
-        if (!near || !far || !from || !to) return [];
-        const [start, end] = [near, far].map(({ tokens }) => Math.round(tokens).toLocaleString('en-US'));
-        return {
-          claim: `${METRICS[metric].label} changes by ${signedPercent(to / from - 1, 0)} from ${start} to ${end} tokens of context`,
-          support: `From ${withUnit(from, 'tokens/s')} to ${withUnit(to, 'tokens/s')}, for ${label}.${doubtsOn([near.row, far.row])}`,
-        };
-      }),
-  );
-}
-
 function plainFinding(rows: ComparedRow[]): Finding {
   const [row] = rows;
   const figure = row?.metric && row.figures[row.metric];
@@ -98,26 +79,49 @@ function plainFinding(rows: ComparedRow[]): Finding {
         : `The median of ${figure.n} repetitions`;
   return {
     claim: `${capitalised(metricName(row.metric))}: ${withUnit(figure.value, figure.unit)}`,
-    support: `${basis}.${row.imported ? '' : ` Confidence is ${row.confidence}.`}${doubtsOn([{ ...row, confidence: null }])}`,
+    support: `${basis}.${row.imported ? '' : ` Confidence is ${row.confidence}.`}${doubtsOn([{ ...row, confidence: null }], row.metric)}`,
   };
 }
 
-/** What the comparison shows, firmest first: verdicts, steps in time, rankings of like with like, then trends. */
-export function findingsOf({ rows: all, judgements, by }: ComparisonTable): [Finding, ...Finding[]] {
+/** The leading metric answers first, with what is clear about it. Of what is not clear, one sentence for each metric is enough. */
+function inOrder(findings: Weighed[]): Weighed[] {
+  const byMetric = groupBy(findings, ({ metric }) => metric).map((own) => [
+    ...own.filter(({ isClear }) => isClear),
+    ...own.filter(({ isClear }) => !isClear).slice(0, 1),
+  ]);
+  return [...byMetric.flatMap((own) => own.slice(0, 1)), ...byMetric.flatMap((own) => own.slice(1))];
+}
+
+/** What the comparison shows, firmest first: verdicts, steps in time, what was varied, and then the effect of depth. */
+export function findingsOf({ rows: all, judgements, by, vary, axes }: ComparisonTable): [Finding, ...Finding[]] {
   const rows = completedRows(all);
-  const labels = labelsOf(rows);
   const timelines = timelinesOf(rows, by);
   const steps = stepFindings(timelines);
   // Where all results are one thing at different times, its steps say more than which day was fastest.
   const isHistory =
     steps.length > 0 && new Set(timelines.map(({ series }) => series)).size === groupByWork(rows).length;
-  const rankings = isHistory ? [] : rankingFindings(rows, labels);
-  const [first = plainFinding(rows), ...rest] = [
+  const dimensions = dimensionsOf(rows);
+  // With several axes, one that the user named is the question.
+  const asked = axes.length === 0 ? dimensions.filter(({ name }) => name === vary) : [];
+  const varied =
+    asked.length > 0 ? [vary ?? ''] : [...new Set([...dimensions.map(({ name }) => name), ...(vary ? [vary] : [])])];
+  const rankings = rankingFindings(rows, { labels: fullLabelsOf(rows), varied });
+  const answers = isHistory
+    ? []
+    : inOrder([...axisFindings(rows, asked), ...rankings, ...(asked.length > 0 ? [] : axisFindings(rows, dimensions))]);
+  const firm = [
     ...judgements.flatMap((judgement) => judgement.comparisons.map((own) => verdictFinding(judgement, own))),
     ...steps.slice(0, 2),
-    ...rankings.slice(0, 2),
-    ...depthFindings(rows, labels),
-    ...rankings.slice(2),
+    ...answers.slice(0, MOST_ANSWERS),
   ];
+  const trends = depthFindings(rows, labelsOf(rows));
+  const isOnlyDepthVaried = new Set(rows.map(testKey)).size === rows.length;
+  const found =
+    firm.length === 0 && isOnlyDepthVaried
+      ? trends
+      : [...(firm.length > 0 ? firm : [plainFinding(rows)]), ...trends.filter(({ isClear }) => isClear)];
+  const [first = plainFinding(rows), ...rest] = [...found, ...answers.slice(MOST_ANSWERS)].map(
+    ({ claim, support }) => ({ claim, support }),
+  );
   return [first, ...rest];
 }

@@ -2,7 +2,19 @@ import { groupBy } from '../base/group.ts';
 import { shortDigests } from './compare/differences.ts';
 import { fieldTitle, fieldValue } from './compare/fields.ts';
 import type { ComparedRow } from './compare/ratios.ts';
-import { AXES, type Axis, groupByWork, type Judgement, joined, type Row, workOf } from './compare/row.ts';
+import {
+  AXES,
+  type Axis,
+  groupByWork,
+  isOfSuite,
+  type Judgement,
+  joined,
+  type Row,
+  testKey,
+  workOf,
+} from './compare/row.ts';
+import { depthText } from './numbers.ts';
+import { type Place, subsetPhrase } from './subset.ts';
 
 export function completedRows<T extends Row>(rows: readonly T[]): T[] {
   return rows.filter(({ status }) => status === 'completed');
@@ -29,13 +41,21 @@ export function sharedPhrase(rows: readonly Row[]): string | null {
       joined([shared('model'), shared('quantization')]),
       shared('runtime'),
       shared('hardware'),
-      workload && `workload ${workload}`,
+      workload &&
+        (first && isOfSuite(first)
+          ? `suite ${first.conditions.workload?.split(' ', 2).join(' ')}`
+          : `workload ${workload}`),
     ],
     ' · ',
   );
 }
 
 type Part = (row: Row) => string | null;
+
+const RUNTIME: Part = ({ runtime }) => runtime;
+const ALWAYS_NAMED: Part[] = [({ model }) => model, ({ quantization }) => quantization, RUNTIME];
+
+const BUILD: Part = ({ runtime, runtime_version }) => joined([runtime, runtime_version]);
 
 const IDENTITY: Part[] = [
   ({ variant }) => variant,
@@ -45,10 +65,8 @@ const IDENTITY: Part[] = [
       ' · ',
     ),
   ({ hardware }) => hardware,
-  ({ model }) => model,
-  ({ quantization }) => quantization,
-  ({ runtime }) => runtime,
-  ({ runtime_version }) => runtime_version,
+  ...ALWAYS_NAMED,
+  BUILD,
 ];
 
 /** Those of the parts that tell more rows apart than the ones before them, among rows with the same `context`. */
@@ -72,7 +90,12 @@ function traitsOf(rows: readonly Row[]): Part[] {
 
 /** The shortest names that tell results apart, by row id. A result has the same name in all its cases. */
 export function labelsOf(rows: readonly ComparedRow[]): Map<number, string> {
-  const identity = tellingParts(rows, IDENTITY, () => null);
+  const telling = tellingParts(rows, IDENTITY, () => null);
+  // One part may tell all rows apart while another differs too. Only a name that the user gave stands for them all.
+  const isNamed = telling.some((part) => IDENTITY.indexOf(part) < 2);
+  const identity = IDENTITY.filter(
+    (part) => telling.includes(part) || (!isNamed && ALWAYS_NAMED.includes(part) && varies(rows, part)),
+  ).filter((part) => part !== RUNTIME || !telling.includes(BUILD));
   const nameOf = (row: Row): string =>
     joined(
       identity.map((part) => part(row)),
@@ -83,7 +106,7 @@ export function labelsOf(rows: readonly ComparedRow[]): Map<number, string> {
     'result';
   const labels = new Map<number, string>();
   for (const alike of groupBy(rows, nameOf)) {
-    const traits = tellingParts(alike, traitsOf(alike), workOf).slice(0, 2);
+    const traits = tellingParts(alike, traitsOf(alike), workOf);
     const fuller = (row: Row): string => [nameOf(row), ...traits.map((part) => part(row))].join(' · ');
     for (const same of groupBy(alike, fuller)) {
       const works = groupByWork(same);
@@ -91,7 +114,7 @@ export function labelsOf(rows: readonly ComparedRow[]): Map<number, string> {
       const runs = new Map<string, number>();
       for (const own of works.flatMap((work) => groupBy(work, ({ source }) => source))) {
         for (const [at, row] of own.entries()) {
-          const key = `${row.source} ${at}`;
+          const key = `${row.cell?.session ?? row.source} ${at}`;
           runs.set(key, runs.get(key) ?? runs.size + 1);
           labels.set(row.id, isRepeated ? `${fuller(row)} · run ${runs.get(key)}` : fuller(row));
         }
@@ -101,17 +124,63 @@ export function labelsOf(rows: readonly ComparedRow[]): Map<number, string> {
   return labels;
 }
 
+/** As `labelsOf`, for rows that are set side by side across the points of a matrix, and across experiments. */
+export function fullLabelsOf(rows: readonly ComparedRow[]): Map<number, string> {
+  const short = labelsOf(rows);
+  const hasOneName = new Set(short.values()).size === 1;
+  const hasPoints = varies(rows, ({ point }) => point);
+  const withPoint = ({ id, point }: ComparedRow): string =>
+    joined([!(hasOneName && hasPoints && point) && short.get(id), hasPoints && point], ' · ') ?? '';
+  const clashing = groupBy(rows, (row) => `${testKey(row)}\n${withPoint(row)}`).some((own) =>
+    varies(own, ({ experiment }) => experiment),
+  );
+  return new Map(rows.map((row) => [row.id, joined([withPoint(row), clashing && row.experiment], ' · ') ?? '']));
+}
+
+/** A row's test in words, or null where all the rows have the same one. */
+export function testNamer(rows: readonly Row[]): (row: Row) => string | null {
+  const [hasCases, hasDepths] = [varies(rows, (row) => row.case), varies(rows, ({ depth }) => depth ?? 0)];
+  return (row) =>
+    joined(
+      [
+        hasCases && row.case,
+        hasDepths && (row.depth || !hasCases || !row.case) && `depth ${depthText(row.depth ?? 0)}`,
+      ],
+      ', ',
+    );
+}
+
 export function judgementTitle({ id, imported }: Judgement): string {
   return imported ? 'Verdicts of an A/B that is imported, unverified' : `Verdicts of ${id}`;
 }
 
-/** Work that has no result, and why. It is never counted as passed. */
+const placeOf = ({ variant, model, quantization, runtime, cell, depth }: Row): Place => ({
+  variant,
+  model,
+  quant: quantization,
+  runtime,
+  ...cell?.axes,
+  depth: depth ?? 0,
+});
+
+/** Work that has no result, and why. It is never counted as passed. Cells with one cause stand together. */
 export function notPassed(rows: readonly Row[]): string[] {
-  return rows
-    .filter(({ status }) => status !== 'completed')
-    .map((row) => {
-      const subject =
-        joined([row.variant, workOf(row)], ', ') ?? row.runtime ?? (row.status === 'unread' ? row.source : 'Work');
-      return `${subject}: ${row.status.replaceAll('_', ' ')}${row.imported ? ' (imported, unverified)' : ''}. ${row.cautions.join(' ')}`;
-    });
+  const missing = rows.filter(({ status }) => status !== 'completed');
+  const hasSeveralSessions = varies(rows, ({ cell }) => cell?.session);
+  const causeOf = (row: Row, at: number): string => JSON.stringify([row.cell?.session ?? at, row.status, row.cautions]);
+  const causes = new Map(missing.map((row, at) => [row, causeOf(row, at)]));
+  return groupBy(missing, (row) => causes.get(row) ?? '').map((own) => {
+    const [row] = own;
+    const status = row.status.replaceAll('_', ' ');
+    if (row.cell) {
+      // A cell has a row for each of its cases.
+      const cellsOf = (some: readonly Row[]): Place[] =>
+        groupBy(some, ({ cell }) => String(cell?.position)).map(([first]) => placeOf(first));
+      const cells = subsetPhrase(cellsOf(own), cellsOf(rows.filter(({ cell }) => cell?.session === row.cell?.session)));
+      return `${joined([hasSeveralSessions && row.experiment, cells], ', ')}: ${status}, as ${row.cautions.join(' ')}.`;
+    }
+    const subject =
+      joined([row.variant, workOf(row)], ', ') ?? row.runtime ?? (row.status === 'unread' ? row.source : 'Work');
+    return `${subject}: ${status}${row.imported ? ' (imported, unverified)' : ''}. ${row.cautions.join(' ')}`;
+  });
 }

@@ -11,6 +11,10 @@ export function formatNumber(value: number): string {
   return Math.abs(value) >= 99.95 ? Math.round(value).toLocaleString('en-US') : value.toPrecision(3);
 }
 
+export function timesText(ratio: number): string {
+  return `${ratio.toFixed(ratio < 10 ? 2 : 1)}×`;
+}
+
 /** A depth as people write it: 4k is 4096 tokens. */
 export function depthText(tokens: number): string {
   return tokens > 0 && tokens % 1024 === 0 ? `${tokens / 1024}k` : String(tokens);

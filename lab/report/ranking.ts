@@ -1,10 +1,12 @@
 import { groupBy } from '../base/group.ts';
-import { timesText } from './columns.ts';
+import { contrastOf } from './compare/contrast.ts';
 import { metricIn, metricName, RATES, SPEEDS } from './compare/figures.ts';
 import type { ComparedRow } from './compare/ratios.ts';
-import { BUSY_HOST, type Figure, workOf } from './compare/row.ts';
-import { doubtsOn, type Finding } from './finding.ts';
-import { withUnit } from './numbers.ts';
+import { AXES, type Figure, type Row, testKey } from './compare/row.ts';
+import { doubtAbout, isClearlyBetter } from './evidence.ts';
+import { doubtsOn, spanText, type Weighed } from './finding.ts';
+import { testNamer } from './labels.ts';
+import { timesText, withUnit } from './numbers.ts';
 
 interface Place {
   row: ComparedRow;
@@ -12,98 +14,142 @@ interface Place {
   label: string;
 }
 
-/** The best of a baseline and the rows that have a ratio to it. No other row is ranked. */
+/** Of the rows that had one test, the best one that has a ratio to any other, and those others. */
 interface Ranking {
   metric: string;
+  /** The test in words, where the table has several. */
+  test: string | null;
   first: Place;
+  /** The next best, or else the first that the leader is not shown to be ahead of. */
   second: Place;
   third: Place | undefined;
-  /** What else may explain the lead. */
-  doubt: string | null;
+  /** A row with a better figure, which measured something else. With one, the leader is not the highest. */
+  above: Place | undefined;
+  isClear: boolean;
+  caveats: string[];
+}
+
+export interface RankingOptions {
+  labels: Map<number, string>;
+  /** What the rows are meant to differ in. */
+  varied: readonly string[];
 }
 
 const LEAST_CASES_TO_SUM_UP = 3;
-/** Under three repetitions there is no spread to go by, and separate runs often differ by this much. */
-const UNSPREAD_MARGIN = 0.05;
+/** Past this many rows that compare with no other, a test has no ranking. */
+const MOST_LEADERS = 16;
 
-function rangeOf({ value, n, min, max, stdev }: Figure): [low: number, high: number] {
-  const reach = n === null && stdev !== null ? 2 * stdev : (n ?? 0) < 3 ? UNSPREAD_MARGIN * value : 0;
-  return [Math.min(min ?? value, value - reach), Math.max(max ?? value, value + reach)];
-}
+/** The same for runs that repeat one another. */
+const setUpOf = (row: Row): string =>
+  JSON.stringify([AXES.map((axis) => row[axis]), row.runtime_version, row.variant, row.point, row.settings, row.shown]);
 
-function areClose(a: Figure, b: Figure): boolean {
-  const [[lowA, highA], [lowB, highB]] = [rangeOf(a), rangeOf(b)];
-  return lowA <= highB && lowB <= highA;
-}
-
-function rankingOf(peers: ComparedRow[], metric: string, labels: Map<number, string>): Ranking[] {
-  const sign = metricIn(peers, metric).direction === 'lower' ? 1 : -1;
-  const [first, second, third] = peers
+function rankingOf(
+  rows: ComparedRow[],
+  metric: string,
+  test: string | null,
+  { labels, varied }: RankingOptions,
+): Ranking[] {
+  const sign = metricIn(rows, metric).direction === 'lower' ? 1 : -1;
+  const places = rows
     .flatMap((row) => {
       const figure = row.figures[metric];
-      return figure?.supported ? { row, figure, label: labels.get(row.id) ?? '' } : [];
+      return figure ? { row, figure, label: labels.get(row.id) ?? '' } : [];
     })
     .sort((a, b) => sign * (a.figure.value - b.figure.value));
-  if (!first || !second) return [];
-  const isBusy = [first, second].some(({ row }) => row.cautions.includes(BUSY_HOST));
-  const doubt = isBusy ? 'the work of a busy host' : areClose(first.figure, second.figure) ? 'noise' : null;
-  return [{ metric, first, second, third, doubt }];
-}
-
-const subjectOf = ({ metric, first }: Ranking): string =>
-  `${metricName(metric)}${first.figure.unit === 'tokens/s' ? ' rate' : ''}`;
-const bestOf = (ranking: Ranking): string =>
-  `${ranking.first.figure.direction === 'lower' ? 'Lowest' : 'Highest'} ${subjectOf(ranking)}`;
-const leadOf = ({ first, second }: Ranking): number => first.figure.value / second.figure.value;
-
-function findingOf(ranking: Ranking): Finding {
-  const { first, second, third, doubt } = ranking;
-  const at = ({ figure }: Place): string => withUnit(figure.value, figure.unit);
-  const work = workOf(first.row) ? ` (${workOf(first.row)})` : '';
-  const caveats = [...new Set([first, second].flatMap(({ row }) => row.caveats))];
-  const rest = [
-    third ? ` Next is ${third.label}, at ${at(third)}.` : '',
-    caveats.length > 0 ? ` Caveats: ${caveats.join('; ')}.` : '',
-    doubtsOn([first.row, second.row]),
-  ].join('');
-  if (doubt) {
-    const claim = `No clear lead in ${subjectOf(ranking)}${work} between ${first.label} and ${second.label}`;
-    return { claim, support: `${at(first)} against ${at(second)} may be ${doubt}.${rest}` };
+  for (const [at, first] of places.slice(0, MOST_LEADERS).entries()) {
+    const peers = places.slice(at + 1).filter(({ row }) => contrastOf(row, first.row, varied, metric).ratio !== null);
+    // A configuration that ran several times leads only if each of its runs does.
+    const setUp = setUpOf(first.row);
+    const others = peers.filter(({ row }) => setUpOf(row) !== setUp);
+    const rivals = others.length > 0 ? others : peers;
+    const slowest = (others.length > 0 && peers.findLast(({ row }) => setUpOf(row) === setUp)) || first;
+    const close = rivals.find((rival) => [first, slowest].some(({ row }) => !isClearlyBetter(row, rival.row, metric)));
+    const second = close ?? rivals[0];
+    if (!second) continue;
+    const { caveats } = contrastOf(second.row, first.row, varied, metric);
+    const third = close ? undefined : rivals[1];
+    return [{ metric, test, first, second, third, above: at > 0 ? places[0] : undefined, isClear: !close, caveats }];
   }
-  const claim = `${bestOf(ranking)}${work}: ${first.label}, at ${at(first)}`;
-  return { claim, support: `That is ${timesText(leadOf(ranking))} the ${at(second)} of ${second.label}.${rest}` };
+  return [];
 }
 
-/** With many cases, the first of them is no answer. Who leads in most of them is. */
-function summaryOf(rankings: Ranking[]): Finding[] {
-  const clear = rankings.filter(({ doubt }) => doubt === null);
+export function subjectOf(metric: string, { unit }: Pick<Figure, 'unit'>): string {
+  return `${metricName(metric)}${unit === 'tokens/s' ? ' rate' : ''}`;
+}
+
+const bestOf = ({ metric, first }: Ranking): string =>
+  `${first.figure.direction === 'lower' ? 'Lowest' : 'Highest'} ${subjectOf(metric, first.figure)}`;
+const leadOf = ({ first, second }: Ranking): number => first.figure.value / second.figure.value;
+const valueAt = ({ figure }: Place): string => withUnit(figure.value, figure.unit);
+
+function findingOf(ranking: Ranking): Weighed {
+  const { metric, first, second, third, above, isClear, caveats } = ranking;
+  const test = ranking.test ? ` (${ranking.test})` : '';
+  const subject = subjectOf(metric, first.figure) + test;
+  const rest = [
+    third ? ` Next is ${third.label}, at ${valueAt(third)}.` : '',
+    above ? ` The ${valueAt(above)} of ${above.label} cannot be set against these.` : '',
+    caveats.length > 0 ? ` Caveats: ${caveats.join('; ')}.` : '',
+    doubtsOn([first.row, second.row], metric),
+  ].join('');
+  const finding = (claim: string, support: string): Weighed => ({ metric, isClear, claim, support: support + rest });
+  if (!isClear) {
+    const doubt = doubtAbout([first.row, second.row], metric);
+    return finding(
+      `No clear lead in ${subject} between ${first.label} and ${second.label}`,
+      `${valueAt(first)} against ${valueAt(second)} may be ${doubt}.`,
+    );
+  }
+  if (above)
+    return finding(
+      `In ${subject}, ${first.label} is ahead of ${second.label}`,
+      `${valueAt(first)} is ${timesText(leadOf(ranking))} its ${valueAt(second)}.`,
+    );
+  return finding(
+    `${bestOf(ranking)}${test}: ${first.label}, at ${valueAt(first)}`,
+    `That is ${timesText(leadOf(ranking))} the ${valueAt(second)} of ${second.label}.`,
+  );
+}
+
+/** With many tests, the first of them is no answer. Who leads in most of them is. `tests` counts all that have the metric. */
+function summaryOf(rankings: Ranking[], tests: number): Weighed | undefined {
+  const clear = rankings.filter(({ isClear, above }) => isClear && !above);
   const [won] = groupBy(clear, ({ first }) => first.label).sort((a, b) => b.length - a.length);
-  if (rankings.length < LEAST_CASES_TO_SUM_UP || !won || won.length * 2 <= rankings.length) return [];
-  const leads = won.map(leadOf).sort((a, b) => a - b);
-  const range = [...new Set([...leads.slice(0, 1), ...leads.slice(-1)].map(timesText))].join(' to ');
+  if (!won || won.length < 2 || won.length * 2 <= tests) return undefined;
+  const { metric, first } = won[0];
+  const doubts = doubtsOn(
+    won.flatMap(({ first, second }) => [first.row, second.row]),
+    metric,
+  );
+  const leads = spanText(won.map(leadOf), timesText);
+  if (won.length === tests && won.every((own) => own.first.row.case === first.row.case)) {
+    const figures = [won[0], ...won.slice(-1)].map((own) => `${valueAt(own.first)} at ${own.test}`).join(' and ');
+    const [next, another] = new Set(won.map(({ second }) => second.label));
+    const support = `${figures}, which is ${leads} ${another ? 'the next figure' : `that of ${next}`}.${doubts}`;
+    return { metric, isClear: true, claim: `${bestOf(won[0])} at every depth: ${first.label}`, support };
+  }
+  if (tests < LEAST_CASES_TO_SUM_UP) return undefined;
   const others = [
     clear.length > won.length ? ` Another leads in ${clear.length - won.length}.` : '',
-    rankings.length > clear.length ? ` There is no clear lead in ${rankings.length - clear.length}.` : '',
+    tests > clear.length ? ` There is no clear lead in ${tests - clear.length}.` : '',
   ].join('');
-  return [
-    {
-      claim: `${bestOf(won[0])}: ${won[0].first.label}, in ${won.length} of ${rankings.length} cases`,
-      support: `In those it has ${range} the next figure.${others}${doubtsOn(won.flatMap(({ first, second }) => [first.row, second.row]))}`,
-    },
-  ];
+  const claim = `${bestOf(won[0])}: ${first.label}, in ${won.length} of ${tests} cases`;
+  return { metric, isClear: true, claim, support: `In those it has ${leads} the next figure.${others}${doubts}` };
 }
 
-export function rankingFindings(rows: readonly ComparedRow[], labels: Map<number, string>): Finding[] {
-  const ranked = rows.filter(({ id, baseline, ratio }) => ratio !== null || baseline === id);
-  const groups = groupBy(ranked, ({ baseline }) => String(baseline)).filter((peers) => peers.length > 1);
-  const place = ([{ metric }]: [ComparedRow, ...ComparedRow[]]): number => (metric ? SPEEDS.indexOf(metric) : 0);
-  const rankings = groups
-    .sort((a, b) => place(a) - place(b))
-    .flatMap((peers) => {
-      const isShared = (id: string): boolean =>
-        peers.every((row) => row.baseline === row.id || row.ratios[id] !== undefined);
-      const also = groups.length === 1 ? RATES.filter(isShared) : [];
-      return [...new Set([peers[0].metric ?? [], also].flat())].flatMap((metric) => rankingOf(peers, metric, labels));
-    });
-  return [...groupBy(rankings, ({ metric }) => metric).flatMap(summaryOf), ...rankings.map(findingOf)];
+/** For each metric, who leads. A superlative is used only where no row of the same test has a better figure. */
+export function rankingFindings(rows: readonly ComparedRow[], options: RankingOptions): Weighed[] {
+  const tests = groupBy(rows, testKey);
+  const nameOf = testNamer(rows);
+  const leading = [...new Set(rows.flatMap(({ metric }) => metric ?? []))].sort(
+    (a, b) => SPEEDS.indexOf(a) - SPEEDS.indexOf(b),
+  );
+  return [...new Set([...leading, ...RATES])].flatMap((metric) => {
+    const having = tests.filter((own) => own.some(({ figures }) => figures[metric]));
+    const rankings = having.flatMap((own) =>
+      rankingOf(own, metric, nameOf(own[0]) ?? (tests.length > 1 ? 'no case' : null), options),
+    );
+    const summary = summaryOf(rankings, having.length);
+    return summary ?? rankings.map(findingOf);
+  });
 }

@@ -1,7 +1,7 @@
 import type { MetricId } from '../analysis/metrics.ts';
 import { groupBy } from '../base/group.ts';
 import type { ComparedRow } from './compare/ratios.ts';
-import { joined, type Row } from './compare/row.ts';
+import { isOfSuite, joined, type Row } from './compare/row.ts';
 
 /** One configuration at several depths of context. */
 export interface DepthSeries {
@@ -21,7 +21,8 @@ export function depthSeries(
   labels: Map<number, string>,
 ): DepthSeries[] {
   const having = rows.filter(({ figures }) => figures[metric]);
-  const origin = (row: Row): string => JSON.stringify([row.experiment ?? row.source, row.hardware]);
+  const origin = (row: Row): string =>
+    JSON.stringify([row.cell?.session ?? (isOfSuite(row) ? '' : row.source), row.hardware]);
   const deep = new Set(having.filter(({ depth }) => depth).map(origin));
   const isDeep = (row: Row): boolean => deep.has(origin(row));
   const kindOf = (row: Row): string | null => joined([isDeep(row) ? row.case : ladderOf(row), row.point], ', ');

@@ -73,7 +73,9 @@ describe('the page', () => {
   test('has a section only where there is something to draw', async () => {
     const sectionsOf = (comparison) =>
       [...pageOf(comparison).querySelectorAll('section')].map(({ id }) => id).join(' ');
-    expect(sectionsOf((await twoRuns([50])).comparison)).toBe('side-by-side results run-order memory provenance');
+    expect(sectionsOf((await twoRuns([50])).comparison)).toBe(
+      'choices side-by-side results run-order memory provenance',
+    );
     expect(sectionsOf(await ofFile(abRuns('ABBA')))).toBe('verdicts-1 side-by-side results run-order provenance');
     expect(sectionsOf(await ofFile([benchTest(), benchTest({ n_depth: 4096 })]))).toContain('depth');
     expect(sectionsOf(await ofFile([benchTest({ avg_ts: null })]))).toBe('not-passed provenance');

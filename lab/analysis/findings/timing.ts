@@ -29,6 +29,14 @@ function mostStreaming({ outcomes }: Repetition): number {
   return most;
 }
 
+const MOST_LISTED = 8;
+
+/** A long run has outliers by the dozen, and the finding's parameters keep them all. */
+function firstFew(numbers: readonly number[]): string {
+  const rest = numbers.length - MOST_LISTED;
+  return numbers.slice(0, MOST_LISTED).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
+}
+
 const labelOf = (id: string): string => builtInMetric(id)?.label ?? id;
 
 /** How far the figures can be taken at their word. */
@@ -89,7 +97,7 @@ export const TIMING_RULES: Rules = {
         return far.length > 0 ? { metric: id, repetitions: far.map(({ repetition }) => repetition) } : [];
       }),
     ({ metric, repetitions }) =>
-      `${labelOf(metric)} is far from its median in repetition ${repetitions.join(', ')}, which still counts.`,
+      `${labelOf(metric)} is far from its median in repetition ${firstFew(repetitions)}, which still counts.`,
     null,
   ),
   cached_prompts: rule(

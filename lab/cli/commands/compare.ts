@@ -1,11 +1,16 @@
 import { type CompareOptions, compare } from '../../library/index.ts';
 import { exitCodeOfComparison } from '../../report/compare/compare.ts';
 import type { CommandContext, CommandResult } from '../command.ts';
-import { type ComparisonFormat, comparisonView } from '../views/comparison.ts';
+import { type ComparisonFormat, comparisonView, type ViewOptions } from '../views/comparison.ts';
 
 export async function compareCommand(
   paths: string[],
-  { format, json, ...options }: CompareOptions & { format: ComparisonFormat | 'json'; json?: boolean },
+  {
+    format,
+    json,
+    view,
+    ...options
+  }: CompareOptions & ViewOptions & { format: ComparisonFormat | 'json'; json?: boolean },
   context: CommandContext,
 ): Promise<CommandResult> {
   const comparison = await compare(paths, { ...options, ...context });
@@ -15,7 +20,7 @@ export async function compareCommand(
     for (const { message } of comparison.rejected) context.onProgress({ step: `Left out: ${message}` });
   return {
     json: comparison,
-    text: isJson ? '' : comparisonView(comparison, format),
+    text: isJson ? '' : comparisonView(comparison, format, { view }),
     exitCode: exitCodeOfComparison(comparison),
   };
 }

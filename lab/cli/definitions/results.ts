@@ -10,7 +10,7 @@ function withSelection(command: Command): Command {
     .addOption(
       new Option(
         '--vary <field>',
-        'give ratios along date, a setting, a label or an axis; by default the only axis that differs',
+        'give ratios along date, a setting, a label or an axis; by default along each axis that differs',
       )
         .choices(['model', 'quantization', 'runtime', 'hardware'])
         // The other fields are known only once the results are read.
@@ -48,6 +48,12 @@ export function defineResults(program: Command): void {
         'table',
       ),
     )
+    .addOption(
+      choiceOption('--view <rows>', 'what a row stands for (default: cases in CSV, and else what reads best)', [
+        'configurations',
+        'cases',
+      ]),
+    )
     .action((paths, options) =>
       invoke({ json: options.json || options.format === 'json' }, async (context) =>
         (await import('../commands/compare.ts')).compareCommand(paths, options, context),
@@ -68,6 +74,23 @@ export function defineResults(program: Command): void {
       invoke(options, async (context) =>
         (await import('../commands/report.ts')).reportCommand(paths, options, context),
       ),
+    );
+
+  withSelection(
+    addCommand(
+      program,
+      'chart <paths...>',
+      "write a comparison's chart as SVG or PNG, for a post",
+      'chart extracts --out summary.png',
+    ),
+  )
+    .option('--chart <name>', 'which chart; the summary has the answer and up to four', 'summary')
+    .option('--list', 'name the charts that these results have, and write nothing')
+    .option('--out <file>', 'the file to write, ending in .svg or .png (default: NAME.svg)')
+    .option('--title <text>', 'a title to stand above it')
+    .addOption(choiceOption('--theme <theme>', 'its colours', ['light', 'dark']).default('light'))
+    .action((paths, options) =>
+      invoke(options, async (context) => (await import('../commands/chart.ts')).chartCommand(paths, options, context)),
     );
 
   addCommand(

@@ -1,5 +1,5 @@
 import { count } from '../../base/phrases.ts';
-import type { Obstacle } from '../../experiment/plan/obstacles.ts';
+import { type Obstacle, placeOf } from '../../experiment/plan/obstacles.ts';
 import type { ExperimentPlan } from '../../experiment/plan/plan.ts';
 import { tokensToProcess } from '../../experiment/plan/tokens.ts';
 import { cutShort } from '../../measure/plan/rounds.ts';
@@ -74,7 +74,7 @@ export function dryRun(whole: ExperimentPlan, obstacles: readonly Obstacle[]): C
         rightAligned: [0, 2, 3, 4, 5],
       }),
       '',
-      ...obstacleLines(obstacles),
+      ...obstacleLines(obstacles, plan.cells.map(placeOf)),
       ...labelled('Order', [`${order.join(' ')}, with warm-ups in brackets`, ...orderNotes(design, cells.length)]),
       ...labelled('Tokens', [
         `about ${figure(total('prompt_tokens'))} of prompts to prefill (text is estimated by its length), and at most ${figure(total('output_tokens'))} to generate`,

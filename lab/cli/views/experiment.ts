@@ -1,11 +1,12 @@
 import { cellLabel } from '../../analysis/experiment.ts';
 import { METRICS } from '../../analysis/metrics.ts';
+import { groupBy } from '../../base/group.ts';
 import { count } from '../../base/phrases.ts';
 import type { ExperimentResult } from '../../library/index.ts';
 import { csvTable, markdownList, markdownTable, markdownText } from '../../report/tables.ts';
 import { descriptionRows, verdictNotes, verdictRows } from '../../report/verdicts.ts';
 import { table } from '../table.ts';
-import { prose, styled } from '../terminal.ts';
+import { prose, styled, widthOf } from '../terminal.ts';
 import { gateSummary } from './gate.ts';
 import { labelled } from './labelled.ts';
 import { orderNotes } from './order.ts';
@@ -19,18 +20,29 @@ interface Page {
   lists: [label: string, items: string[]][];
 }
 
-/** A warning that every cell has is said once. */
+const MOST_ALIKE = 2;
+
+/** A warning that every cell has is said once. Of those that differ only in their numbers, such as outliers, the first few stand for all. */
 function warningsOf({ warnings }: ExperimentResult): string[] {
   const cells = Object.keys(warnings);
-  return [...new Set(Object.values(warnings).flat())].map((warning) => {
-    const having = cells.filter((cell) => warnings[cell]?.includes(warning));
-    return having.length === cells.length
+  const having = (some: string[]): string[] =>
+    cells.filter((cell) => some.some((warning) => warnings[cell]?.includes(warning)));
+  const lineOf = (warning: string): string => {
+    const own = having([warning]);
+    return own.length === cells.length
       ? warning
-      : `${having.length > 2 ? count(having.length, 'cell') : having.join(', ')}: ${warning}`;
+      : `${own.length > 2 ? count(own.length, 'cell') : own.join(', ')}: ${warning}`;
+  };
+  const kinds = groupBy([...new Set(Object.values(warnings).flat())], (warning) =>
+    warning.replace(/[-+]?\d[\d.,\s]*(and \d+ more)?/g, '#'),
+  );
+  return kinds.flatMap((alike) => {
+    if (alike.length <= MOST_ALIKE) return alike.map(lineOf);
+    return `${lineOf(alike[0])} So for ${count(having(alike.slice(1)).length, 'more cell')}, with other numbers.`;
   });
 }
 
-function pageOf(result: ExperimentResult): Page {
+function pageOf(result: ExperimentResult, width: number): Page {
   const { experiment } = result;
   const { id, design, cells, resumptions } = experiment;
   const builtIn = Object.values(METRICS).find((metric) => metric.id === design.metric);
@@ -52,7 +64,7 @@ function pageOf(result: ExperimentResult): Page {
   ];
   const tables: Page['tables'] = isSweep
     ? [
-        [pivotCaption, pivotRows(experiment, builtIn?.unit ?? '')],
+        [pivotCaption, pivotRows(experiment, builtIn?.unit ?? '', width)],
         ['Cells', cellRows(experiment)],
       ]
     : [
@@ -84,7 +96,7 @@ export function experimentView(result: ExperimentResult, format: Format, isGated
     return csvTable(isGated ? rows.map((row, at) => [...row, at === 0 ? 'gate' : result.gate]) : rows);
   }
   const { headline, grounds } = gateSummary(result);
-  const { title, tables, lists } = pageOf(result);
+  const { title, tables, lists } = pageOf(result, format === 'table' ? widthOf() : Infinity);
   if (format === 'markdown') {
     return [
       `## ${markdownText(title)}`,

@@ -1,6 +1,6 @@
 import { printable, widthOf, wrap } from '../terminal.ts';
 
-const WIDEST = 110;
+export const WIDEST = 110;
 
 const MARGIN = 12;
 const NARROWEST_BESIDE = 48;

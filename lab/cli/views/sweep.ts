@@ -3,6 +3,7 @@ import { marginOf } from '../../record/design.ts';
 import type { Experiment, ExperimentCell } from '../../record/generated/experiment.ts';
 import { bareValue, formatNumber, formatShare } from '../../report/numbers.ts';
 import type { Rows } from '../../report/tables.ts';
+import { table } from '../table.ts';
 
 interface Line {
   cell: ExperimentCell;
@@ -23,10 +24,20 @@ function labelOf({ cell, case: name }: Line, { cells }: Experiment, without?: st
 }
 
 /** The experiment's metric, with one axis across and everything else down. Tokens per round follow in brackets. */
-export function pivotRows(experiment: Experiment, unit: string): string[][] {
+export function pivotRows(experiment: Experiment, unit: string, width = Infinity): string[][] {
   const lines = linesOf(experiment);
   const axes = Object.keys(lines[0]?.cell.axes ?? {});
-  const across = axes.includes('sampling') ? 'sampling' : axes.at(-1);
+  // An axis with too many values for the width goes down, and in the end all do.
+  const choices = [...axes.filter((axis) => axis === 'sampling'), ...axes.toReversed(), undefined];
+  const fits = (rows: string[][]): boolean =>
+    table(rows, { indent: '  ', width: Infinity })
+      .split('\n')
+      .every(({ length }) => length <= width);
+  const pivots = choices.map((across) => pivotAcross(experiment, lines, unit, across));
+  return pivots.find(fits) ?? pivots.at(-1) ?? [];
+}
+
+function pivotAcross(experiment: Experiment, lines: Line[], unit: string, across: string | undefined): string[][] {
   const { metric } = experiment.design;
   const columnOf = ({ cell }: Line): string => (across === undefined ? metric : `${across}=${cell.axes[across]}`);
   const textOf = (line: Line | undefined): string => {

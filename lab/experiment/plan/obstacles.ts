@@ -2,19 +2,26 @@ import { LabError } from '../../base/errors.ts';
 import type { Cell, Plan } from '../../measure/plan/plan.ts';
 import { modelAtHand } from '../../models/at-hand.ts';
 import type { ModelInfo } from '../../models/inspect.ts';
+import type { Axes } from '../../record/generated/experiment.ts';
 import type { Settings } from '../../record/generated/settings.ts';
 import { adapterOf, requireUsableSettings } from '../../runtimes/registry.ts';
 
 /** Why a cell cannot run. It is private, since it may name a path. */
 export interface Obstacle {
   cell: string;
+  /** Its variant, and its values in the matrix. */
+  place: Axes;
   code: LabError['code'];
   message: string;
   remedy: string;
 }
 
+export function placeOf({ variant, axes }: Cell): Axes {
+  return { ...(variant && { variant }), ...axes };
+}
+
 export function obstacleOf(cell: Cell, { code, message, remedy }: LabError): Obstacle {
-  return { cell: cell.id, code, message, remedy };
+  return { cell: cell.id, place: placeOf(cell), code, message, remedy };
 }
 
 /** Whether the lab starts the runtime's usual program, and so knows what it will load. */
@@ -26,7 +33,7 @@ export async function requireInstalled(settings: Settings): Promise<void> {
   const { runtime, env } = settings;
   const adapter = adapterOf(runtime);
   if (!adapter?.server || !isStartedPlainly(settings) || env?.PATH || ((await adapter.isInstalled?.()) ?? true)) return;
-  const message = `${runtime} is not installed: there is no ${adapter.server.program} on the PATH.`;
+  const message = `There is no program ${adapter.server.program} on the PATH.`;
   throw new LabError('missing_program', message, 'Install it, or leave it out.');
 }
 

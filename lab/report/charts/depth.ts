@@ -4,11 +4,11 @@ import { groupBy } from '../../base/group.ts';
 import { REQUEST_SPEEDS } from '../compare/figures.ts';
 import type { ComparedRow } from '../compare/ratios.ts';
 import { type DepthSeries, depthSeries } from '../series.ts';
-import { type Chart, inChunks, lineLayout, MOST_SERIES, PAPER, subtitleOf, X_AXIS, Y_AXIS } from './figure.ts';
+import { type Chart, inChunks, lineLayout, MOST_SERIES, PAPER, subtitleOf, titleOf, X_AXIS, Y_AXIS } from './figure.ts';
 import { legendOf, type Naming } from './naming.ts';
 
 function tokensText(tokens: number): string {
-  if (tokens > 0 && tokens % 1024 === 0) return `${tokens / 1024}K`;
+  if (tokens > 0 && tokens % 1024 === 0) return `${tokens / 1024}k`;
   return tokens < 1000 ? String(Math.round(tokens)) : `${Number((tokens / 1000).toPrecision(tokens < 1e5 ? 2 : 3))}k`;
 }
 
@@ -40,7 +40,7 @@ function chartOf(series: DepthSeries[], metric: MetricId, naming: Naming): Chart
   const depths = [...new Set(medians.map(({ tokens }) => tokens))].sort((a, b) => a - b);
   const constant = (depths.find((depth) => depth > 0) ?? 1) / 2;
   return {
-    title: METRICS[metric].label,
+    title: `${titleOf([], metric)} by depth`,
     subtitle:
       subtitleOf(METRICS[metric], METRICS[metric].unit) +
       (medians.some(({ imported }) => imported) ? '; imported, unverified' : ''),

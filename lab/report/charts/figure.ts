@@ -2,8 +2,11 @@ import * as Plot from '@observablehq/plot';
 import { parseHTML } from 'linkedom';
 import type { Metric } from '../../analysis/metrics.ts';
 import { count } from '../../base/phrases.ts';
+import { metricIn } from '../compare/figures.ts';
+import type { Row } from '../compare/row.ts';
 import { type Content, html, Markup, section } from '../page/html.ts';
 import { plain } from '../plain-text.ts';
+import { shortened } from './shorten.ts';
 
 export interface Chart {
   title: string;
@@ -14,10 +17,12 @@ export interface Chart {
 
 /** As many as the style sheet has colours. */
 export const MOST_SERIES = 6;
-const FONT_PX = 13;
+export const FONT_PX = 13;
+/** The width of an average character in the widest of the usual fonts. */
+export const EM_PER_CHARACTER = 0.58;
 export const PAPER = 'var(--paper)';
 export const SOFT = 'var(--soft)';
-const WIDTHS = { wide: 950, half: 450, narrow: 360 };
+export const WIDTHS = { wide: 950, half: 450, narrow: 360 };
 const MOST_CHARTS = 8;
 
 export function colourOf(index: number): string {
@@ -35,11 +40,17 @@ export function axisUnit(unit: string, greatest: number): { unit: string; diviso
   return unit === 'fraction' ? { unit: '%', divisor: 0.01 } : { unit, divisor: 1 };
 }
 
+/** Charts are given only first tokens that are times of reading. */
+export function titleOf(rows: readonly Row[], metric: string): string {
+  return metric === 'ttft_ms' ? 'Cold first token' : metricIn(rows, metric).label;
+}
+
 export function subtitleOf({ direction }: Pick<Metric, 'direction'>, unit: string): string {
   return direction ? `${unit}, ${direction} is better` : unit;
 }
 
-function svgOf({ title, subtitle, options }: Chart, width: number): Markup {
+/** Its colours are the page's variables. */
+export function draw({ title, subtitle, options }: Chart, width: number): ReturnType<typeof Plot.plot> {
   const svg = Plot.plot({
     document: parseHTML('<html></html>').document,
     width,
@@ -49,10 +60,15 @@ function svgOf({ title, subtitle, options }: Chart, width: number): Markup {
   });
   svg.setAttribute('role', 'img');
   svg.setAttribute('font-size', String(FONT_PX));
-  // The page's style sheet does this one's job. Hundredths of a pixel are plenty.
+  // The page's style sheet does this one's job.
   svg.querySelector('style')?.remove();
+  return svg;
+}
+
+/** Hundredths of a pixel are plenty. */
+function svgOf(chart: Chart, width: number): Markup {
   return new Markup(
-    svg.outerHTML.replace(/ (?:c?[xy][12]?|d|transform)="[^"<>]*"(?=[^<>]*>)/g, (attribute: string) =>
+    draw(chart, width).outerHTML.replace(/ (?:c?[xy][12]?|d|transform)="[^"<>]*"(?=[^<>]*>)/g, (attribute: string) =>
       attribute.replace(/(\.\d\d)\d+/g, '$1'),
     ),
   );
@@ -85,15 +101,13 @@ export function chartSection(id: string, title: string, intro: string, charts: r
 export function rowCaptions(rows: readonly { name: string; figure: string }[], width: number): Plot.Markish[] {
   const place = { y: (_: unknown, at: number): number => at, dy: -17 };
   const longest = Math.max(...rows.map(({ figure }) => figure.length));
-  const lineWidth = Math.max(6, width / FONT_PX - 0.58 * longest - 2);
+  const room = Math.max(12, Math.floor(width / FONT_PX / EM_PER_CHARACTER) - longest - 2);
+  const names = shortened(
+    rows.map(({ name }) => plain(name)),
+    room,
+  );
   return [
-    Plot.text(rows, {
-      ...place,
-      text: ({ name }) => plain(name),
-      frameAnchor: 'left',
-      lineWidth,
-      textOverflow: 'ellipsis-middle',
-    }),
+    Plot.text(rows, { ...place, text: (_, at) => names[at], frameAnchor: 'left' }),
     Plot.text(rows, { ...place, text: 'figure', frameAnchor: 'right', fontWeight: 600 }),
   ];
 }
@@ -105,7 +119,7 @@ export function rowLayout(rows: number): Plot.PlotOptions {
 
 /** What the charts with an upright axis share. */
 export function lineLayout(width: number): Plot.PlotOptions {
-  return { height: width > WIDTHS.half ? 280 : 230, marginTop: 12, marginRight: 16, marginBottom: 42, marginLeft: 46 };
+  return { height: width > WIDTHS.half ? 300 : 240, marginTop: 12, marginRight: 16, marginBottom: 42, marginLeft: 46 };
 }
 
 export const X_AXIS = {

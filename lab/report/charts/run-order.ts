@@ -3,7 +3,7 @@ import { signedPercent } from '../../base/phrases.ts';
 import { metricIn } from '../compare/figures.ts';
 import type { ComparedRow } from '../compare/ratios.ts';
 import { groupByWork, joined, workOf } from '../compare/row.ts';
-import { axisUnit, type Chart, inChunks, lineLayout, MOST_SERIES, PAPER, X_AXIS, Y_AXIS } from './figure.ts';
+import { axisUnit, type Chart, inChunks, lineLayout, MOST_SERIES, PAPER, titleOf, X_AXIS, Y_AXIS } from './figure.ts';
 import { legendOf, type Naming } from './naming.ts';
 
 const LEAST_REPETITIONS = 3;
@@ -30,7 +30,7 @@ function chartOf(rows: ComparedRow[], metric: string, naming: Naming): Chart {
   const { unit, divisor } = axisUnit(metricIn(rows, metric).unit, dots[0]?.value ?? 0);
   const channels = { x: 'x', y: 'value', z: 'z', stroke: 'colour' } as const;
   return {
-    title: joined([metricIn(rows, metric).label, rows[0] && workOf(rows[0])], ', ') ?? '',
+    title: joined([`${titleOf(rows, metric)} in order`, rows[0] && workOf(rows[0])], ', ') ?? '',
     subtitle: unit + (rows.some(({ imported }) => imported) ? '; imported, unverified' : ''),
     legend: legend.map(([label, colour], z) => {
       const drift = rows[z]?.figures[metric]?.drift;

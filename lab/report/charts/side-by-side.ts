@@ -2,12 +2,12 @@ import * as Plot from '@observablehq/plot';
 import { builtInMetric } from '../../analysis/metrics.ts';
 import { maximumOf } from '../../analysis/statistics/describe.ts';
 import { groupBy } from '../../base/group.ts';
-import { figureText, timesText } from '../columns.ts';
+import { figureText } from '../columns.ts';
 import { COMPARED_METRICS, metricIn, REQUEST_SPEEDS } from '../compare/figures.ts';
 import type { ComparedRow } from '../compare/ratios.ts';
 import { groupByWork, joined, workOf } from '../compare/row.ts';
-import { formatShare } from '../numbers.ts';
-import { axisUnit, type Chart, inChunks, PAPER, rowCaptions, rowLayout, SOFT, subtitleOf } from './figure.ts';
+import { formatShare, timesText } from '../numbers.ts';
+import { axisUnit, type Chart, inChunks, PAPER, rowCaptions, rowLayout, SOFT, subtitleOf, titleOf } from './figure.ts';
 import type { Naming } from './naming.ts';
 
 const MOST_ROWS = 12;
@@ -15,14 +15,16 @@ const MOST_ROWS = 12;
 const MOST_SHRINKING = 5;
 
 function captionOf(row: ComparedRow, metric: string, isRanked: boolean): string {
-  const ratio = isRanked ? row.ratios[metric] : undefined;
+  // A row's ratio of first tokens is that of its cache hits.
+  const ratio = isRanked && !(metric === 'ttft_ms' && row.cold) ? row.ratios[metric] : undefined;
   const remark = isRanked && row.differs.length > 0 ? 'not comparable' : ratio !== undefined && timesText(ratio);
   return joined([figureText(row, metric), remark && `(${remark})`]) ?? '';
 }
 
-function qualifiersOf({ figures: { cached_share }, imported }: ComparedRow, metric: string): string[] {
-  const cached = cached_share ? `${formatShare(cached_share.value)} cached` : 'cache unknown';
-  return [...(metric === 'ttft_ms' ? [cached] : []), ...(imported ? ['unverified'] : [])];
+function qualifiersOf({ figures: { cached_share }, cold, imported }: ComparedRow, metric: string): string[] {
+  const share = cached_share ? cached_share.value > 0 && `${formatShare(cached_share.value)} cached` : 'cache unknown';
+  const cache = metric === 'ttft_ms' && (cold ? 'uncached requests' : share);
+  return [cache, imported && 'unverified'].filter((own) => own !== false);
 }
 
 function greatestOf(rows: readonly ComparedRow[], metric: string): number {
@@ -69,7 +71,7 @@ function chartOf(
     n === null && stdev !== null ? { ...rest, low: Math.max(0, value - stdev), high: value + stdev } : [],
   );
   return {
-    title: joined([metricIn(rows, metric).label, work], ', ') ?? '',
+    title: joined([titleOf(rows, metric), work], ', ') ?? '',
     subtitle: subtitleOf(metricIn(rows, metric), unit),
     options: (width) => ({
       ...rowLayout(strips.length),

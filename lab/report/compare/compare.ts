@@ -1,8 +1,11 @@
 import { EXIT, type ExitCode, LabError } from '../../base/errors.ts';
+import { groupBy } from '../../base/group.ts';
 import { count } from '../../base/phrases.ts';
 import type { Observed } from '../../base/progress.ts';
 import { suggest } from '../../base/suggest.ts';
 import type { Auditor } from '../../review/audit-rule.ts';
+import { type Choice, type Configuration, configurationsOf } from '../configurations/configurations.ts';
+import { addRatiosAlong, type RatioAxis } from './along.ts';
 import { arranged, metricId, metricNamed, rowFilter } from './arrange.ts';
 import { varyingAxes, withOneNamePerDigest } from './differences.ts';
 import { fieldNamed, fieldNames, fieldValue } from './fields.ts';
@@ -40,20 +43,33 @@ export interface ComparisonTable extends Inputs {
   ok: boolean;
   vary: string | null;
   by?: string;
+  /** Where several things vary and `vary` names none: the axes of each row's `along`. */
+  axes: RatioAxis[];
   rows: ComparedRow[];
+  /** The same rows, gathered into one entry for each way to run a model. */
+  configurations: Configuration[];
+  /** The configurations that nothing else beats, and why. */
+  choices: Choice[];
   /** What holds for the table as a whole. */
   notes: string[];
 }
 
 const HAVE_COLUMNS: readonly string[] = [...AXES, 'case', 'variant', 'confidence'];
 
-function notesOn(rows: readonly ComparedRow[], vary: string | null): string[] {
+function notesOn(rows: readonly ComparedRow[], vary: string | null, along: readonly RatioAxis[]): string[] {
+  const varied = [vary, ...along.map(({ name }) => name)];
   const distinct = (read: (row: Row) => unknown): number => new Set(rows.map(read).filter(Boolean)).size;
   const axes = varyingAxes(rows);
+  const ours = rows.filter(({ imported }) => !imported);
+  // A deeper prompt needs a larger context.
+  const depths = groupBy(ours, ({ depth }) => String(depth ?? 0));
   const conditions = CONDITION_NAMES.filter(
-    (name) => name !== 'weights' || (vary !== 'model' && vary !== 'quantization'),
-  ).filter(
-    (name) => new Set(rows.filter(({ imported }) => !imported).flatMap((row) => row.conditions[name] ?? [])).size > 1,
+    (name) =>
+      !varied.includes(name) && (name !== 'weights' || !(varied.includes('model') || varied.includes('quantization'))),
+  ).filter((name) =>
+    (name === 'context' ? depths : [ours]).some(
+      (own) => new Set(own.flatMap((row) => row.conditions[name] ?? [])).size > 1,
+    ),
   );
   const mixed = RATES.filter(
     (id) => distinct((row) => row.figures[id]?.clock) > 1 || rows.some((row) => row.figures[id]?.clock === 'mixed'),
@@ -61,12 +77,13 @@ function notesOn(rows: readonly ComparedRow[], vary: string | null): string[] {
   const imported = rows.filter((row) => row.imported).length;
   return [
     vary === null &&
+      along.length === 0 &&
       axes.length > 1 &&
-      `The results differ in ${axes.join(', ')}. Name the axis to compare along with --vary.`,
+      `The results differ in ${axes.join(', ')}, and no two comparable ones in just one of those.`,
     conditions.length > 0 && `The runs do not all have the same ${conditions.join(', ').replace('_', ' ')}.`,
     mixed.length > 0 &&
       `This table mixes clocks: of the ${mixed.map(metricName).join(' and ')} rates, some are by the runtime's clock, and those marked ~ by the client's.`,
-    rows.some(({ ratio }) => ratio !== null) &&
+    (along.length > 0 || rows.some(({ ratio }) => ratio !== null)) &&
       "Ratios describe separate runs, and are no verdict. Only an experiment's interleaved pairs earn one.",
     imported > 0 &&
       `${count(imported, 'row')} ${imported === 1 ? 'is' : 'are'} imported and unverified: the figures are only what another tool's file says.`,
@@ -127,7 +144,10 @@ export async function compare(paths: readonly string[], options: CompareOptions 
   const vary = varied ?? (axes.length === 1 ? axes[0] : null) ?? null;
   const metric = options.metric === undefined ? undefined : metricNamed(options.metric, inputs.rows);
   const pathsById = new Map(inputs.sources.map(({ id, path }) => [id, path]));
-  const rows = arranged(withRatios(kept, { vary, baseline, metric }, pathsById), inputs.rows, options.group, sort);
+  const compared = withRatios(kept, { vary, baseline, metric }, pathsById);
+  const along = addRatiosAlong(compared, { vary: varied ?? null, baseline }, pathsById);
+  const rows = arranged(compared, inputs.rows, options.group, sort);
+  const isRearranged = sort !== undefined || (options.group ?? 'case') !== 'case';
   const shown = new Set(rows.flatMap(({ source, experiment }) => [source, experiment]));
   return {
     schema: 'aiglab.comparison/1',
@@ -137,9 +157,16 @@ export async function compare(paths: readonly string[], options: CompareOptions 
     notes: notesOn(
       rows.filter(({ status }) => status === 'completed'),
       vary,
+      along,
     ).concat(qualityNotes),
     ...inputs,
+    axes: along,
     rows,
+    ...configurationsOf(
+      isRearranged ? rows : compared,
+      along.map(({ name }) => name),
+      vary,
+    ),
     sources: inputs.sources.filter(({ id }) => shown.has(id)),
     judgements: inputs.judgements.filter(({ id }) => shown.has(id)),
   };

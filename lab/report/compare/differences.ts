@@ -14,6 +14,11 @@ const COMES_WITH: Record<string, string[]> = {
   runtime: ['runtime_version', 'backend', 'batch'],
   model: ['weights'],
   quantization: ['weights'],
+  // The axes of a matrix are named for settings, and rows for what those bring about.
+  temperature: ['sampling'],
+  max_output_tokens: ['output_limit'],
+  spec: ['drafting'],
+  think: ['thinking'],
 };
 
 /** `SmolLM2-135M` and `smollm2 135m` are one name. */
@@ -33,8 +38,18 @@ function contrast(name: string, own: string, baseline: string): string {
 const isWhole = (offload: string): boolean => offload === 'cpu' || offload === 'gpu';
 
 /** Everything but `vary` in which a row differs from its baseline. */
-export function differencesOf(row: Row, baseline: Row, vary: string | null): Differences {
-  const expected = vary ? [vary, ...(COMES_WITH[vary] ?? [])] : [];
+export function differencesOf(row: Row, baseline: Row, vary: readonly string[]): Differences {
+  const expected = vary.flatMap((name) => [name, ...(Object.hasOwn(COMES_WITH, name) ? (COMES_WITH[name] ?? []) : [])]);
+  // On one machine, one runtime may use the GPU and another not: that is the comparison.
+  const isChoiceOfRuntime =
+    vary.includes('runtime') &&
+    row.runtime !== baseline.runtime &&
+    row.cell !== null &&
+    row.cell.session === baseline.cell?.session;
+  // Other weights come only with another model or quantisation.
+  const isNamedAlike = row.model === baseline.model && row.quantization === baseline.quantization;
+  const isExpected = (name: string): boolean =>
+    expected.includes(name) && !(name === 'weights' && vary.length > 1 && isNamedAlike);
   const found: Differences = { differs: [], caveats: [] };
   const unknown = row.imported && row.case === UNKNOWN_LOAD ? ['load'] : [];
   const aspects = [
@@ -47,10 +62,11 @@ export function differencesOf(row: Row, baseline: Row, vary: string | null): Dif
       const matters = own !== other || name === 'weights' || name === 'hardware' || name === 'model';
       if (matters && row.source !== baseline.source)
         unknown.push(name === 'weights' ? 'weights digest' : name.replace('_', ' '));
-    } else if (nameKey(own) !== nameKey(other) && !expected.includes(name)) {
+    } else if (nameKey(own) !== nameKey(other) && !isExpected(name)) {
       // One machine has a GPU and the other has none: that is the comparison.
-      const isOfMachine = vary === 'hardware' && name === 'offload' && isWhole(own) && isWhole(other);
-      (isOfMachine ? found.caveats : found.differs).push(contrast(name, own, other));
+      const isOfMachine = vary.includes('hardware') && name === 'offload' && isWhole(own) && isWhole(other);
+      const isOfRuntime = isChoiceOfRuntime && (name === 'offload' || name === 'hardware');
+      (isOfMachine || isOfRuntime ? found.caveats : found.differs).push(contrast(name, own, other));
     }
   }
   const theirs: Record<string, string | null> = { ...baseline.settings, runtime_version: baseline.runtime_version };

@@ -16,6 +16,16 @@ import type { Clock, Figure, Row } from './row.ts';
 export const RATES: readonly MetricId[] = ['decode_tokens_per_s', 'prefill_tokens_per_s'];
 export const REQUEST_SPEEDS: readonly MetricId[] = [...RATES, 'ttft_ms'];
 
+/** What the row of a configuration shows of each test. */
+export const CONFIGURATION_METRICS = [
+  'decode_tokens_per_s',
+  'prefill_tokens_per_s',
+  'ttft_ms',
+  'peak_memory_bytes',
+  'peak_gpu_memory_bytes',
+  'energy_j_per_token',
+] as const satisfies MetricId[];
+
 /** The first of these that rows have is the one that their ratio shows. */
 export const SPEEDS: readonly string[] = [...REQUEST_SPEEDS, 'aggregate_output_tokens_per_s'];
 

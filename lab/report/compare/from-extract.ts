@@ -5,6 +5,7 @@ import { cautionsOf } from '../../analysis/findings/findings.ts';
 import { lengthsOf } from '../../analysis/lengths.ts';
 import { METRICS } from '../../analysis/metrics.ts';
 import {
+  COLD_CACHED_SHARE,
   decodeRate,
   failedRequestsOf,
   includedOf,
@@ -23,8 +24,9 @@ import type { Detail, PublicRecord } from '../../record/generated/detail.ts';
 import type { Extract } from '../../record/generated/extract.ts';
 import type { Verified } from '../../verify/answers.ts';
 import { withUnit } from '../numbers.ts';
+import { coldFigures } from './cold.ts';
 import { declaredFigures } from './declared.ts';
-import { collectFigures, comparedMetrics, figureCautions, figureOf } from './figures.ts';
+import { CONFIGURATION_METRICS, collectFigures, comparedMetrics, figureCautions, figureOf } from './figures.ts';
 import { machineOf } from './machine-names.ts';
 import {
   BUSY_HOST,
@@ -123,6 +125,14 @@ function powerFact(detail: Detail | undefined): string | undefined {
   return sensor && `${sensorPhrase(sensor)}; idle ${idle ? withUnit(idle, 'W') : 'unknown'}`;
 }
 
+function absencesOf({ analysis }: Detail, figures: Row['figures']): Record<string, string> {
+  const reasons = CONFIGURATION_METRICS.flatMap((id) => {
+    const summary = analysis.metrics[id];
+    return !figures[id] && summary?.status === 'unavailable' ? [[id, summary.reason]] : [];
+  });
+  return Object.fromEntries(reasons);
+}
+
 function factsOf({ sealDigest, detail }: Verified, extract: Extract, row: Row): Record<string, string> {
   const { harness } = extract.host;
   return knownTexts({
@@ -165,6 +175,8 @@ function rowOfRun({ verification }: Verified, extract: Extract, detail: Detail |
     software: detail ? softwareOf(detail.record) : {},
     model: model.name ?? model.runtime_ref,
     quantization: model.quantization,
+    size_bytes:
+      detail?.record.identity.model.size_bytes ?? (model.artifact_size_gb && Math.round(model.artifact_size_gb * 1e9)),
     depth: detail?.record.config.depth ?? null,
     conditions: conditionsOf(extract, detail?.record),
     settings: settingsOf(extract, detail?.record),
@@ -196,12 +208,16 @@ export function loadExtract(opened: Verified, extract: Extract, { named, keepsSa
       decodeClockOf(own),
     );
     const failed = measuredOf(own).flatMap(failedRequestsOf).length;
+    // A bare extract does not say which of its requests were meant to be cold.
+    const cold = detail ? coldFigures(own, excluded) : (figures.cached_share?.value ?? 0) > COLD_CACHED_SHARE && {};
     return {
       ...run,
       case: name,
       prompt_tokens: figureOf(METRICS.prompt_tokens_max, own, excluded)?.value ?? null,
       lengths: lengthsOf(includedOf(own, excluded)),
       figures,
+      ...(cold && { cold }),
+      ...(detail && { absences: absencesOf(detail, figures) }),
       tasks: accuracyOf(own),
       cautions: [
         ...run.cautions,

@@ -1,5 +1,5 @@
 import { METRICS, type Metric } from '../../analysis/metrics.ts';
-import { measuredOf } from '../../analysis/repetition.ts';
+import { COLD_CACHED_SHARE, measuredOf } from '../../analysis/repetition.ts';
 import { totalOf } from '../../analysis/statistics/describe.ts';
 import { DEFAULT_MARGIN, judgePairs, LEAST_PAIRS, levelFor, type TimedPair } from '../../analysis/verdict.ts';
 import { groupBy } from '../../base/group.ts';
@@ -60,6 +60,16 @@ function rowOfResult(source: string, result: ImportedResult, metrics: readonly M
   });
 }
 
+/** Where a file sets its cold results apart, the others are warm. */
+function withCacheMarked(row: Row, hasColdResults: boolean): Row {
+  const { cache } = row.conditions;
+  const isCached =
+    cache === 'warm' ||
+    (cache === null && hasColdResults) ||
+    (row.figures.cached_share?.value ?? 0) > COLD_CACHED_SHARE;
+  return isCached ? { ...row, cold: {} } : row;
+}
+
 export function loadImport(
   imported: Import,
   path: string,
@@ -70,6 +80,7 @@ export function loadImport(
   const all = (read: (result: ImportedResult) => string | null): string | null =>
     joined([...new Set(results.map(read))], ', ');
   const metrics = comparedMetrics(named, LOAD_METRICS);
+  const hasColdResults = results.some(({ cache }) => cache === 'cold');
   const flagged = results.filter(({ status }) => status === 'completed').flatMap(({ flags }) => flags);
   return {
     source: {
@@ -88,7 +99,7 @@ export function loadImport(
       checks: {},
       warnings: [...new Set(flagged.map(({ message }) => message))],
     },
-    rows: results.map((result) => rowOfResult(id, result, metrics)),
+    rows: results.map((result) => withCacheMarked(rowOfResult(id, result, metrics), hasColdResults)),
   };
 }
 

@@ -1,11 +1,7 @@
-import { unequalLengths } from '../../analysis/lengths.ts';
-import { PROCESS_SCOPE } from '../../analysis/memory.ts';
-import { builtInMetric } from '../../analysis/metrics.ts';
-import { unequalScopes } from '../../analysis/scope.ts';
 import { LabError } from '../../base/errors.ts';
 import { groupBy } from '../../base/group.ts';
 import { suggest } from '../../base/suggest.ts';
-import { objectivesPhrase } from '../../interop/importers/load/terms.ts';
+import { contrastOf } from './contrast.ts';
 import { comparableGroups, type Differences, differencesOf, nameKey } from './differences.ts';
 import { fieldValue } from './fields.ts';
 import { SPEEDS } from './figures.ts';
@@ -21,6 +17,8 @@ export interface ComparedRow extends Row, Differences {
   /** This row over its baseline. It describes separate runs, and is no verdict. */
   ratio: number | null;
   ratios: Record<string, number>;
+  /** By axis, where several vary: this row over the one that differs from it along that axis alone. */
+  along: Record<string, Pick<ComparedRow, 'baseline' | 'ratio' | 'ratios'>>;
 }
 
 export interface RatioOptions {
@@ -59,46 +57,7 @@ function baselineTest(
 
 function setAgainst(row: ComparedRow, baseline: ComparedRow, vary: string | null): void {
   row.baseline = baseline.id;
-  if (row === baseline) return;
-  if (row.pairing !== null && row.pairing === baseline.pairing) {
-    row.caveats = ['see its verdict'];
-    return;
-  }
-  Object.assign(row, differencesOf(row, baseline, vary));
-  if (!row.is_sound || !baseline.is_sound)
-    row.differs.push(`${row.is_sound ? 'the baseline' : 'it'} failed an identity check`);
-  const obstacleTo = (id: string): string | undefined => {
-    const [own, other] = [row.figures[id], baseline.figures[id]];
-    if (!own || !other) return undefined;
-    if (own.unit !== other.unit) return `unit ${own.unit} vs ${other.unit}`;
-    if (!own.supported || !other.supported)
-      return `${own.supported ? "the baseline's" : 'its'} timings are contradicted`;
-    const unequal = unequalLengths(builtInMetric(id)?.growsWith, row.lengths, baseline.lengths);
-    if (unequal) return unequal;
-    const scopes = unequalScopes(own.scope ?? PROCESS_SCOPE, other.scope ?? PROCESS_SCOPE);
-    if (scopes) return scopes;
-    if (id === 'goodput_per_s' && row.imported) {
-      const [ours, theirs] = [row, baseline].map(({ settings }) => objectivesPhrase(settings));
-      if (!ours || ours !== theirs) return ours && theirs ? `objectives ${ours} vs ${theirs}` : 'objectives unknown';
-    }
-    const clocks = [own.clock, other.clock];
-    const mixesClocks = clocks.every(Boolean) && (own.clock !== other.clock || own.clock === 'mixed');
-    return mixesClocks ? `clock ${clocks.join(' vs ')}` : undefined;
-  };
-  const { metric } = row;
-  const obstacle = metric && obstacleTo(metric);
-  if (obstacle) row.differs.push(obstacle);
-  if (row.differs.length > 0) return;
-  const prompts = unequalLengths(['prompt'], row.lengths, baseline.lengths);
-  if (prompts) row.caveats.push(prompts);
-  for (const id of Object.keys(row.figures)) {
-    const [own, other] = [row.figures[id], baseline.figures[id]];
-    if (!own || !other || other.value <= 0 || obstacleTo(id)) continue;
-    row.ratios[id] = own.value / other.value;
-    if (id !== metric) continue;
-    row.ratio = own.value / other.value;
-    if (own.statistic !== other.statistic) row.caveats.push(`${own.statistic} vs ${other.statistic}`);
-  }
+  if (row !== baseline) Object.assign(row, contrastOf(row, baseline, vary ? [vary] : [], row.metric));
 }
 
 function compareWithin(
@@ -114,7 +73,7 @@ function compareWithin(
     JSON.stringify([AXES.map((axis) => axis !== vary && row[axis]), row.conditions, row.variant]);
   const alike = new Map(groupBy(candidates, likeness).map(([first]) => [likeness(first), first]));
   const unlike = [...alike.values()].slice(0, MOST_CANDIDATES);
-  const distance = (row: Row, other: Row): number => differencesOf(row, other, vary).differs.length;
+  const distance = (row: Row, other: Row): number => differencesOf(row, other, vary ? [vary] : []).differs.length;
   for (const row of rows.length > 1 ? rows : []) {
     const nearest =
       alike.get(likeness(row)) ??
@@ -133,6 +92,7 @@ export function withRatios(rows: readonly Row[], options: RatioOptions, paths: M
       metric: null,
       ratio: null,
       ratios: {},
+      along: {},
       differs: [],
       caveats: [],
     }),

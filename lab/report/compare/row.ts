@@ -2,7 +2,9 @@ import type { Lengths } from '../../analysis/lengths.ts';
 import { groupBy } from '../../base/group.ts';
 import type { Accuracy, RepetitionValue, Summary } from '../../record/generated/detail.ts';
 import type { Experiment, ExperimentCell } from '../../record/generated/experiment.ts';
+import { RELEASED_WORKLOADS } from '../../record/released-workloads.ts';
 import type { Verification } from '../../verify/answers.ts';
+import { SUITE } from '../../workloads/suite.ts';
 import type { DeclaredFigure } from './declared.ts';
 
 export const AXES = ['hardware', 'runtime', 'model', 'quantization'] as const;
@@ -64,6 +66,18 @@ export interface RowQuality {
   source: string;
 }
 
+/** A row's place in an experiment. */
+export interface CellPlace {
+  /** Shared by the cells of one experiment, which all ran on one machine. */
+  session: string;
+  /** Shared by the cells that differ only in depth. */
+  configuration: string;
+  /** Among the cells, in the order in which they were given. */
+  position: number;
+  /** Its values on the axes of the matrix that have no field in a row. */
+  axes: Record<string, string>;
+}
+
 /** One case of one run or import. Rows are never pooled. */
 export interface Row extends Record<Axis, string | null> {
   /** The id of its `Source`. */
@@ -75,6 +89,8 @@ export interface Row extends Record<Axis, string | null> {
   date: string | null;
   /** The kernel, the GPU's driver and the digest of the runtime's binary, as far as they are known. */
   software: Record<string, string>;
+  /** Of the weights on disk. */
+  size_bytes: number | null;
   case: string | null;
   depth: number | null;
   /** Tokens in the context when generation starts. */
@@ -85,6 +101,7 @@ export interface Row extends Record<Axis, string | null> {
   variant: string | null;
   /** Its place in an experiment's matrix, depth aside. */
   point: string | null;
+  cell: CellPlace | null;
   /** Shared by the arms of one A/B, which only their pairs may compare. */
   pairing: string | null;
   conditions: Conditions;
@@ -94,6 +111,10 @@ export interface Row extends Record<Axis, string | null> {
   shown?: Record<string, string | null>;
   /** By metric id, built in or declared. */
   figures: Record<string, Figure>;
+  /** Only where prompts came from a cache: the first token and the prefill of the requests that did not, if any. */
+  cold?: Record<string, Figure>;
+  /** Why a figure that a configuration shows is unknown, where the run says. */
+  absences?: Record<string, string>;
   /** Null where no task has a checker. */
   tasks: Accuracy | null;
   /** Present if a quality result among the inputs is of these weights. */
@@ -157,6 +178,7 @@ export function rowOf(source: string, known: Partial<Row>): Row {
     software: {},
     model: null,
     quantization: null,
+    size_bytes: null,
     case: null,
     depth: null,
     prompt_tokens: null,
@@ -164,6 +186,7 @@ export function rowOf(source: string, known: Partial<Row>): Row {
     experiment: null,
     variant: null,
     point: null,
+    cell: null,
     pairing: null,
     conditions: NO_CONDITIONS,
     settings: {},
@@ -190,8 +213,23 @@ export function joined(parts: readonly unknown[], separator = ' '): string | nul
   return parts.filter(Boolean).join(separator) || null;
 }
 
+const SUITES = RELEASED_WORKLOADS.flatMap(({ id, version, digest }) =>
+  id === SUITE.id ? `${id} ${version} sha256:${digest}` : [],
+);
+
+export function isOfSuite({ conditions, imported }: Row): boolean {
+  return !imported && SUITES.includes(conditions.workload ?? '');
+}
+
+/** What a configuration was given to do: a case at a depth. */
+export function testKey(row: Row): string {
+  return `${row.depth ?? 0} ${row.case ?? ''}`;
+}
+
 /** Rows are compared only with those that did the same piece of work. */
 export function workOf(row: Row): string | null {
+  // The suite is the same work in any experiment, and outside of one.
+  if (isOfSuite(row)) return joined([row.point, `depth ${row.depth ?? 0}`], ', ');
   return joined([row.experiment, joined([row.case, row.point, row.depth && `depth ${row.depth}`], ', ')], ': ');
 }
 

@@ -1,14 +1,10 @@
 import { createHash } from 'node:crypto';
 import { basename } from 'node:path';
 import { count } from '../../base/phrases.ts';
-import { depthCharts } from '../charts/depth.ts';
-import { chartGrid, chartSection } from '../charts/figure.ts';
-import { historyCharts } from '../charts/history.ts';
+import { catalogueOf } from '../charts/catalogue.ts';
+import { type Chart, chartGrid, chartSection } from '../charts/figure.ts';
 import { namingOf } from '../charts/naming.ts';
 import { ratioCharts } from '../charts/ratios.ts';
-import { runOrderCharts } from '../charts/run-order.ts';
-import { seriesCharts } from '../charts/series.ts';
-import { sideBySideCharts } from '../charts/side-by-side.ts';
 import type { ComparisonTable } from '../compare/compare.ts';
 import type { Judgement } from '../compare/row.ts';
 import { findingsOf } from '../findings.ts';
@@ -17,6 +13,7 @@ import { timelinesOf } from '../history/timelines.ts';
 import { completedRows, judgementTitle, notPassed, sharedPhrase } from '../labels.ts';
 import { PERCENTILES_TITLE, percentileRows } from '../percentiles.ts';
 import { verdictNotes, verdictRows } from '../verdicts.ts';
+import { choicesSection, configurationsSection } from './choices.ts';
 import { type Content, html, list, Markup, section } from './html.ts';
 import { provenanceSection } from './provenance.ts';
 import { SCRIPT } from './script.ts';
@@ -35,7 +32,8 @@ function header(comparison: ComparisonTable, title: string | undefined): Markup 
   const context = [title, sharedPhrase(rows)].filter(Boolean).join(' · ');
   const shown = others.slice(0, MOST_FINDINGS - 1).map(({ claim, support }) => html`<b>${claim}.</b> ${support}`);
   const standing = [
-    rows.some(({ ratio }) => ratio !== null) && 'Separate runs are described here, and not judged. ',
+    (comparison.axes.length > 0 || rows.some(({ ratio }) => ratio !== null)) &&
+      'Separate runs are described here, and not judged. ',
     rows.some(({ differs, caveats, cautions }) => differs.length + caveats.length + cautions.length > 0) &&
       html`Read the remarks in <a href="#results">the table</a>. `,
     missing > 0 && html`<a href="#not-passed">${count(missing, 'item')}</a> gave no result.`,
@@ -54,9 +52,8 @@ function judgementSection(judgement: Judgement, at: number): Markup {
   return section(`verdicts-${at + 1}`, judgementTitle(judgement), intro, body);
 }
 
-function historySection({ rows, by }: ComparisonTable): Content {
+function historySection({ rows, by }: ComparisonTable, charts: Chart[]): Content {
   const timelines = timelinesOf(rows, by);
-  const charts = historyCharts(timelines);
   const steps = stepFindings(timelines).map(({ claim, support }) => html`<b>${claim}.</b> ${support}`);
   const intro = 'Each dot is the median of a run, and each line the median of a level. A dashed line marks a step.';
   return charts.length > 0 && section('history', 'Over time', intro, [chartGrid(charts), list(steps, 'notes')]);
@@ -79,6 +76,7 @@ function notPassedSection({ rows, rejected }: ComparisonTable): Content {
 export function renderReport(comparison: ComparisonTable, { title }: { title?: string } = {}): string {
   const rows = completedRows(comparison.rows);
   const naming = namingOf(rows);
+  const charts = catalogueOf(comparison, naming);
   const dots = 'Each dot is a repetition; a hollow one was excluded for a recorded cause.';
   const spreads = rows.some(({ figures }) => Object.values(figures).some(({ n }) => n === null))
     ? ' A bar without dots is an imported summary, with its standard deviation where it has one.'
@@ -86,18 +84,15 @@ export function renderReport(comparison: ComparisonTable, { title }: { title?: s
   const percentiles = percentileRows(rows);
   const sections = [
     comparison.judgements.map(judgementSection),
-    historySection(comparison),
-    chartSection(
-      'side-by-side',
-      'Side by side',
-      `${dots} The tick is the median.${spreads}`,
-      sideBySideCharts(rows, naming),
-    ),
+    historySection(comparison, charts.history),
+    configurationsSection(comparison),
+    choicesSection(comparison, charts.tradeOff),
+    chartSection('side-by-side', 'Side by side', `${dots} The tick is the median.${spreads}`, charts.sideBySide),
     chartSection(
       'depth',
       'Speed against depth',
       'Lines join the medians. The axis of tokens is logarithmic.',
-      depthCharts(rows, naming),
+      charts.depth,
     ),
     resultsSection(comparison),
     percentiles.length > 0 && section('percentiles', 'Latency', `${PERCENTILES_TITLE}.`, plainTable(percentiles)),
@@ -106,13 +101,13 @@ export function renderReport(comparison: ComparisonTable, { title }: { title?: s
       'run-order',
       'Run order',
       'A steady machine gives a level line. A dashed line is a fitted drift of more than 5%.',
-      runOrderCharts(rows, naming),
+      charts.runOrder,
     ),
     chartSection(
       'memory',
       'Samples over time',
       'Samples of the process that holds the model, warm-ups included. RSS counts mapped weights, and the footprint does not.',
-      seriesCharts(rows, comparison.sources, naming),
+      charts.samples,
     ),
     provenanceSection(comparison, naming.labels),
   ];

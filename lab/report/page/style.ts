@@ -1,15 +1,8 @@
+import { variablesOf } from './palette.ts';
+
 export const STYLE = `
-:root {
-  color-scheme: light dark;
-  --paper: #fdfdfb; --ink: #1b1d21; --soft: #5b616b; --line: #e1e2df; --wash: #f3f3f0; --warn: #96500a; --good: #19703f; --bad: #b3261e;
-  --c0: #2563b0; --c1: #c2590e; --c2: #13826b; --c3: #8a4fb5; --c4: #b83a68; --c5: #7d7410;
-}
-@media (prefers-color-scheme: dark) {
-  :root {
-    --paper: #15171a; --ink: #e8e9e6; --soft: #a0a6af; --line: #30343a; --wash: #1f2226; --warn: #e7ab5c; --good: #6fcf97; --bad: #f28b82;
-    --c0: #76aef2; --c1: #f09a55; --c2: #54c7ab; --c3: #c39aea; --c4: #ee8bb0; --c5: #cfc45c;
-  }
-}
+:root { color-scheme: light dark; ${variablesOf('light')} }
+@media (prefers-color-scheme: dark) { :root { ${variablesOf('dark')} } }
 * { box-sizing: border-box; }
 [hidden] { display: none !important; }
 body {
@@ -59,6 +52,30 @@ th button:focus-visible { outline: 2px solid var(--c0); }
 th[aria-sort] { color: var(--ink); }
 th[aria-sort=ascending] button::before { content: "↑ "; }
 th[aria-sort=descending] button::before { content: "↓ "; }
+.sheet th, .sheet td { padding: .45rem .3rem; white-space: nowrap; }
+.sheet tbody { border-top: 0; }
+.sheet tbody tr { border-top: 1px solid var(--line); }
+.sheet thead th { padding-block: .15rem .3rem; }
+.sheet thead .band { color: var(--ink); font-weight: 600; text-align: center; white-space: normal; line-height: 1.25; }
+.sheet .band span { display: block; padding-bottom: .2rem; border-bottom: 1px solid var(--line); }
+.sheet .band small { color: var(--soft); font-weight: 400; }
+.sheet .start { padding-left: .8rem; }
+.sheet tbody th { color: inherit; font-weight: 400; vertical-align: baseline; }
+.sheet tbody th:first-child { position: sticky; left: 0; padding-left: .5rem; background: var(--paper); }
+.sheet thead tr:last-child th:first-child { padding-left: .5rem; }
+.sheet td small { display: block; color: var(--soft); font-size: .72rem; line-height: 1.1; }
+.sheet .unbeaten th { font-weight: 600; }
+.sheet .unbeaten th:first-child { box-shadow: inset 3px 0 var(--good); }
+.sheet .best { color: var(--good); font-weight: 600; }
+.sheet .best small { font-weight: 400; }
+.faint { color: var(--soft); }
+.footnotes { display: flex; flex-wrap: wrap; gap: 0 1.25rem; max-width: none; padding: 0; list-style: none; color: var(--soft); font-size: .8rem; }
+.choices { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 17rem), 1fr)); gap: .75rem; max-width: none; margin: 1rem 0; padding: 0; list-style: none; }
+.choices li { padding: .7rem .9rem; border-left: 3px solid var(--good); border-radius: 0 4px 4px 0; background: var(--wash); font-size: .9rem; }
+.choices strong { display: block; font-size: 1rem; font-weight: 600; }
+.save { float: right; }
+.save button { margin-left: .25rem; padding: .1rem .4rem; border: 1px solid var(--line); border-radius: 4px; background: none; color: var(--soft); font: inherit; font-size: .7rem; font-weight: 400; cursor: pointer; }
+.save button:hover { color: var(--ink); }
 input { margin-top: .5rem; padding: .4rem .6rem; width: min(100%, 20rem); border: 1px solid var(--line); border-radius: 4px; background: none; color: inherit; font: inherit; }
 details { padding: .5rem 0; border-bottom: 1px solid var(--line); }
 summary { cursor: pointer; }
@@ -74,5 +91,5 @@ footer { margin-top: 2.5rem; }
   .narrow { display: block; }
   dl { grid-template-columns: 7rem minmax(0, 1fr); }
 }
-@media print { input { display: none; } }
+@media print { input, .save { display: none; } }
 `;

@@ -1,7 +1,8 @@
-import { type Column, columnsFor, remarksOn } from '../columns.ts';
+import { type Column, columnsFor } from '../columns.ts';
 import type { ComparisonTable } from '../compare/compare.ts';
 import type { ComparedRow } from '../compare/ratios.ts';
 import { completedRows } from '../labels.ts';
+import { remarksOn } from '../remarks.ts';
 import { type Content, html, list, type Markup, section } from './html.ts';
 import { anchorsOf } from './provenance.ts';
 
@@ -13,10 +14,10 @@ function cellOf({ heading, text, value }: Column, row: ComparedRow, anchor: stri
 }
 
 /** Each result is a body of its own, so that its remarks stay under it when the table is sorted. */
-export function resultsSection({ rows: all, notes, sources }: ComparisonTable): Content {
+export function resultsSection({ rows: all, notes, sources, axes }: ComparisonTable): Content {
   const rows = completedRows(all);
   const anchors = anchorsOf(sources);
-  const columns = columnsFor(rows).filter(({ text }) => text !== remarksOn);
+  const columns = columnsFor(rows, axes).filter(({ text }) => text !== remarksOn);
   const headings = columns.map(
     ({ heading, unit, value }) =>
       html`<th scope="col" class="${value && 'number'}">${heading}${unit && html`<small>${unit}</small>`}</th>`,

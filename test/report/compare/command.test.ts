@@ -9,10 +9,10 @@ import { publish } from './results.ts';
 const folder = scratchFolder();
 
 beforeAll(async () => {
-  await publish(folder, 'a', [90, 100, 125]);
+  await publish(folder, 'a', [90, 100, 110]);
   // A stranger's bare extract, whose names may be anything.
   const extract = JSON.parse(
-    readFileSync(join(await publish(scratchFolder(), 'b', [40, 50, 80]), 'extract.json'), 'utf8'),
+    readFileSync(join(await publish(scratchFolder(), 'b', [40, 50, 55]), 'extract.json'), 'utf8'),
   );
   extract.runtime.version = '=1+1|<b>\x1b[2J\n\u202e';
   writeFileSync(join(folder, 'extract-b.json'), JSON.stringify(extract));
@@ -22,7 +22,7 @@ test('the terminal gets the answer, the ratio and no control character', async (
   const { exitCode, stdout } = await aiglab(['compare', folder]);
   expect(exitCode).toBe(0);
   expect(stdout).toMatch(/^Highest decode rate: .*, at 100 tokens\/s\nThat is 2\.00× the 50\.0/);
-  expect(stdout).toMatch(/50\.0 +40\.0 to 80\.0 +3 +0\.50×/);
+  expect(stdout).toMatch(/50\.0 +40\.0 to 55\.0 +3 +0\.50×/);
   expect(stdout.replaceAll('\n', '')).not.toMatch(/[\p{Cc}\u202e]/u);
 });
 

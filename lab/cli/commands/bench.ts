@@ -1,0 +1,62 @@
+import { EXIT } from '../../base/errors.ts';
+import { checkedSettings } from '../../bench/options.ts';
+import { dryOutline } from '../../bench/outline.ts';
+import { planBench } from '../../bench/plan.ts';
+import { type BenchSettings, bench } from '../../library/index.ts';
+import type { CommandContext, CommandResult } from '../command.ts';
+import { printNotice } from '../progress.ts';
+import { benchFooter, outlineLines } from '../views/bench.ts';
+import { type ComparisonFormat, comparisonView } from '../views/comparison.ts';
+
+interface BenchFlags
+  extends Pick<BenchSettings, 'reference' | 'threads' | 'repetitions' | 'url' | 'cooldown' | 'timeout'> {
+  model: string[];
+  quant?: string[];
+  runtime?: string[];
+  depth?: number[];
+  powerMeter?: string;
+  label?: Record<string, string>;
+  out: string;
+  format: ComparisonFormat | 'json';
+  dryRun?: boolean;
+  resume?: boolean;
+}
+
+const EXIT_BY_STATUS = { completed: EXIT.done, interrupted: EXIT.interrupted, failed: EXIT.no };
+
+export async function benchCommand(flags: BenchFlags, context: CommandContext): Promise<CommandResult> {
+  const { model, quant, runtime, depth, powerMeter, label, out, format, dryRun, resume, ...others } = flags;
+  const settings = {
+    ...others,
+    models: model,
+    quants: quant,
+    runtimes: runtime,
+    depths: depth,
+    power_meter: powerMeter,
+    labels: label,
+  };
+  if (dryRun) {
+    const outline = await dryOutline(await planBench(checkedSettings(settings)));
+    return { json: outline, text: outlineLines(outline, { isDry: true, reference: flags.reference }).join('\n') };
+  }
+  const result = await bench(settings, {
+    ...context,
+    out,
+    resume,
+    onOutline: (outline) => printNotice(outlineLines(outline, { reference: flags.reference })),
+  });
+  const { status, outline, comparison, folder, runFolder, qualityFolders, errors } = result;
+  const { configurations, choices, axes, notes } = comparison;
+  const footer = benchFooter(result);
+  // Markdown and CSV are for posting, so they hold no path.
+  if (format === 'markdown' || format === 'csv') printNotice(footer);
+  return {
+    exitCode: EXIT_BY_STATUS[status],
+    json: {
+      ...{ status, suite: outline.suite, configurations, choices, axes, notes },
+      ...{ cannot_run: outline.cannot_run, estimated_s: outline.estimated_s, errors },
+      ...{ run_dir: runFolder, extract_dir: folder, quality_dirs: qualityFolders },
+    },
+    text: format === 'json' ? '' : comparisonView(comparison, format, { view: 'configurations', footer }),
+  };
+}

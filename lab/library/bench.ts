@@ -1,0 +1,11 @@
+import { type BenchResult, runBench } from '../bench/bench.ts';
+import type { BenchSettings } from '../bench/options.ts';
+import type { BenchOptions } from './types.ts';
+
+/** Takes over the promised options and no others: the inner ones can stand in for a built-in runtime. */
+export function bench(
+  settings: BenchSettings,
+  { out, resume, signal, onProgress, onOutline }: BenchOptions,
+): Promise<BenchResult> {
+  return runBench(settings, { out, resume, signal, onProgress, onOutline });
+}

@@ -1,0 +1,39 @@
+import type { ComparisonTable } from '../compare/compare.ts';
+import { MOST_WEIGHED } from './choices.ts';
+
+export interface Advice {
+  /** A label, and the rest of its sentence. */
+  unbeaten: [label: string, why: string][];
+  beaten: [label: string, why: string][];
+  notes: string[];
+}
+
+export const BEATING_RULE =
+  'One configuration beats another if it is clearly better in one respect, and no worse in speed, size, memory, energy or quality.';
+
+const listed = new Intl.ListFormat('en-GB');
+
+/** The choices in words, for every view that ends with them. */
+export function adviceOf({ configurations, choices }: ComparisonTable): Advice {
+  const ranked = configurations.filter(({ unbeaten }) => unbeaten !== null);
+  const lacksQuality =
+    new Set(ranked.map(({ weights }) => weights)).size > 1 && ranked.every(({ quality }) => !quality);
+  const ran = configurations.filter(({ status }) => status !== 'not_run').length;
+  const saysNothing =
+    choices.length > 0 && ranked.every(({ why }) => why.every((reason) => reason.startsWith('not shown')));
+  return {
+    unbeaten: saysNothing ? [] : choices.map(({ label, why }) => [label, `${why.join('; ')}.`]),
+    beaten: ranked.flatMap(({ label, beaten_by, why }): Advice['beaten'] =>
+      beaten_by === null
+        ? []
+        : [[label, `beaten by ${configurations[beaten_by]?.label}, which has ${listed.format(why)}.`]],
+    ),
+    notes: [
+      saysNothing && 'Nothing stands out: no configuration is shown to be better than another.',
+      lacksQuality &&
+        'Quality was not measured, so no file beats another. To weigh it, give aiglab bench --reference F16.',
+      ran > MOST_WEIGHED &&
+        `Choices are named among up to ${MOST_WEIGHED} configurations. Narrow these ${ran} with --filter.`,
+    ].filter((note) => note !== false),
+  };
+}

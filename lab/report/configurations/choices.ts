@@ -1,0 +1,149 @@
+import { groupBy } from '../../base/group.ts';
+import { contrastOf } from '../compare/contrast.ts';
+import { dimensionsOf } from '../compare/dimensions.ts';
+import { metricIn } from '../compare/figures.ts';
+import { AXES, CONDITION_NAMES, joined, type Row } from '../compare/row.ts';
+import { spanText } from '../finding.ts';
+import { testNamer } from '../labels.ts';
+import { timesText } from '../numbers.ts';
+import { subjectOf } from '../ranking.ts';
+import { type Criterion, criteriaOf, haveOneReference, haveSameWeights } from './criteria.ts';
+import { type Group, resultOf, testsOf } from './group.ts';
+
+/** Whether another configuration beats this one, and the reasons in words. */
+export interface Rank {
+  beatenBy: Group | null;
+  why: string[];
+}
+
+/** Every pair is weighed, and nobody chooses among more. */
+export const MOST_WEIGHED = 100;
+const MOST_RIVALS_NAMED = 2;
+/** Along these a matrix varies the work, and not the way to do it. */
+const OF_THE_WORK: readonly string[] = [
+  ...CONDITION_NAMES,
+  'temperature',
+  'max_output_tokens',
+  'think',
+  'limit',
+  'seed',
+];
+
+/** What the weighing of one table shares. */
+interface Field {
+  criteria: Criterion[];
+  groups: Group[];
+  testName(row: Row): string | null;
+}
+
+const setUpOf = ({ first }: Group): string =>
+  JSON.stringify([AXES.map((axis) => first[axis]), first.runtime_version, first.variant, first.point, first.settings]);
+
+function beats(group: Group, other: Group, { criteria }: Field): boolean {
+  const standings = criteria.map((criterion) => criterion.standing(group, other));
+  return !standings.includes('behind') && standings.includes('ahead');
+}
+
+/** One phrase for each metric among `criteria`. It names the test unless it holds in all of them. */
+function phrasesOf(
+  criteria: Criterion[],
+  field: Field,
+  phrase: (criterion: Criterion, where: string) => string,
+): string[] {
+  return groupBy(criteria, ({ id }) => id).map((own) => {
+    const [first] = own;
+    const holdsInAll = own.length === field.criteria.filter(({ id }) => id === first.id).length;
+    const names = own.flatMap(({ test }) => (test && field.testName(test)) ?? []);
+    return phrase(first, holdsInAll ? '' : ` ${first.test?.case ? 'in' : 'at'} ${names.join(' and ')}`);
+  });
+}
+
+/** Where it is shown to be ahead of every other configuration that has the figure. */
+function superlativesOf(group: Group, field: Field): Criterion[] {
+  return field.criteria.filter((criterion) => {
+    const others = field.groups.filter(
+      (other) =>
+        other !== group &&
+        criterion.value(other) !== undefined &&
+        !(criterion.isOfWeights && haveSameWeights(group, other)),
+    );
+    return others.length > 0 && others.every((other) => criterion.standing(group, other) === 'ahead');
+  });
+}
+
+/** What it has that `rival` lacks. */
+function edgeOver(group: Group, rival: Group, field: Field): string {
+  const ahead = field.criteria.filter((criterion) => criterion.standing(group, rival) === 'ahead');
+  const edges = phrasesOf(ahead, field, ({ better }, where) => better + where);
+  if (edges.length > 0) return `${edges.slice(0, 2).join(' and ')} than ${rival.label}`;
+  if (!haveSameWeights(group, rival) && !haveOneReference(group, rival))
+    return `may answer better than ${rival.label}, as their quality was not compared`;
+  return `not shown to be beaten by ${rival.label}`;
+}
+
+function whyUnbeaten(group: Group, rivals: Group[], field: Field): string[] {
+  const best = superlativesOf(group, field);
+  const said = phrasesOf(best, field, (criterion, where) => {
+    const test = !where && criterion.test && field.testName(criterion.test);
+    return `${criterion.best}${where} (${joined([criterion.text(criterion.value(group) ?? 0), test], ' at ')})`;
+  });
+  const leadsOver = (rival: Group): number =>
+    field.criteria.filter((criterion) => criterion.standing(rival, group) === 'ahead').length;
+  const unanswered = rivals.filter((rival) => !best.some((criterion) => criterion.standing(group, rival) === 'ahead'));
+  const strongest = unanswered.sort((a, b) => leadsOver(b) - leadsOver(a)).slice(0, MOST_RIVALS_NAMED);
+  return [...said, ...strongest.map((rival) => edgeOver(group, rival, field))];
+}
+
+function whyBeaten(group: Group, winner: Group, field: Field): string[] {
+  const ahead = field.criteria.filter((criterion) => criterion.standing(winner, group) === 'ahead');
+  return phrasesOf(ahead, field, ({ id, test, better }, where) => {
+    const ratios = ahead.filter((own) => own.id === id).map(({ value }) => (value(winner) ?? 0) / (value(group) ?? 1));
+    return test
+      ? `${spanText(ratios, timesText)} the ${subjectOf(id, metricIn([], id)).replace(/^peak /, '')}${where}`
+      : better;
+  });
+}
+
+/**
+ * The Pareto front. One configuration beats another if it is shown to be better in one respect, and is no worse in any.
+ * A configuration that has no alternative in the table gets no rank.
+ */
+export function ranksOf(all: readonly Group[]): Map<Group, Rank> {
+  const groups = all.filter(({ first }) => first.status === 'completed');
+  if (groups.length > MOST_WEIGHED) return new Map();
+  const tests = testsOf(groups);
+  const rows = groups.flatMap((group) => tests.flatMap((test) => resultOf(group, test) ?? []));
+  const varied = dimensionsOf(rows).flatMap(({ name }) => (OF_THE_WORK.includes(name) ? [] : name));
+  const field = { criteria: criteriaOf(groups, tests, varied), groups, testName: testNamer(rows) };
+  const isAlternative = (group: Group, other: Group): boolean =>
+    setUpOf(group) !== setUpOf(other) &&
+    OF_THE_WORK.every((name) => group.first.cell?.axes[name] === other.first.cell?.axes[name]) &&
+    tests.some((test) => {
+      const [own, theirs] = [resultOf(group, test), resultOf(other, test)];
+      return own && theirs && Object.keys(contrastOf(own, theirs, varied, null).ratios).length > 0;
+    });
+  const rivals = new Map(groups.map((group) => [group, groups.filter((other) => isAlternative(group, other))]));
+  const winners = new Map(
+    [...rivals].map(([group, own]) => [group, own.filter((other) => beats(other, group, field))]),
+  );
+  // With a margin, beating is not quite transitive. Only what is unbeaten itself puts another out.
+  const winnerOver = (group: Group): Group | undefined =>
+    winners.get(group)?.find((other) => winners.get(other)?.length === 0);
+  const ranks = new Map<Group, Rank>();
+  for (const [group, own] of rivals) {
+    if (own.length === 0) continue;
+    const winner = winnerOver(group);
+    const why = winner
+      ? whyBeaten(group, winner, field)
+      : whyUnbeaten(
+          group,
+          own.filter((other) => !winnerOver(other)),
+          field,
+        );
+    ranks.set(group, {
+      beatenBy: winner ?? null,
+      why: why.length > 0 ? why : ['it beats all that it can be set against'],
+    });
+  }
+  return ranks;
+}
