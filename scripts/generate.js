@@ -9,7 +9,15 @@ import { compile } from 'json-schema-to-typescript';
 
 const SUFFIX = '.schema.json';
 /** Their validators find every error, for whoever must mend the file. The others stop at the first, and are smaller. */
-const WRITTEN_BY_OTHERS = ['config', 'experiment-definition', 'extract', 'policy', 'settings', 'workload'];
+const WRITTEN_BY_OTHERS = [
+  'config',
+  'experiment-definition',
+  'extract',
+  'load-settings',
+  'policy',
+  'settings',
+  'workload',
+];
 const schemaFolder = new URL('../schemas/', import.meta.url);
 const outputFolder = new URL('../lab/record/generated/', import.meta.url);
 

@@ -14,7 +14,7 @@ const LAYERS = [
   ['host', 'interop'],
   ['runtimes', 'publish'],
   ['measure', 'quality', 'review'],
-  ['experiment', 'report', 'reproduce'],
+  ['experiment', 'load', 'report', 'reproduce'],
   ['audit', 'bench'],
   ['library'],
   ['cli'],
@@ -58,7 +58,7 @@ test('the verifier reaches nothing that measures, analyses or publishes', () => 
   expect(reached.filter((file) => /allowlist|journal|private-run|seal\/seal/.test(file))).toEqual([]);
 });
 
-test.each(['bench', 'run', 'experiment', 'verify', 'audit', 'compare', 'import'])(
+test.each(['bench', 'run', 'load', 'experiment', 'verify', 'audit', 'compare', 'import'])(
   'aiglab %s is built on the library',
   (name) => {
     expect(importsOf(`cli/commands/${name}.ts`)).toContain('library/index.ts');

@@ -1,20 +1,14 @@
-import { byCheck, CHECK_MEANINGS, type CheckName, reasonFor, worstCheck } from '../record/checks.ts';
-import type { Analysis, CheckResult, PublicRecord } from '../record/generated/detail.ts';
+import type { Analysis, PublicRecord } from '../record/generated/detail.ts';
 import { accuracyOf } from './accuracy.ts';
+import { checksOver } from './checks.ts';
 import { assessConfidence } from './confidence.ts';
 import { excludedIndices, exclusionsOf } from './exclusions.ts';
 import { findingsOf } from './findings/findings.ts';
+import { latenciesOf } from './latencies.ts';
 import { metricsWith } from './metrics.ts';
-import { measuredOf, type Repetition, successfulRequestsOf } from './repetition.ts';
+import { includedOf, measuredOf, type Repetition, successfulRequestsOf } from './repetition.ts';
 import { observedHost } from './serving-host.ts';
 import { summariseAll, summariseCases } from './summary.ts';
-
-function checkOverRun(name: CheckName, measured: Repetition[]): CheckResult {
-  const code = worstCheck(measured.map(({ checks }) => checks[name]));
-  const { status } = CHECK_MEANINGS[code];
-  const ok = status === 'passed' ? true : status === 'failed' ? false : null;
-  return { ok, applies: status !== 'not_applicable', code, reason: reasonFor(code) };
-}
 
 function hostWorsened(record: PublicRecord, measured: Repetition[]): boolean {
   const host = observedHost(record);
@@ -30,7 +24,7 @@ function hostWorsened(record: PublicRecord, measured: Repetition[]): boolean {
 export function analyse(record: PublicRecord): Analysis {
   const repetitions = record.trials;
   const measured = measuredOf(repetitions);
-  const checks = byCheck((name) => checkOverRun(name, measured));
+  const checks = checksOver(measured);
   const exclusions = exclusionsOf(repetitions);
   const excluded = excludedIndices(exclusions);
   const metrics = metricsWith(record.identity.metrics);
@@ -39,6 +33,7 @@ export function analyse(record: PublicRecord): Analysis {
     checks,
     exclusions,
     metrics: summariseAll(metrics, repetitions, excluded),
+    percentiles: latenciesOf(includedOf(repetitions, excluded)),
     cases: summariseCases(metrics, repetitions, excluded),
     accuracy: accuracyOf(repetitions),
     confidence: assessConfidence({
@@ -52,5 +47,6 @@ export function analyse(record: PublicRecord): Analysis {
     }),
   };
   const requests = measured.flatMap(successfulRequestsOf);
-  return { ...results, findings: findingsOf({ ...results, record, measured, requests }) };
+  const isConcurrent = record.config.concurrency > 1;
+  return { ...results, findings: findingsOf({ ...results, record, measured, requests, isConcurrent }) };
 }

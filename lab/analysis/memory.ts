@@ -15,14 +15,16 @@ export const peakRss: Reducer = { ...sampled('peak', 'rss'), scope: rssScope };
 export const peakGpuMemory: Reducer = { ...sampled('peak', 'gpu_memory'), scope: gpuScope };
 
 /** A Mac has a series for it, and RSS stands in elsewhere. The footprint is a lower bound too, and may see a higher peak. */
+export function peakMemoryOf(repetition: Pick<Repetition, 'samples'>): number | null {
+  const own = samplesOf(repetition, repetition.samples.series?.memory ? 'memory' : 'rss');
+  if (own.length === 0) return null;
+  return maximumOf([...own, ...samplesOf(repetition, 'phys_footprint')].map(([, bytes = 0]) => bytes));
+}
+
 export const peakMemory: Reducer = {
   byCase: false,
   series: 'memory',
   scope: (repetition) => (repetition.samples.series?.memory ? PROCESS_SCOPE : rssScope(repetition)),
   reason: ({ samples }) => (samples.series?.memory ?? samples.rss).reason,
-  reduce(repetition) {
-    const own = samplesOf(repetition, repetition.samples.series?.memory ? 'memory' : 'rss');
-    if (own.length === 0) return null;
-    return maximumOf([...own, ...samplesOf(repetition, 'phys_footprint')].map(([, bytes = 0]) => bytes));
-  },
+  reduce: peakMemoryOf,
 };

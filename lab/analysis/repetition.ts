@@ -31,7 +31,7 @@ export function includedOf(repetitions: readonly Repetition[], excluded: Readonl
 }
 
 /** Pairs of seconds and a value. Some series have keys of their own in a record, and all others are in `series`. */
-export function samplesOf({ samples }: Repetition, name: string): number[][] {
+export function samplesOf({ samples }: Pick<Repetition, 'samples'>, name: string): number[][] {
   const { rss, phys_footprint, gpu_memory, power, series } = samples;
   const byName: Record<string, Pick<Series, 'samples'> | undefined> = {
     ...series,

@@ -1,4 +1,5 @@
 import type { CaseSummary, Summaries, Summary, UnavailableSummary } from '../record/generated/detail.ts';
+import { latenciesOf } from './latencies.ts';
 import { isSupported, METRICS, type Metric, metricValue } from './metrics.ts';
 import { includedOf, measuredOf, type Repetition } from './repetition.ts';
 import { scopeOf, scopesOf } from './scope.ts';
@@ -97,7 +98,8 @@ export function summariseCases(
   const byCase = metrics.filter((metric) => metric.byCase);
   return casesOf(repetitions).map((name) => {
     const narrowed = repetitions.map((repetition) => narrowToCase(repetition, name));
-    return { case: name, metrics: summariseAll(byCase, narrowed, excluded) };
+    const percentiles = latenciesOf(includedOf(narrowed, excluded));
+    return { case: name, metrics: summariseAll(byCase, narrowed, excluded), percentiles };
   });
 }
 

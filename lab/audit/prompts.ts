@@ -21,9 +21,13 @@ export type Replay = (attempt: PublishedTask, requests: readonly Request[]) => P
 
 class EndOfRecord extends Error {}
 
-function promptOf(question: Question, { opening = '', prompt_sha256 }: PublishedTranscript): Prompt | undefined {
+function promptOf(
+  question: Question,
+  { opening = '', prompt_sha256 }: PublishedTranscript,
+  workload: WorkloadDefinition,
+): Prompt | undefined {
   const digestOf = ({ tokenIds, messages }: Question): string => sha256(JSON.stringify(tokenIds ?? messages));
-  const sent = { ...question, messages: withOpening(question.messages, opening) };
+  const sent = { ...question, messages: withOpening(question.messages, opening, workload) };
   return digestOf(sent) === prompt_sha256 ? { question: sent, key: digestOf(question) } : undefined;
 }
 
@@ -36,7 +40,7 @@ export async function replayOf(definition: WorkloadDefinition, config: Config): 
     const prompts: Prompt[] = [];
     async function ask(question: Question): Promise<Reply> {
       const [turn, request] = [turns[prompts.length], requests[prompts.length]];
-      const prompt = turn && promptOf(question, turn);
+      const prompt = turn && promptOf(question, turn, definition);
       if (!prompt) throw new EndOfRecord();
       prompts.push(prompt);
       return { text: turn.text, toolCalls: turn.tool_calls ?? [], wasCut: request?.done_reason === 'length' };

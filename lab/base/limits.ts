@@ -40,6 +40,14 @@ export const LIMITS = {
   qualityModels: 32,
   qualityTokens: 1_000_000,
 
+  /** Of all steps together, warm-ups included. The result of many more could not be verified. */
+  loadRequests: 200_000,
+  loadRate: 5000,
+  traceHours: 24,
+  openSessions: 4096,
+  /** How much the lab's own memory may grow during a step. */
+  loadMemoryMib: 1024,
+
   importMib: 32,
   importResults: 20_000,
   importRows: 50_000,

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { defineBench } from './definitions/bench.ts';
 import { defineExperiment } from './definitions/experiment.ts';
+import { defineLoad } from './definitions/load.ts';
 import { defineEngine, defineHost, defineModel } from './definitions/machine.ts';
 import { defineRun, defineWorkloads } from './definitions/measure.ts';
 import { defineQuality } from './definitions/quality.ts';
@@ -22,6 +23,7 @@ export function createProgram(): Command {
   for (const define of [
     defineBench,
     defineRun,
+    defineLoad,
     defineExperiment,
     defineQuality,
     defineSharing,

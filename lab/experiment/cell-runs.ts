@@ -29,7 +29,7 @@ export async function recordsByCell({ plan, records }: RunFiles): Promise<Map<st
       for (const [id, own] of byCell) {
         if (own.length > 0) resumptions.set(id, [...(resumptions.get(id) ?? []), { ...record, discarded: [] }]);
       }
-    } else if (record.type !== 'start') {
+    } else if (record.type !== 'start' && record.type !== 'step') {
       const id = 'slot' in record ? (cellOfRepetition.get(record.slot) ?? '') : record.cell;
       byCell.get(id)?.push(...(resumptions.get(id) ?? []), record);
       resumptions.delete(id);

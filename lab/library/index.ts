@@ -3,6 +3,7 @@
 import type { Audit, AuditOptions } from '../audit/audit.ts';
 import type { BenchResult } from '../bench/bench.ts';
 import type { BenchSettings } from '../bench/options.ts';
+import type { LoadSettings } from '../load/plan.ts';
 import type { RunOptions } from '../measure/options.ts';
 import type { ModelChoice } from '../quality/models.ts';
 import type { QualityOptions, QualityResult } from '../quality/quality.ts';
@@ -17,6 +18,7 @@ import type {
   ExperimentResult,
   ImportOptions,
   ImportResult,
+  LoadResult,
   RunResult,
 } from './types.ts';
 
@@ -28,6 +30,7 @@ export type { Detail } from '../record/generated/detail.ts';
 export type { Experiment } from '../record/generated/experiment.ts';
 export type { Extract } from '../record/generated/extract.ts';
 export type { Import } from '../record/generated/import.ts';
+export type { LoadTest } from '../record/generated/load.ts';
 export type { Quality } from '../record/generated/quality.ts';
 export type { Choice, Configuration } from '../report/configurations/configurations.ts';
 export type {
@@ -50,6 +53,8 @@ export type {
   ExperimentResult,
   ImportOptions,
   ImportResult,
+  LoadResult,
+  LoadSettings,
   ModelChoice,
   QualityOptions,
   QualityResult,
@@ -69,6 +74,21 @@ export type {
  */
 export function run(workload: string, settings: Settings, options: RunOptions = {}): Promise<RunResult> {
   return settled(options, async () => (await import('./run.ts')).run(workload, settings, options));
+}
+
+/**
+ * Puts a runtime under load, seals the private record and publishes the result, as `aiglab load` does. Once measuring
+ * has begun, failed requests, a lost runtime and an aborted signal do not reject: `status` says what happened.
+ *
+ * @param workload As for `run`. A trace needs none.
+ * @param settings The flags of `aiglab load`, in snake case.
+ */
+export function load(
+  workload: string | undefined,
+  settings: LoadSettings,
+  options: RunOptions = {},
+): Promise<LoadResult> {
+  return settled(options, async () => (await import('./load.ts')).load(workload, settings, options));
 }
 
 /**

@@ -9,6 +9,7 @@ import type { Detail } from '../record/generated/detail.ts';
 import type { Shard } from '../record/generated/experiment.ts';
 import type { Extract } from '../record/generated/extract.ts';
 import type { Import } from '../record/generated/import.ts';
+import type { LoadAnalysis, LoadTest } from '../record/generated/load.ts';
 import type { CompareOptions as InnerCompareOptions } from '../report/compare/compare.ts';
 
 export interface RunResult {
@@ -24,6 +25,13 @@ export interface RunResult {
   runFolder: string;
   /** Private: the runtime's own words for the first few requests that failed. */
   errors: string[];
+}
+
+export interface LoadResult extends Pick<RunResult, 'folder' | 'runFolder' | 'errors'>, LoadAnalysis {
+  /** A missed objective is a result, and so is a request that failed under load: both leave a test `completed`. */
+  status: RunStatus;
+  /** The content of `load.json`, with every request. Its `analysis` is repeated here, key by key. */
+  load: LoadTest;
 }
 
 export interface ExperimentOptions extends RunOptions {

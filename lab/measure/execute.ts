@@ -60,7 +60,7 @@ function pendingWork({ plan, history }: Execution): Work[] {
 }
 
 /** Records a cell's identity until its first repetition has ended. After that, the identity must not change. */
-function noteIdentity({ history, journal }: Execution, cell: Cell, runtime: Runtime, settled: boolean): void {
+export function noteIdentity({ history, journal }: Execution, cell: Cell, runtime: Runtime, settled: boolean): void {
   const { identity, privateIdentity } = runtime;
   const first = history.identities.get(cell.id);
   if (first) {

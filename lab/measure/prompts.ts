@@ -1,6 +1,7 @@
 import { sha256 } from '../files/sha256.ts';
 import { cacheOf } from '../record/cache.ts';
 import type { PlannedRepetition } from '../record/generated/plan.ts';
+import type { WorkloadDefinition } from '../record/generated/workload.ts';
 import type { GenerateRequest, Runtime } from '../runtimes/runtime.ts';
 import type { Message, Question, Task } from '../workloads/task.ts';
 import type { Cell } from './plan/plan.ts';
@@ -25,31 +26,35 @@ type PromptInputs = Omit<Attempt, 'runtime'> & { runtime: Pick<Runtime, 'promptC
  * The prefix that makes a prompt cold. It is seeded, so a rerun and the other arm of a pair send the same prompts.
  * If the runtime's cache cannot be switched off, it includes the nonce, so no earlier run has sent it.
  */
-function openingOf({ cell, repetition, runtime, task, lane, nonce }: PromptInputs): string {
-  const unseen = runtime.promptCache === 'always' ? [nonce, cell.id] : [];
+function openingOf({ cell, repetition, runtime, task, lane, nonce }: PromptInputs, staysOn: boolean): string {
+  const unseen = staysOn || runtime.promptCache === 'always' ? [nonce, cell.id] : [];
   const digest = sha256(JSON.stringify([cell.config.sampling.seed, repetition.index, task.id, lane, ...unseen]));
   const number = Number.parseInt(digest.slice(0, 12), 16) % 10 ** OPENING_DIGITS;
   return `[${String(number).padStart(OPENING_DIGITS, '0')}] `;
 }
 
-export function withOpening(messages: Message[], opening: string): Message[] {
-  return messages.map((message, at) => (at === 0 ? { ...message, content: opening + message.content } : message));
+/** The opening goes before the first message, or behind the system prompt where that is to be shared. */
+export function withOpening(messages: Message[], opening: string, workload: WorkloadDefinition): Message[] {
+  const opened = workload.shared_prefix_tokens ? messages.findIndex(({ role }) => role !== 'system') : 0;
+  return messages.map((message, at) => (at === opened ? { ...message, content: opening + message.content } : message));
 }
 
-/** In a cold workload, a task's first request meets an empty cache, and its later turns build on that one. */
+/** In a cold workload, a task's first request finds at most a shared prefix in the cache. Its later turns build on it. */
 export function requestFor(attempt: PromptInputs, question: Question, turn: number): GenerateRequest {
   const { settings, config } = attempt.cell;
   const isCold = cacheOf(attempt.cell) === 'cold';
   const hasCache = attempt.runtime.promptCache !== 'none';
+  const { definition } = attempt.cell.workload;
+  const isShared = definition.shared_prefix_tokens !== undefined;
   // A sized prompt has its opening on every runtime, so that the same filler brings it to the same length.
-  const opening = isCold && (hasCache || question.promptTokens !== undefined) ? openingOf(attempt) : '';
+  const opening = isCold && (hasCache || question.promptTokens !== undefined) ? openingOf(attempt, isShared) : '';
   return {
     ...question,
-    messages: withOpening(question.messages, opening),
+    messages: withOpening(question.messages, opening, definition),
     opening,
     maxOutputTokens: settings.max_output_tokens ?? question.maxOutputTokens,
     sampling: { ...config.sampling, seed: attempt.repetition.seed },
     think: config.think,
-    reusePrefix: hasCache && (!isCold || turn > 0),
+    reusePrefix: hasCache && (!isCold || isShared || turn > 0),
   };
 }

@@ -99,8 +99,8 @@ async function performTasks(
   }
 }
 
-function poweredWork(
-  { cell, runtime }: RepetitionSetup,
+export function poweredWork(
+  { cell, runtime }: Pick<Attempt, 'cell' | 'runtime'>,
   samples: RepetitionSamples,
   { host }: LockedHost,
 ): PoweredWork {
@@ -127,7 +127,7 @@ export async function runRepetition(setup: RepetitionSetup, locked: LockedHost):
   const sampled = await sampling.stop();
   const power = locked.power.over(window, poweredWork(setup, sampled, locked));
   const samples = joinedSamples(earlier, { ...sampled, power }, wallSeconds);
-  const own = await watch.finish([...earlier.unclosed, ...outcomes]);
+  const own = await watch.finish([...earlier.unclosed, ...outcomes].flatMap(({ requests }) => requests));
   // Ctrl-C also kills the probes, and their missing readings must not be recorded.
   locked.signal?.throwIfAborted();
 

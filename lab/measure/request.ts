@@ -22,7 +22,8 @@ export interface TimedRequest {
 
 type Done = Extract<StreamEvent, { type: 'done' }>;
 
-async function collect(
+/** Fills `chunks` as they are handed on, so that the caller has them even if this throws. */
+export async function collect(
   runtime: Runtime,
   request: GenerateRequest,
   { timeoutSeconds, signal }: { timeoutSeconds: number; signal: AbortSignal },
@@ -58,7 +59,7 @@ async function collect(
   }
 }
 
-function textOf(chunks: Chunk[], kind: Chunk['kind']): string {
+export function textOf(chunks: Chunk[], kind: Chunk['kind']): string {
   return chunks.map((chunk) => (chunk.kind === kind ? chunk.text : '')).join('');
 }
 
@@ -69,7 +70,7 @@ function pieceLengthsOf(chunks: Chunk[]): number[] {
   );
 }
 
-function streamOf(done: Done, chunks: Chunk[], sentAt: number): Omit<Stream, 'mayQueue'> {
+export function streamOf(done: Done, chunks: Chunk[], sentAt: number): Omit<Stream, 'mayQueue'> {
   const pieces = done.pieces ?? chunks.map(({ at, text, ids }) => ({ at, text, tokens: ids?.length }));
   return {
     pieces: pieces.map((piece) => ({ ...piece, at: elapsedMs(sentAt, piece.at) })),

@@ -7,11 +7,11 @@ import type { Settings } from '../record/generated/settings.ts';
 import type { RunFiles } from '../record/private-run.ts';
 import { RUN_FILES } from '../record/versions.ts';
 import { sealFolder } from '../seal/seal.ts';
-import { executePlan } from './execute.ts';
+import { type Execution, executePlan } from './execute.ts';
 import { historyOf } from './history.ts';
 import { endRecord, type Journal, openJournal } from './journal-writer.ts';
 import { type MeasureOptions, withLockedHost } from './locked-host.ts';
-import { storedPlan } from './plan/plan.ts';
+import { type Cell, type Plan, storedPlan } from './plan/plan.ts';
 import { planRun } from './plan/run-plan.ts';
 import { announcePreview } from './preview.ts';
 import { findRunToResume } from './resume.ts';
@@ -34,10 +34,16 @@ async function carriedOver(previous: RunFiles): Promise<JournalRecord[]> {
   return records;
 }
 
-/** Returns only the sealed folder, so that the tasks' memory is freed before the extract is made. */
-async function measure(workload: string, settings: Settings, options: MeasureOptions): Promise<string> {
+/**
+ * Has `execute` fill a new run, or a resumed one. Returns only the sealed folder, so that the tasks' memory is freed
+ * before the extract is made.
+ */
+export async function recordRun(
+  plan: Plan & { cells: [Cell] },
+  options: MeasureOptions,
+  execute: (execution: Execution) => Promise<void>,
+): Promise<string> {
   const { out = '.', signal } = options;
-  const plan = await planRun(workload, settings, options.checkers);
   announcePreview(plan, options.onPreview);
   const [cell] = plan.cells;
   const stored = storedPlan(plan);
@@ -77,7 +83,7 @@ async function measure(workload: string, settings: Settings, options: MeasureOpt
     const keepLog = (): Promise<void> => appendLog(join(folder, LOG_FILE), locked.switcher.takeLog());
     try {
       if (resumption) journal.append(resumption);
-      await executePlan({ plan, locked, journal, history, keepLog }).catch((error) => {
+      await execute({ plan, locked, journal, history, keepLog }).catch((error) => {
         if (!signal?.aborted) throw error;
       });
       await locked.switcher.clear();
@@ -102,7 +108,9 @@ export async function runWorkload(
   settings: Settings,
   options: MeasureOptions = {},
 ): Promise<RunResult> {
-  const runFolder = await measure(workload, settings, options);
+  const runFolder = await planRun(workload, settings, options.checkers).then((plan) =>
+    recordRun(plan, options, executePlan),
+  );
   const published = await extractRun(runFolder, options.out).catch((error) => {
     throw withAdvice(error, `The measurement is safe: \`aiglab extract ${runFolder}\` publishes it.`);
   });

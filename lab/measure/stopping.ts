@@ -42,7 +42,7 @@ async function readArms(plan: Plan, cells: Cell[], journal: Pick<Journal, 'recor
   const resumedAt: number[] = [];
   for await (const record of journal.records()) {
     if (record.type === 'resume') resumedAt.push(Date.parse(record.at));
-    else if (record.type !== 'start')
+    else if (record.type !== 'start' && record.type !== 'step')
       byCell.get('slot' in record ? (cellOf.get(record.slot) ?? '') : record.cell)?.push(record);
   }
   const arms = cells.map(async ({ id, variant }) => {

@@ -13,6 +13,8 @@ export interface Stream {
   hiddenTokens: number;
   /** Other requests were under way, so the wait for the first token says little. */
   mayQueue: boolean;
+  /** A load test asks what the user waited, so tokens that came in a burst, or were held back, count as they came. */
+  asExperienced?: boolean;
   countText?: ((text: string) => Promise<number | null>) | undefined;
 }
 
@@ -113,14 +115,15 @@ export async function spanOf(stream: Stream): Promise<Span | UntimedStream> {
   if (!account) return stream.pieces.filter(hasText).length > 1 ? 'unaccounted' : 'one_piece';
   const { pieces, tokensIn } = account;
   const isBatched = !stated && (await tokensIn(pieces.length)) > pieces.length;
-  const [start, end] = endsOf(pieces, isBatched);
+  const [afterBurst, end] = endsOf(pieces, isBatched);
+  const start = stream.asExperienced ? 0 : afterBurst;
   const [from = 0, to = 0] = [start, end].map((position) => pieces[position]?.at);
   if (to - from < SHORTEST_SPAN_MS) return 'one_piece';
   const tokens = (await tokensIn(end + 1)) - (await tokensIn(start + 1));
   const mayHoldEnd = isBatched && end === pieces.length - 1;
   if (!(tokens >= (mayHoldEnd ? 1 / TOLERANCE : 1))) return 'unaccounted';
   const span = { from, to, tokens };
-  return isReplay(span, stream) ? 'replayed' : span;
+  return !stream.asExperienced && isReplay(span, stream) ? 'replayed' : span;
 }
 
 /** When the first token came, if the server counted one before it sent any text. */

@@ -11,6 +11,7 @@ const FORMATS = new Map([
   ['aiglab.experiment', { kind: 'experiment', newest: 1 }],
   ['aiglab.host', { kind: 'host', newest: 1 }],
   ['aiglab.import', { kind: 'import', newest: 1 }],
+  ['aiglab.load', { kind: 'load', newest: 1 }],
   ['aiglab.plan', { kind: 'plan', newest: 1 }],
   ['aiglab.quality', { kind: 'quality', newest: 1 }],
 ] as const);

@@ -1,6 +1,7 @@
 /** Every workload that was ever bundled. A verifier needs these without the files, and a test holds the two together. */
 // biome-ignore format: a table reads best with one row to a line
 export const RELEASED_WORKLOADS: readonly { id: string; version: string; digest: string; tasks: string[] }[] = [
+  { id: 'agent', version: '1.0.0', digest: '25995cce6aa7b25a155716b33c17449369bcc8d455de4f80746368bf25141830', tasks: ['stores', 'repairs', 'deliveries'] },
   { id: 'automation', version: '2.0.0', digest: '751b0167bfb8616773f6037f1b0f904b9e45cf30cf986a102a961c571674c0dc', tasks: ['invoice', 'triage', 'return-window', 'restock', 'reschedule'] },
   { id: 'chat', version: '1.0.0', digest: '3ca9dfa5f0296855fc2e89f82bcf20a04655bbb8b27d99e79bd45d74b622878f', tasks: ['trip', 'garden'] },
   { id: 'essay', version: '1.0.0', digest: '84113a0025feeda1c4634020414893eeb8811efdf780dd8b821892213902e5c6', tasks: ['essay'] },

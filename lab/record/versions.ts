@@ -11,3 +11,4 @@ export const EXTRACT_FILES = { extract: 'extract.json', detail: 'detail.json' } 
 export const EXPERIMENT_FILE = 'experiment.json';
 export const IMPORT_FILE = 'import.json';
 export const QUALITY_FILE = 'quality.json';
+export const LOAD_FILE = 'load.json';

@@ -3,6 +3,7 @@ import { analyse } from '../analysis/analyse.ts';
 import { cellOutcomeOf } from '../analysis/cell-status.ts';
 import { isBelow } from '../analysis/confidence.ts';
 import { cellLabel, compareCells, figuresOfCell } from '../analysis/experiment.ts';
+import { analyseLoad } from '../analysis/load/analyse.ts';
 import { METRICS } from '../analysis/metrics.ts';
 import { withFiguresSetAside } from '../analysis/set-aside.ts';
 import { measuredSummary } from '../analysis/summary.ts';
@@ -17,6 +18,7 @@ import {
 import type { Detail } from '../record/generated/detail.ts';
 import type { Experiment } from '../record/generated/experiment.ts';
 import type { Extract } from '../record/generated/extract.ts';
+import type { LoadTest } from '../record/generated/load.ts';
 import { amended, type Verified } from '../verify/answers.ts';
 import { isOurs } from '../verify/arithmetic/extract-figures.ts';
 import { bounded } from '../verify/documents.ts';
@@ -55,9 +57,12 @@ function judgementsOfRun({ analysis }: Detail, other: Detail, { hardware }: Extr
   };
 }
 
-function findingsOnlyIn(...both: [Detail, Detail]): string[] {
-  const [own, other] = both.map(({ analysis }) => new Set(analysis.findings.map(({ code }) => code)));
-  return [...(own ?? [])].filter((code) => !other?.has(code));
+function findingDifferences(...both: [stated: Detail | LoadTest, today: Detail | LoadTest]): string[] {
+  const [stated = [], today = []] = both.map(({ analysis }) => [...new Set(analysis.findings.map(({ code }) => code))]);
+  return [
+    ...today.filter((code) => !stated.includes(code)).map((code) => `new finding: ${code}`),
+    ...stated.filter((code) => !today.includes(code)).map((code) => `no longer found: ${code}`),
+  ];
 }
 
 function withDetail(result: Verified, statedExtract: Extract, stated: Detail): Verified {
@@ -67,10 +72,7 @@ function withDetail(result: Verified, statedExtract: Extract, stated: Detail): V
   const differences = differencesBetween(
     judgementsOfRun(stated, detail, statedExtract),
     judgementsOfRun(detail, stated, extract),
-  ).concat(
-    findingsOnlyIn(detail, stated).map((code) => `new finding: ${code}`),
-    findingsOnlyIn(stated, detail).map((code) => `no longer found: ${code}`),
-  );
+  ).concat(findingDifferences(stated, detail));
   return amended(
     { ...result, extract, detail },
     { confidence: { level: extract.confidence, recomputed: true }, method: { differences } },
@@ -134,11 +136,18 @@ function withCells(result: Verified, stated: Experiment): Verified {
   return amended({ ...result, experiment }, { method: { differences } });
 }
 
+/** Its verdicts and its capacity are figures, which the verifier has checked. Findings and sentences are made anew. */
+function withLoad(result: Verified, stated: LoadTest): Verified {
+  const load = { ...stated, analysis: analyseLoad(stated.record) };
+  return amended({ ...result, load }, { method: { differences: findingDifferences(stated, load) } });
+}
+
 /** The result with today's judgements in the place of its own, and a list of where they differ. */
 export function byTodaysMethod(result: Verified): Verified {
   const { path, verification, extract, detail, experiment, cells = [result] } = result;
   // A private run was judged by today's method when it was read.
   if (verification.arithmetic.status !== 'passed' || verification.kind === 'run') return result;
+  if (result.load) return withLoad(result, result.load);
   const tasks = cells
     .flatMap((own) => own?.extract?.repetitions ?? [])
     .reduce((sum, { outcomes }) => sum + outcomes.length, 0);

@@ -18,7 +18,7 @@ interface Submission extends Measured {
 
 type Objections = string | string[] | false | undefined;
 type Rules = {
-  [Key in Exclude<keyof Policy, 'allow_imports' | 'quality' | 'require_audit' | keyof Pins>]: (
+  [Key in Exclude<keyof Policy, 'allow_imports' | 'allow_load_tests' | 'quality' | 'require_audit' | keyof Pins>]: (
     value: NonNullable<Policy[Key]>,
     own: Submission,
   ) => Objections;
@@ -114,6 +114,10 @@ export async function loadPolicy(file: string): Promise<(verified: Verified) => 
       const copied =
         policy.allow_copies === false ? findCopy({ timings: [], names: [`id ${quality.id}`] }, path) : undefined;
       return answer(qualityObjections(policy, quality, copied), accepted);
+    }
+    if (kind === 'load') {
+      const refusal = objection('allow_load_tests', 'it is a load test, which the rules for runs cannot judge');
+      return answer(policy.allow_load_tests ? [] : [refusal], `${file} allows load tests`);
     }
     if (!extract) return notChecked('it does not have the shape of an extract');
     const copied = policy.allow_copies === false ? findCopy(marksOf(extract), path) : undefined;

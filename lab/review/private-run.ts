@@ -1,6 +1,7 @@
 import { withFiguresSetAside } from '../analysis/set-aside.ts';
 import { LabError, NewerFormat } from '../base/errors.ts';
 import { type PublicFiles, publicFilesOf, recordOf } from '../publish/run.ts';
+import type { LoadTest } from '../record/generated/load.ts';
 import { readRunFiles } from '../record/private-run.ts';
 import { holds, isSealed } from '../seal/folders.ts';
 import { SIGNATURE_FILE } from '../seal/manifest.ts';
@@ -18,7 +19,7 @@ interface RunContents {
   invalid?: string;
   /** Why it is right that it has no seal. */
   open?: string;
-  files?: PublicFiles;
+  files?: PublicFiles | { load: LoadTest };
   impossible?: Problem[];
 }
 
@@ -34,6 +35,10 @@ async function readRun({ folder, seal }: SealedFolder): Promise<RunContents> {
       if (run.plan.experiment) return wasSealed ? {} : { open: OPEN_JOURNAL };
       // A run is sealed as soon as it has an end, so one with an end and no seal has lost the seal.
       if (!hasEnded) return { open: UNFINISHED };
+    }
+    if (run.plan.load) {
+      const load = await (await import('../publish/load.ts')).loadTestOf({ ...run, sealDigest: seal.digest });
+      return { files: { load }, impossible: (await import('../verify/load.ts')).loadProblems(load) };
     }
     const record = await recordOf({ ...run, sealDigest: seal.digest });
     const size = record.trials.reduce((sum, { outcomes }) => sum + (1 + outcomes.length) * BYTES_PER_TASK, 0);
@@ -59,7 +64,7 @@ export async function verifyRun(folder: string, checkSigner: SignerCheck): Promi
       : notChecked('it is not the whole record of one run'),
     signer: await checkSigner(open ? undefined : sealed),
     source: notChecked('a run is the source'),
-    ...(files && pluginsAnswer(files.extract, files.detail)),
+    ...(files && 'extract' in files && pluginsAnswer(files.extract, files.detail)),
   });
   return { ...result, ...(!open && { sealDigest: sealed.seal.digest }), ...files };
 }

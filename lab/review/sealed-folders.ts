@@ -13,14 +13,14 @@ export interface SealedFolder extends Packable {
 export async function verifiedFolders(paths: readonly string[], options: Observed = {}): Promise<SealedFolder[]> {
   const folders: SealedFolder[] = [];
   for await (const opened of openResults(paths, { ...options, archives: false })) {
-    const { path, verification, sealDigest, extract, imported, quality } = requireVerified(opened);
+    const { path, verification, sealDigest, extract, imported, quality, load } = requireVerified(opened);
     const isPrivate = verification.kind === 'run';
     if (sealDigest === undefined && !isPrivate) {
       throw new LabError('bad_usage', `${path} is a bare file.`, 'Name a sealed folder, such as extracts/<run_id>.');
     }
     folders.push({
       path,
-      name: extract?.run_id ?? imported?.id ?? quality?.id ?? basename(resolve(path)),
+      name: extract?.run_id ?? load?.record.run_id ?? imported?.id ?? quality?.id ?? basename(resolve(path)),
       isPrivate,
       sealDigest,
     });

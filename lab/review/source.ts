@@ -3,12 +3,14 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { asStated, withEachRequest } from '../analysis/set-aside.ts';
 import { LabError, NewerFormat } from '../base/errors.ts';
 import { recordOf } from '../publish/run.ts';
+import { publicLoadRecordOf } from '../record/allowlist/load.ts';
 import { isRunFolder } from '../record/formats.ts';
 import type { Detail, Identity } from '../record/generated/detail.ts';
 import type { Experiment } from '../record/generated/experiment.ts';
 import type { Extract } from '../record/generated/extract.ts';
+import type { LoadTest } from '../record/generated/load.ts';
 import type { StoredCell } from '../record/generated/plan.ts';
-import { openSealedRun, type RunFiles, readRunFiles } from '../record/private-run.ts';
+import { openSealedRun, type RunFiles, readRunFiles, type SealedRun } from '../record/private-run.ts';
 import { isSealed } from '../seal/folders.ts';
 import { type Answer, amended, answer, type Problem, type Verified } from '../verify/answers.ts';
 import { differences } from '../verify/arithmetic/differences.ts';
@@ -30,12 +32,21 @@ async function privateIdentityOf({ records }: RunFiles): Promise<Identity | unde
   return identity;
 }
 
+function anotherRun({ folder, sealDigest }: SealedRun): Answer {
+  const message = `source_seal_digest names another run: the seal of ${folder} is ${sealDigest}`;
+  return answer([{ figure: 'source_seal_digest', message }], '');
+}
+
+async function loadAnswer(source: string, { record }: LoadTest): Promise<Answer> {
+  const run = await openSealedRun(locateRun(source, record.run_id));
+  if (run.sealDigest !== record.source_seal_digest) return anotherRun(run);
+  const comparison = { because: 'the run gives', exact: true, whole: true };
+  return answer(differences(record, await publicLoadRecordOf(run), comparison, ['record']), `${run.folder} yields it`);
+}
+
 async function extractAnswer(source: string, extract: Extract, detail: Detail | undefined): Promise<Answer> {
   const run = await openSealedRun(locateRun(source, extract.run_id));
-  if (run.sealDigest !== extract.source_seal_digest) {
-    const message = `source_seal_digest names another run: the seal of ${run.folder} is ${run.sealDigest}`;
-    return answer([{ figure: 'source_seal_digest', message }], '');
-  }
+  if (run.sealDigest !== extract.source_seal_digest) return anotherRun(run);
   const because = 'the run gives';
   // Releases differ in the figures that they set aside and the names that they withhold, so either form is the run's.
   const today = await recordOf(run);
@@ -85,10 +96,12 @@ async function experimentAnswer(
 }
 
 export async function withSource(result: Verified, source: string): Promise<Verified> {
-  const { extract, detail, experiment, verification } = result;
+  const { extract, detail, experiment, load, verification } = result;
   try {
     if (experiment) return amended(result, { source: await experimentAnswer(source, result, experiment) });
-    if (!extract || verification.kind === 'run') return result;
+    if (verification.kind === 'run') return result;
+    if (load) return amended(result, { source: await loadAnswer(source, load) });
+    if (!extract) return result;
     return amended(result, { source: await extractAnswer(source, extract, detail) });
   } catch (error) {
     if (!(error instanceof LabError) || error instanceof NewerFormat) throw error;

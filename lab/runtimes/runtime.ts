@@ -4,7 +4,7 @@ import type { System } from '../host/system.ts';
 import type { Config, Sampling } from '../record/generated/config.ts';
 import type { Identity, RuntimeIdentity } from '../record/generated/identity.ts';
 import type { Settings } from '../record/generated/settings.ts';
-import type { Checks, Outcome, Request, RequestFailureCategory, ServerCounters } from '../record/generated/trial.ts';
+import type { Checks, Request, RequestFailureCategory, ServerCounters } from '../record/generated/trial.ts';
 import type { Question, ToolCall } from '../workloads/task.ts';
 
 export interface GenerateRequest extends Question {
@@ -67,6 +67,11 @@ export type StreamEvent =
 
 export type Chunk = Extract<StreamEvent, { type: 'chunk' }>;
 
+interface FailureOptions extends ErrorOptions {
+  isFatal?: boolean;
+  usage?: Usage;
+}
+
 /** A request that failed. The category is published; the message may quote the runtime, and stays private. */
 export class RequestFailure extends Error {
   override readonly name = 'RequestFailure';
@@ -76,13 +81,21 @@ export class RequestFailure extends Error {
 
   readonly usage: Usage;
 
-  constructor(category: RequestFailureCategory, message: string, { isFatal = false, usage = {} as Usage } = {}) {
-    super(message);
+  constructor(
+    category: RequestFailureCategory,
+    message: string,
+    { isFatal = false, usage = {}, cause }: FailureOptions = {},
+  ) {
+    super(message, { cause });
     this.category = category;
     this.isFatal = isFatal;
     this.usage = usage;
   }
 }
+
+/** What the checks need to know of a request that was sent. */
+export type SentRequest = Pick<Request, 'failure' | 'done_reason' | 'prompt_tokens' | 'completion_tokens'> &
+  Partial<Pick<Request, 'ttft_ms' | 'runtime_total_ms' | 'prompt_eval_ms' | 'decode_ms' | 'load_ms'>>;
 
 /** Observes the runtime before and after one repetition, while nothing is timed. */
 export interface Watch {
@@ -90,7 +103,7 @@ export interface Watch {
   /** For a runtime that starts a process for each request: it calls `follow` to have each one sampled. */
   attach?(follow: (pid: number) => void): void;
   /** Its `no_contention_during_run` covers other models and clients. The caller adds the check of CPU use. */
-  finish(outcomes: readonly Outcome[]): Promise<Checks>;
+  finish(requests: readonly SentRequest[]): Promise<Checks>;
   /** After `finish`: what the runtime's own counters say of the repetition. */
   counters?(): ServerCounters | undefined;
 }

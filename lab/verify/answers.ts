@@ -3,6 +3,7 @@ import type { Detail } from '../record/generated/detail.ts';
 import type { Experiment } from '../record/generated/experiment.ts';
 import type { ConfidenceLevel, Extract } from '../record/generated/extract.ts';
 import type { Import } from '../record/generated/import.ts';
+import type { LoadTest } from '../record/generated/load.ts';
 import type { Quality } from '../record/generated/quality.ts';
 
 export interface Problem {
@@ -36,7 +37,7 @@ export const QUESTIONS = ['bytes', 'schema', 'arithmetic', 'signer', 'source', '
 export interface Verification extends Answers {
   path: string;
   /** A collection is an archive, or a folder of results under one `SHA256SUMS`. It is listed only if it is at fault. */
-  kind: 'run' | 'extract' | 'experiment' | 'import' | 'quality' | 'collection';
+  kind: 'run' | 'extract' | 'experiment' | 'import' | 'quality' | 'load' | 'collection';
   /** No answer failed. */
   ok: boolean;
   /** Of an extract. Unless it is `recomputed` by today's method, it is only what the file claims. */
@@ -61,6 +62,7 @@ export interface Verified {
   cells?: (Verified | undefined)[];
   imported?: Import;
   quality?: Quality;
+  load?: LoadTest;
 }
 
 export interface Unopened {

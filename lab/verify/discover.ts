@@ -4,13 +4,13 @@ import { LabError } from '../base/errors.ts';
 import { LIMITS } from '../base/limits.ts';
 import { unreadable } from '../files/text.ts';
 import { isRunFolder } from '../record/formats.ts';
-import { EXPERIMENT_FILE, EXTRACT_FILES, IMPORT_FILE, QUALITY_FILE } from '../record/versions.ts';
+import { EXPERIMENT_FILE, EXTRACT_FILES, IMPORT_FILE, LOAD_FILE, QUALITY_FILE } from '../record/versions.ts';
 import { ARCHIVE_NAME, startsAsArchive } from '../seal/archive-format.ts';
 import { readSeal, type Seal } from '../seal/check.ts';
 import { holds, isSealed } from '../seal/folders.ts';
 import type { Unopened } from './answers.ts';
 
-type FolderKind = 'run' | 'experiment' | 'extract' | 'import' | 'quality';
+type FolderKind = 'run' | 'experiment' | 'extract' | 'import' | 'quality' | 'load';
 
 export interface Found {
   path: string;
@@ -30,6 +30,7 @@ function folderKind(folder: string): FolderKind | undefined {
   if (holds(folder, EXPERIMENT_FILE)) return 'experiment';
   if (holds(folder, EXTRACT_FILES.extract)) return 'extract';
   if (holds(folder, QUALITY_FILE)) return 'quality';
+  if (holds(folder, LOAD_FILE)) return 'load';
   return holds(folder, IMPORT_FILE) ? 'import' : undefined;
 }
 

@@ -7,7 +7,7 @@ import { parseJson } from '../files/json.ts';
 import { describeViolation, formatPath, type Validator, violationsOf } from '../files/schema.ts';
 import { decodeText } from '../files/text.ts';
 import { requireKnownFormat } from '../record/formats.ts';
-import { EXPERIMENT_FILE, EXTRACT_FILES, IMPORT_FILE, QUALITY_FILE } from '../record/versions.ts';
+import { EXPERIMENT_FILE, EXTRACT_FILES, IMPORT_FILE, LOAD_FILE, QUALITY_FILE } from '../record/versions.ts';
 import { checkSeal, type SealCheck } from '../seal/check.ts';
 import { MANIFEST_FILE } from '../seal/manifest.ts';
 import { type Answer, answer, type Problem } from './answers.ts';
@@ -30,6 +30,7 @@ const RESULT_FILES: string[] = [
   EXTRACT_FILES.detail,
   EXPERIMENT_FILE,
   IMPORT_FILE,
+  LOAD_FILE,
   QUALITY_FILE,
 ];
 const MOST_VIOLATIONS = 1000;

@@ -50,6 +50,7 @@ export async function verifyFolder(found: Found, checkSigner: SignerCheck): Prom
   const { path, kind } = found;
   if (kind === 'extract') return [await verifyExtractFolder(path, checkSigner)];
   if (kind === 'quality') return [await verifyQualityFolder(path, checkSigner)];
+  if (kind === 'load') return [await (await import('./load.ts')).verifyLoadFolder(path, checkSigner)];
   const sealed = await openSealedFolder(path, [kind === 'import' ? IMPORT_FILE : EXPERIMENT_FILE]);
   const seal = { bytes: bytesAnswer(sealed), signer: await checkSigner(sealed) };
   const results =
@@ -98,6 +99,7 @@ export async function verifyFile(found: Found, checkSigner: SignerCheck): Promis
   const kind = formatOf(value)?.kind;
   if (kind === 'import') return [verifyImport(path, heldTo(validateImport), seal)];
   if (kind === 'quality') return [verifyQuality(path, heldTo(validateQuality), seal)];
+  if (kind === 'load') return [(await import('./load.ts')).verifyLoadFile(path, heldTo, seal)];
   if (kind === 'experiment')
     return verifyExperiment(placeOf(found, dirname(path)), heldTo(validateExperiment), seal, checkSigner);
   if (kind !== 'extract' && !found.isNamed && !looksLikeExtract(value, basename(path))) return [];

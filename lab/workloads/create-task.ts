@@ -22,7 +22,10 @@ export interface WorkloadParts {
   toolbox: Toolbox | undefined;
   search: CorpusSearch | undefined;
   checkers: readonly CheckerPlugin[];
+  sharedPrefix: string;
 }
+
+const paragraphs = (...texts: (string | undefined)[]): string => texts.filter(Boolean).join('\n\n');
 
 function checkKeyCombinations(task: TaskDefinition, { search }: WorkloadParts, errorAt: ErrorAt): void {
   const { tokens, prompt, prompt_tokens: length } = task;
@@ -55,6 +58,7 @@ async function turnOf(
     prompt,
     maxOutputTokens,
     calls,
+    pauseSeconds: turn.pause_s ?? 0,
     grade: check && (await createGrader(check, errorsUnder(errorAt, 'check'), checkers)),
   };
 }
@@ -62,17 +66,20 @@ async function turnOf(
 /** The first user message is the filler, then the retrieved passages, then the prompt. Each of them is optional. */
 export async function createTask(task: TaskDefinition, parts: WorkloadParts, errorAt: ErrorAt): Promise<Task> {
   checkKeyCombinations(task, parts, errorAt);
-  const { workload, toolbox, search } = parts;
+  const { workload, toolbox, search, sharedPrefix } = parts;
   const { prompt = '', prompt_tokens: promptTokens, system = workload.system, needle, retrieve } = task;
   const limit = task.max_output_tokens ?? workload.max_output_tokens ?? DEFAULT_OUTPUT_TOKENS;
   const turns = [await turnOf(task, limit, parts, errorAt)];
   for (const [index, turn] of task.follow_ups?.entries() ?? []) {
-    turns.push(await turnOf(turn, limit, parts, errorsUnder(errorAt, 'follow_ups', index)));
+    const insert = prose(`${workload.seed ?? 0} ${task.id} turn ${index}`, estimateCharacters(turn.insert_tokens ?? 0));
+    const filled = { ...turn, prompt: paragraphs(insert, turn.prompt) };
+    turns.push(await turnOf(filled, limit, parts, errorsUnder(errorAt, 'follow_ups', index)));
   }
   const limits = { maxOutputTokens: limit, fixedLength: task.fixed_length ?? false };
   const tokenIds = task.tokens?.slice(0, promptTokens);
   const tools = toolbox && [...toolbox.values()].map(({ definition }) => definition);
-  const preamble: Message[] = system === undefined ? [] : [{ role: 'system', content: system }];
+  const opening = paragraphs(sharedPrefix, system);
+  const preamble: Message[] = opening === '' ? [] : [{ role: 'system', content: opening }];
   const findPassages = (): string[] => (retrieve && search?.(prompt, retrieve)) || [];
 
   function withFiller(characters: number): Task {
@@ -80,7 +87,7 @@ export async function createTask(task: TaskDefinition, parts: WorkloadParts, err
     const filler = needle ? withSentenceAt(plain, needle.text, needle.position) : plain;
     function firstRequestWith(passages: string[]): Question {
       if (tokenIds) return { ...limits, messages: [], tokenIds, promptTokens: tokenIds.length };
-      const content = [filler, ...passages, prompt].filter(Boolean).join('\n\n');
+      const content = paragraphs(filler, ...passages, prompt);
       return {
         messages: [...preamble, ...(task.history ?? []), { role: 'user', content }],
         ...limits,

@@ -10,6 +10,7 @@ export interface Turn {
   maxOutputTokens: number;
   grade: Grader | undefined;
   calls: ExpectedCall[] | undefined;
+  pauseSeconds: number;
 }
 
 interface Dialogue {
@@ -80,10 +81,11 @@ export async function runDialogue(dialogue: Dialogue, conversation: Conversation
     const question: Question = history
       ? { ...firstRequest, messages: [...history, { role: 'user', content }], maxOutputTokens, promptTokens: undefined }
       : firstRequest;
+    conversation.pause?.(turn.pauseSeconds);
     const answer = await completeTurn(question, dialogue, conversation);
     if ('category' in answer) return first ?? answer;
     history = answer.messages;
-    if (first || !(turn.grade || turn.calls)) continue;
+    if (first || conversation.isUngraded || !(turn.grade || turn.calls)) continue;
     const wasCut = answer.reply.wasCut && !firstRequest.fixedLength;
     first = await conversation.timed('check', () => checkTurn(answer, turn, wasCut, conversation.signal));
     if (first && turns.length > 1) first = { ...first, explanation: `in turn ${index + 1}, ${first.explanation}` };

@@ -3,6 +3,7 @@ import { LabError } from '../base/errors.ts';
 import { LIMITS } from '../base/limits.ts';
 import { suggest } from '../base/suggest.ts';
 import { canonicalDigest } from '../files/json.ts';
+import { formatPath } from '../files/schema.ts';
 import { readYaml } from '../files/yaml.ts';
 import type { WorkloadDefinition } from '../record/generated/workload.ts';
 import validateWorkload from '../record/generated/workload.validate.js';
@@ -11,6 +12,8 @@ import { type ErrorAt, errorsUnder } from './checkers/checker.ts';
 import type { CheckerPlugin } from './checkers/plugin.ts';
 import { createTask } from './create-task.ts';
 import { holdsPrompts, PROMPT_FILE } from './dataset/file-kind.ts';
+import { estimateCharacters } from './filler/fit.ts';
+import { prose } from './filler/prose.ts';
 import { type InlinedDefinition, type InlinedWorkload, withFilesInlined } from './referenced-files.ts';
 import { createSearch } from './search.ts';
 import { withSizes } from './sizes.ts';
@@ -60,7 +63,12 @@ async function tasksOf(
   checkers: readonly CheckerPlugin[],
   errorAt: ErrorAt,
 ): Promise<Task[]> {
-  const filler = workload.tasks.reduce((sum, task) => sum + (task.tokens ? 0 : (task.prompt_tokens ?? 0)), 0);
+  const filler = workload.tasks
+    .flatMap((task) => [
+      task.tokens ? 0 : task.prompt_tokens,
+      ...(task.follow_ups ?? []).map((own) => own.insert_tokens),
+    ])
+    .reduce((sum: number, tokens = 0) => sum + tokens, 0);
   if (filler > LIMITS.fillerTokens)
     throw errorAt(
       ['tasks'],
@@ -68,7 +76,8 @@ async function tasksOf(
       'Split them.',
     );
   const toolbox = workload.tools && (await createToolbox(workload.tools, errorsUnder(errorAt, 'tools')));
-  const parts = { workload, toolbox, checkers, search: workload.corpus && createSearch(workload.corpus) };
+  const sharedPrefix = prose(`${workload.seed ?? 0} shared`, estimateCharacters(workload.shared_prefix_tokens ?? 0));
+  const parts = { workload, toolbox, checkers, sharedPrefix, search: workload.corpus && createSearch(workload.corpus) };
   const tasks = new Map<string, Task>();
   for (const [index, task] of workload.tasks.entries()) {
     const errorInTask = errorsUnder(errorAt, 'tasks', index);
@@ -106,6 +115,22 @@ export async function loadWorkload(
     dataset,
     digest: canonicalDigest(definition),
     bundled,
+    tasks: await tasksOf(definition, checkers, errorAt),
+  };
+}
+
+/** A workload that the lab made from flags, of its own text alone or from `base`. */
+export async function derivedWorkload(
+  definition: InlinedDefinition,
+  base: Pick<Workload, 'bundled' | 'dataset'> = { bundled: true },
+  checkers: readonly CheckerPlugin[] = [],
+): Promise<Workload> {
+  const errorAt: ErrorAt = (path, problem, remedy) =>
+    new LabError('bad_usage', `With these lengths, ${formatPath(path)} of ${definition.id} ${problem}.`, remedy);
+  return {
+    ...base,
+    definition,
+    digest: canonicalDigest(definition),
     tasks: await tasksOf(definition, checkers, errorAt),
   };
 }

@@ -50,6 +50,10 @@ export interface Conversation {
   ask(question: Question): Promise<Reply>;
   /** Runs a step other than a request and records its duration. A promise is timed until it settles. */
   timed<T>(step: Step, work: () => T): T;
+  /** Is told of the rest that the workload puts before the next request. Only a load test takes it. */
+  pause?(seconds: number): void;
+  /** A load test checks no answer, since a checker's time would delay other requests. */
+  isUngraded?: boolean;
   signal?: AbortSignal;
 }
 

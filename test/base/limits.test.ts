@@ -5,6 +5,7 @@ import { LIMITS } from '../../lab/base/limits.ts';
 const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), 'utf8');
 const schema = (name) => JSON.parse(read(`schemas/${name}.schema.json`));
 const { properties: flags } = schema('settings');
+const { properties: loadFlags } = schema('load-settings');
 const { properties: workload, $defs } = schema('workload');
 
 /** For each row of the page's tables of limits: how it begins, and its numbers, as keys of LIMITS or from a schema. */
@@ -30,6 +31,8 @@ const ROWS = [
     'experimentRepetitions',
     'experimentWorkloadsMib',
   ],
+  ['A load test', 'loadRequests', 'loadRate', loadFlags.rate.maxItems, loadFlags.duration.maximum, 'traceHours'],
+  ['Its steps', 'openSessions', 'loadMemoryMib'],
   ['`aiglab quality`', 'qualityModels', 'qualityTokens', 'promptTokens', 'workloadTextMib'],
   ['JSON', 'jsonMib', 'jsonLevels', 'jsonValues'],
   ['A checksum file', 'manifestMib', 'sealedFileMib'],

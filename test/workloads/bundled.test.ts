@@ -7,6 +7,10 @@ import { calling, converse, measure } from './support.ts';
 
 /** The definition's digest, and that of the first prompts as they are sent. To change either, add a version. */
 const RELEASED = {
+  'agent@1.0.0': [
+    '25995cce6aa7b25a155716b33c17449369bcc8d455de4f80746368bf25141830',
+    'fd44ff7cf1dcfbcca884b266bf34f2e721a314f034ff5983c76516efa6f7d749',
+  ],
   'automation@2.0.0': [
     '751b0167bfb8616773f6037f1b0f904b9e45cf30cf986a102a961c571674c0dc',
     'b08695b87ccd177fe553a5644af6be0116d6abc4563f6e2eb57c6896263a2623',
@@ -50,7 +54,12 @@ test('no released workload has changed', async () => {
   const found = {};
   for (const { id, version } of await bundledWorkloads()) {
     const { detail, requests } = await measure(`${id}@${version}`, {}, { countTokens, reply: () => ({ text: 'A' }) });
-    const sent = requests.map(({ messages, tools }) => [messages.map(({ role, content }) => [role, content]), tools]);
+    // Behind a shared prefix the cache stays on, so the opening is new in every run.
+    const fixed = (text: string) => (id === 'agent' ? text.replace(/^\[\d+\] /, '') : text);
+    const sent = requests.map(({ messages, tools }) => [
+      messages.map(({ role, content }) => [role, fixed(content)]),
+      tools,
+    ]);
     expect(detail.record.workload).toMatchObject({ id, version, bundled: true });
     found[`${id}@${version}`] = [detail.record.workload.definition_sha256, sha256(JSON.stringify(sent))];
   }

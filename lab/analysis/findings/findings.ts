@@ -1,20 +1,26 @@
 import type { Finding } from '../../record/generated/detail.ts';
 import { HOST_RULES } from './host.ts';
 import { REQUEST_RULES } from './requests.ts';
-import type { Facts } from './rule.ts';
+import { type Facts, findingsBy, type Rules } from './rule.ts';
 import { RUN_RULES } from './run.ts';
+import { SETUP_RULES } from './setup.ts';
 import { STREAM_RULES } from './streams.ts';
 import { TIMING_RULES } from './timing.ts';
 
-const RULES = new Map(
-  Object.entries({ ...RUN_RULES, ...HOST_RULES, ...TIMING_RULES, ...STREAM_RULES, ...REQUEST_RULES }),
-);
+const RULES: Rules = {
+  ...RUN_RULES,
+  ...SETUP_RULES,
+  ...HOST_RULES,
+  ...TIMING_RULES,
+  ...STREAM_RULES,
+  ...REQUEST_RULES,
+};
 
 export function findingsOf(facts: Facts): Finding[] {
-  return [...RULES].flatMap(([code, rule]) => rule.find(facts).map((found) => ({ code, ...found })));
+  return findingsBy(RULES, facts);
 }
 
 /** What must stand beside a run's figures, in a few words each. */
 export function cautionsOf(findings: readonly Finding[]): string[] {
-  return [...new Set(findings.flatMap(({ code }) => RULES.get(code)?.caution ?? []))];
+  return [...new Set(findings.flatMap(({ code }) => RULES[code]?.caution ?? []))];
 }

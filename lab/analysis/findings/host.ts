@@ -2,10 +2,10 @@ import { sum } from 'simple-statistics';
 import { percent, pressurePhrase } from '../../base/phrases.ts';
 import { observedHost, servingHost } from '../serving-host.ts';
 import { known, maximumOf } from '../statistics/describe.ts';
-import { type Rules, rule } from './rule.ts';
+import { type Rules, rule, type SetupFacts } from './rule.ts';
 
 /** The state of the machine, and where on it the model ran. */
-export const HOST_RULES: Rules = {
+export const HOST_RULES: Rules<SetupFacts> = {
   remote_server: rule(
     ({ record }) => record.identity.placement.where === 'unknown',
     'The serving process was not found on the machine that ran the lab, so its hardware and memory are unknown. If it does run there, --pid names it.',

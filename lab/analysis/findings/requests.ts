@@ -1,21 +1,9 @@
 import { count } from '../../base/phrases.ts';
 import { exceedsLimit } from '../set-aside.ts';
-import { counted, type Rules, rule } from './rule.ts';
+import { counted, type Rules, rule, type SetupFacts } from './rule.ts';
 
 /** Whether the runtime did what the requests asked of it. */
-export const REQUEST_RULES: Rules = {
-  think_not_applied: rule(
-    ({ record: { config }, requests }) => {
-      const streamed = requests.filter(({ first_chunk_kind: kind }) => kind !== null);
-      const thought = streamed.filter(({ first_chunk_kind: kind }) => kind === 'reasoning').length;
-      return streamed.length > 0 && config.think === (thought === 0) && { thought };
-    },
-    ({ thought }) =>
-      thought > 0
-        ? `Thinking was switched off, yet the model thought in ${count(thought, 'request')}.`
-        : 'Thinking was switched on, yet no answer began with it.',
-    'thinking not as asked',
-  ),
+export const REQUEST_RULES: Rules<SetupFacts> = {
   sampling_unconfirmed: rule(
     ({ record: { identity, config } }) =>
       ['openai', 'lmstudio', 'litellm'].includes(identity.runtime.id) &&
@@ -25,9 +13,9 @@ export const REQUEST_RULES: Rules = {
     'sampling unconfirmed',
   ),
   seed_stops_batching: rule(
-    ({ record: { identity, config } }) =>
+    ({ record: { identity, config }, isConcurrent }) =>
       identity.runtime.id === 'mlx' &&
-      config.concurrency > 1 &&
+      isConcurrent &&
       config.sampling.temperature > 0 &&
       !config.extra_body?.omitted.includes('seed'),
     `mlx-lm serves requests with a seed one at a time. To have it batch them, sample greedily or pass --extra-body '{"seed": null}'.`,

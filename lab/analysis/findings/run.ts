@@ -1,8 +1,6 @@
 import { groupBy } from '../../base/group.ts';
 import { count } from '../../base/phrases.ts';
-import { CHECK_NAMES, reasonFor } from '../../record/checks.ts';
 import type { Exclusion } from '../../record/generated/detail.ts';
-import { isPluginId } from '../../record/plugins.ts';
 import { failedRequestsOf, requestsOf } from '../repetition.ts';
 import { counted, type Rules, rule } from './rule.ts';
 
@@ -29,12 +27,6 @@ export const RUN_RULES: Rules = {
       `The run was resumed ${count(resumptions, 'time')}, so it has a gap${retries > 0 ? `, and ${count(retries, 'failed attempt')} had another try` : ''}.`,
     'resumed',
   ),
-  check_failed: rule(
-    ({ checks }) =>
-      CHECK_NAMES.filter((check) => checks[check].ok === false).map((check) => ({ check, cause: checks[check].code })),
-    ({ check, cause }) => `Check ${check} failed: ${reasonFor(cause)}.`,
-    null,
-  ),
   requests_failed: rule(
     ({ measured }) => {
       const failed = measured.flatMap(failedRequestsOf).length;
@@ -58,33 +50,27 @@ export const RUN_RULES: Rules = {
     ({ cause, repetitions }) => `Excluded for ${CAUSES[cause]}: repetition ${repetitions.join(', ')}.`,
     null,
   ),
+  think_not_applied: rule(
+    ({ record: { config }, requests }) => {
+      const streamed = requests.filter(({ first_chunk_kind: kind }) => kind !== null);
+      const thought = streamed.filter(({ first_chunk_kind: kind }) => kind === 'reasoning').length;
+      return streamed.length > 0 && config.think === (thought === 0) && { thought };
+    },
+    ({ thought }) =>
+      thought > 0
+        ? `Thinking was switched off, yet the model thought in ${count(thought, 'request')}.`
+        : 'Thinking was switched on, yet no answer began with it.',
+    'thinking not as asked',
+  ),
   unsent_settings: rule(
     ({ record }) => record.config.unsent_settings?.map((setting) => ({ setting })),
     ({ setting }) => `The command has no placeholder for ${setting}, so that setting did not reach it.`,
     'a setting was not sent',
   ),
-  plugged_in_runtime: rule(
-    ({ record }) => isPluginId(record.identity.runtime.id),
-    'The runtime is a plug-in, and no part of the lab. Its token counts, its own durations and its use of the settings are taken on its word, and a rerun needs its code.',
-    'plugged-in runtime',
-  ),
-  shared_process: rule(
-    ({ record }) => record.identity.runtime.shares_process,
-    "The model ran in the lab's own process, so its memory includes the lab's, and work that blocks that process delays the lab's clock and samples.",
-    "memory includes the lab's",
-  ),
   plugged_in_checker: rule(
     ({ record }) => record.workload.checker_plugins !== undefined,
     'Answers were judged by a plug-in, which is no part of the lab. Its verdicts are taken on its word, its time counts in that of tasks and repetitions, and a rerun needs its code.',
     'plugged-in checker',
-  ),
-  synthetic_weights: rule(
-    ({ record: { identity } }) => identity.model.synthetic && { drafts: identity.runtime.draft !== null },
-    ({ drafts }) =>
-      drafts
-        ? 'The weights are synthetic: the answers are noise, and so are the drafts accepted and any speed that they gain.'
-        : 'The weights are synthetic: speed and memory are real, but the answers are noise.',
-    'synthetic weights',
   ),
   unchecked_tasks: rule(
     ({ measured }) => {
@@ -107,15 +93,5 @@ export const RUN_RULES: Rules = {
     ({ slots, lanes }) =>
       `The runtime has ${count(slots, 'slot')} for ${lanes} lanes, so requests queued and first-token times include the wait.`,
     'requests queued',
-  ),
-  scalar_kernels: rule(
-    ({ record }) => record.identity.runtime.backend === 'scalar',
-    'The engine ran its scalar kernels, which are far slower than its vector ones.',
-    'scalar kernels',
-  ),
-  dirty_harness: rule(
-    ({ record }) => record.host.harness.lab_tree_dirty.value,
-    'The measuring code had uncommitted changes, so its commit does not describe it.',
-    'uncommitted harness',
   ),
 };

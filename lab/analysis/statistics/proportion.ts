@@ -1,3 +1,4 @@
+import jStat from 'jstat';
 import { fairCoinTail } from './distributions.ts';
 
 const Z_95 = 1.959963984540054;
@@ -13,4 +14,11 @@ export function wilsonInterval(successes: number, trials: number): { low: number
 /** The exact two-sided p-value for paired outcomes, from the pairs that differ (McNemar's exact test). */
 export function exactPairedTest(gained: number, lost: number): number {
   return Math.min(1, 2 * fairCoinTail(Math.min(gained, lost), gained + lost));
+}
+
+/** Clopper and Pearson's exact bounds of a proportion. Each holds by itself at 95% confidence. */
+export function exactBounds(successes: number, trials: number): { low: number; high: number } | null {
+  if (trials === 0) return null;
+  const least = (count: number): number => (count === 0 ? 0 : jStat.ibetainv(0.05, count, trials - count + 1));
+  return { low: least(successes), high: 1 - least(trials - successes) };
 }

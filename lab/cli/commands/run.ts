@@ -8,14 +8,14 @@ import { printPreview } from '../views/preview.ts';
 import { runSummary } from '../views/run-summary.ts';
 import { withheldLines } from '../views/withheld.ts';
 
-interface RunFlags {
+export interface RunFlags {
   out: string;
   resume?: boolean;
   json?: boolean;
   label?: Record<string, string>;
 }
 
-function settingsOf({ out, resume, json, label, ...flags }: RunFlags): Settings {
+export function settingsOf({ out, resume, json, label, ...flags }: RunFlags): Settings {
   const snakeCase = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
   return {
     ...Object.fromEntries(Object.entries(flags).map(([name, value]) => [snakeCase(name), value])),

@@ -1,35 +1,16 @@
 import { count, percent } from '../../base/phrases.ts';
 import { hardwareName } from '../../interop/extract/hardware.ts';
 import type { PublicFiles } from '../../publish/run.ts';
-import { CHECK_MEANINGS, CHECK_NAMES } from '../../record/checks.ts';
 import type { Analysis, PublicRecord } from '../../record/generated/detail.ts';
 import type { Extract } from '../../record/generated/extract.ts';
-import { prose, styled } from '../terminal.ts';
+import { prose } from '../terminal.ts';
 import { labelled } from './labelled.ts';
+import { checkLines, joined, subjectLines } from './measured.ts';
+import { latencyLines } from './percentiles.ts';
 import { metricsTable } from './run-metrics.ts';
 import { powerLines } from './run-power.ts';
 
-const joined = (separator: string, ...parts: (string | false | null | undefined)[]): string =>
-  parts.filter(Boolean).join(separator);
-
-function heading(
-  { workload, identity: { model, runtime, placement }, config }: PublicRecord,
-  extract: Extract,
-): string[] {
-  const weights = joined(' ', model.name ?? model.ref ?? 'unnamed model', model.quantization);
-  const how = joined(
-    ', ',
-    runtime.backend,
-    runtime.threads !== null && count(runtime.threads, 'thread'),
-    runtime.draft && `${runtime.draft.kind} drafts`,
-  );
-  const machine = joined(
-    ', ',
-    hardwareName(extract) ?? 'unknown hardware',
-    extract.hardware.os,
-    placement.where === 'declared' && 'as declared',
-    placement.where !== 'local' && placement.round_trip_ms !== null && `${placement.round_trip_ms.toFixed(1)} ms away`,
-  );
+function heading({ workload, identity, config }: PublicRecord, extract: Extract): string[] {
   const plan = joined(
     ', ',
     count(config.warmups, 'warm-up'),
@@ -39,11 +20,7 @@ function heading(
     `${workload.cache} cache`,
   );
   return [
-    styled(
-      'bold',
-      prose(`${weights} on ${joined(' ', runtime.name ?? runtime.id, runtime.version, how && `(${how})`)}`),
-    ),
-    prose(machine),
+    ...subjectLines(identity, hardwareName(extract), extract.hardware.os),
     prose(`Workload ${workload.id} ${workload.version}: ${plan}`),
   ];
 }
@@ -67,20 +44,6 @@ function tasksLine(
   ];
 }
 
-function checkLines({ checks }: Analysis): string[] {
-  const meanings = CHECK_NAMES.map((name) => ({ name, ...CHECK_MEANINGS[checks[name].code] }));
-  const words = { passed: 'passed', failed: 'failed', unknown: 'not made', not_applicable: 'not applicable' };
-  const tally = Object.entries(words).map(([status, word]) => {
-    const number = meanings.filter((meaning) => meaning.status === status).length;
-    return number > 0 && `${number} ${word}`;
-  });
-  const details = meanings.flatMap((meaning) => {
-    if (meaning.status === 'failed') return `${meaning.name} failed: ${meaning.reason}. ${meaning.remedy}`;
-    return meaning.status === 'unknown' ? `${meaning.name} not made: ${meaning.reason}.` : [];
-  });
-  return [joined(', ', ...tally), ...details];
-}
-
 /** What was measured on what, the figures, and how far to trust them. */
 export function runSummary({ extract, detail: { record, analysis } }: PublicFiles): string {
   const { requests_failed: failed, requests_total: total } = extract.runtime_completion;
@@ -92,6 +55,7 @@ export function runSummary({ extract, detail: { record, analysis } }: PublicFile
     '',
     metricsTable({ record, analysis }, failed > 0 ? `${failed} of ${total} requests failed` : ''),
     '',
+    ...latencyLines(analysis, record.config.concurrency),
     ...labelled('Tasks', tasksLine(analysis, record, extract)),
     ...labelled('Power', powerLines(record, analysis)),
     ...labelled('Checks', checkLines(analysis)),

@@ -55,7 +55,7 @@ function deviceThatRanTheModel(host: HostSnapshot, placement: Placement): Device
   return deviceOf(chip, bytes && Math.ceil(bytes / GIB), 'dedicated');
 }
 
-export function hardwareOf(record: PublicRecord): Extract['hardware'] {
+export function hardwareOf(record: Pick<PublicRecord, 'identity' | 'host'>): Extract['hardware'] {
   const host = servingHost(record);
   return withReasons(
     { ...(host ? deviceThatRanTheModel(host, record.identity.placement) : UNKNOWN), os: host && osName(host.os) },
@@ -77,11 +77,21 @@ export function renamedHardware({ hardware, host }: Extract): Extract['hardware'
   return { ...chipAndRam(brand, total + setAside, 'unified'), os };
 }
 
+interface Named {
+  hardware: Extract['hardware'];
+  host: { cpu: { logical_cores: { value: number | null } }; gpu: { cores: { value: number | null } } };
+}
+
 /** The name that people read and that comparisons group by. One chip is sold, and rented, with several counts of cores. */
-export function hardwareName({ hardware, host }: Pick<Extract, 'hardware' | 'host'>): string | null {
+export function hardwareName({ hardware, host }: Named): string | null {
   if (hardware.chip === null) return null;
   const name = hardware.memory_gib ? `${hardware.chip} ${hardware.memory_gib} GB` : hardware.chip;
   const [cores, gpuCores] = [host.cpu.logical_cores.value, host.gpu.cores.value];
   if (hardware.memory_kind === 'dedicated' || !cores) return name;
   return gpuCores ? `${name} (${cores} CPU + ${gpuCores} GPU cores)` : `${name} (${count(cores, 'logical core')})`;
+}
+
+export function recordedHardwareName(record: Pick<PublicRecord, 'identity' | 'host'>): string | null {
+  const host = servingHost(record);
+  return host && hardwareName({ hardware: hardwareOf(record), host });
 }

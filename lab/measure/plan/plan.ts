@@ -1,5 +1,6 @@
 import { canonicalDigest } from '../../files/json.ts';
 import { cacheOf } from '../../record/cache.ts';
+import type { LoadPlan } from '../../record/generated/load.ts';
 import type { PlannedRepetition, StoredCell, StoredExperiment, StoredPlan } from '../../record/generated/plan.ts';
 import type { Settings } from '../../record/generated/settings.ts';
 import { SAME_PROMPT_SETTINGS } from '../../record/settings.ts';
@@ -22,9 +23,10 @@ export interface Plan {
   /** Every repetition, in order, under the key that plan.json has for them. */
   slots: PlannedRepetition[];
   experiment?: StoredExperiment;
+  load?: LoadPlan;
 }
 
-export function storedPlan({ seed, cells, slots, experiment }: Plan): StoredPlan {
+export function storedPlan({ seed, cells, slots, experiment, load }: Plan): StoredPlan {
   return {
     schema: 'aiglab.plan/1',
     versions: VERSIONS,
@@ -32,6 +34,7 @@ export function storedPlan({ seed, cells, slots, experiment }: Plan): StoredPlan
     cells: cells.map(({ tasks, dataset, ...cell }) => ({ ...cell, settings: withoutSecrets(cell.settings) })),
     slots,
     ...(experiment && { experiment }),
+    ...(load && { load }),
   };
 }
 

@@ -1,6 +1,6 @@
 import { LabError } from '../../base/errors.ts';
 import { suggest } from '../../base/suggest.ts';
-import { violationsOf } from '../../files/schema.ts';
+import { type Validator, violationsOf } from '../../files/schema.ts';
 import type { PlannedRepetition } from '../../record/generated/plan.ts';
 import type { Settings } from '../../record/generated/settings.ts';
 import validateSettings from '../../record/generated/settings.validate.js';
@@ -26,21 +26,25 @@ function requirePublishable({ publish = [], env = {} }: Settings): void {
     throw new LabError('bad_usage', `--publish cannot be "${unknown}".`, suggest(unknown, parts));
 }
 
-function validated(given: Settings): Settings {
+/** The settings that are given, held to their schema. An error names the flag of `command`. */
+export function heldToSchema<T extends object>(given: T, validator: Validator, command: string): T {
   const settings = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
-  const [violation] = violationsOf(validateSettings, settings);
-  if (!violation) {
-    requireUsableSettings(settings);
-    requirePublishable(settings);
-    return settings;
-  }
+  const [violation] = violationsOf(validator, settings);
+  if (!violation) return settings as T;
   const [key, ...rest] = violation.path;
   const flag = flagOf(key === 'labels' ? 'label' : String(key));
   throw new LabError(
     'bad_usage',
-    `${[flag, ...rest, violation.problem].join(' ')}.`,
-    violation.hint ?? 'See aiglab run --help.',
+    `${[flag, ...rest.filter((step) => typeof step === 'string'), violation.problem].join(' ')}.`,
+    violation.hint ?? `See aiglab ${command} --help.`,
   );
+}
+
+export function usableSettings(given: Settings, command = 'run'): Settings {
+  const settings = heldToSchema(given, validateSettings, command);
+  requireUsableSettings(settings);
+  requirePublishable(settings);
+  return settings;
 }
 
 export async function planRun(
@@ -48,6 +52,6 @@ export async function planRun(
   settings: Settings,
   checkers?: readonly CheckerPlugin[],
 ): Promise<Plan & { cells: [Cell] }> {
-  const cell = resolveCell('run', validated(settings), await loadWorkload(workload, '.', checkers));
+  const cell = resolveCell('run', usableSettings(settings), await loadWorkload(workload, '.', checkers));
   return { seed: cell.config.sampling.seed, cells: [cell], slots: numbered(repetitionsOf(cell)) };
 }

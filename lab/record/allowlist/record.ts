@@ -11,6 +11,7 @@ import type {
   RepetitionRecord,
   StartRecord,
 } from '../generated/journal.ts';
+import type { Step } from '../generated/load.ts';
 import type { PlannedRepetition, StoredCell } from '../generated/plan.ts';
 import type { Outcome, Repetition } from '../generated/trial.ts';
 import { checkerPluginsOf } from '../plugins.ts';
@@ -26,6 +27,7 @@ interface Observations {
   resumptions: number;
   retries: number;
   repetitions: Repetition[];
+  steps: Step[];
 }
 
 interface Journalled {
@@ -58,12 +60,13 @@ export async function observationsOf({
   plan: Pick<RunFiles['plan'], 'slots'>;
   records(): AsyncIterable<JournalRecord> | Iterable<JournalRecord>;
 }): Promise<Observations> {
-  const seen: Observations = { resumptions: 0, retries: 0, repetitions: [] };
+  const seen: Observations = { resumptions: 0, retries: 0, repetitions: [], steps: [] };
   const bySlot = new Map(plan.slots.map((slot): [number, Journalled] => [slot.number, { slot, attempts: [] }]));
   for await (const record of records()) {
     if (record.type === 'start') seen.start = record;
     else if (record.type === 'identity') seen.identity = record;
     else if (record.type === 'end') seen.end = record;
+    else if (record.type === 'step') seen.steps.push(record.step);
     else if (record.type === 'resume') {
       seen.resumptions++;
       for (const { slot, attempts } of record.failed ?? []) if (bySlot.has(slot)) seen.retries += attempts;
@@ -99,37 +102,30 @@ export function workloadNames(
   return id;
 }
 
-/**
- * The allowlist. A repetition, a config and a host snapshot are public by their closed schemas, which have no room for
- * private text; settings, logs and an identity's private part are never read from, and transcripts only on request.
- */
-export async function publicRecordOf(run: SealedRun): Promise<PublicRecord> {
-  const { start, identity, end, resumptions, retries, repetitions } = await observationsOf(run);
+type Heading = Omit<PublicRecord, 'config' | 'trials' | 'retries' | 'transcripts'>;
+
+/** What a run and a load test both publish, and the run's one cell. */
+export function publicHeadingOf(
+  run: SealedRun,
+  { start, identity, end, resumptions }: Observations,
+): { heading: Heading; cell: StoredCell; publicId: NameFilter['id'] } {
   const [cell, otherCell] = run.plan.cells;
   if (!start || !identity || !end || !cell || otherCell) {
     throw new LabError(
       'unreadable_input',
       `${run.folder} is not the whole record of one run.`,
-      'Name a folder that `aiglab run` or `aiglab experiment` sealed.',
+      'Name a folder that `aiglab run`, `aiglab load` or `aiglab experiment` sealed.',
     );
   }
   const publicId = workloadNames(cell.workload, start.private_words);
   const { definition, digest, bundled } = cell.workload;
   const checkers = checkerPluginsOf(definition);
-  const publishesTokens = cell.settings.publish?.includes('tokens') && mayPublishTokens(cell.workload);
-  const renamed = (outcome: Outcome): Outcome => ({
-    ...outcome,
-    task_id: publicId(outcome.task_id),
-    case: outcome.case && publicId(outcome.case),
-  });
-  return {
+  const heading = {
     run_id: start.run_id,
     source_seal_digest: run.sealDigest,
     started_at: start.at,
     ending: end.ending,
     resumptions,
-    ...(retries > 0 && { retries }),
-    config: cell.config,
     workload: {
       id: publicId(definition.id),
       version: publicId(definition.version),
@@ -141,6 +137,34 @@ export async function publicRecordOf(run: SealedRun): Promise<PublicRecord> {
     },
     identity: publicIdentity(identity.identity, nameFilter(start.private_words), cell.settings),
     host: run.host,
+  };
+  return { heading, cell, publicId };
+}
+
+/**
+ * The allowlist. A repetition, a config and a host snapshot are public by their closed schemas, which have no room for
+ * private text; settings, logs and an identity's private part are never read from, and transcripts only on request.
+ */
+export async function publicRecordOf(run: SealedRun): Promise<PublicRecord> {
+  if (run.plan.load)
+    throw new LabError(
+      'bad_usage',
+      `${run.folder} is a load test, which has no repetitions.`,
+      'Name a folder that `aiglab run` sealed.',
+    );
+  const observations = await observationsOf(run);
+  const { retries, repetitions } = observations;
+  const { heading, cell, publicId } = publicHeadingOf(run, observations);
+  const publishesTokens = cell.settings.publish?.includes('tokens') && mayPublishTokens(cell.workload);
+  const renamed = (outcome: Outcome): Outcome => ({
+    ...outcome,
+    task_id: publicId(outcome.task_id),
+    case: outcome.case && publicId(outcome.case),
+  });
+  return {
+    ...heading,
+    ...(retries > 0 && { retries }),
+    config: cell.config,
     trials: repetitions.map((repetition) => ({ ...repetition, outcomes: repetition.outcomes.map(renamed) })),
     ...(publishesTokens && { transcripts: await transcriptsOf(run) }),
   };

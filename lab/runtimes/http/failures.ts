@@ -46,7 +46,7 @@ function causeOf(client: Client, error: unknown): string {
 export function connectionFailure(client: Client, error: unknown): RequestFailure {
   const isGone = UNREACHABLE_CODES.includes(systemCodeOf(error) ?? '');
   const message = `The connection to ${client.address} failed: ${causeOf(client, error)}.`;
-  return new RequestFailure(isGone ? 'runtime_gone' : 'connection_failed', message, { isFatal: isGone });
+  return new RequestFailure(isGone ? 'runtime_gone' : 'connection_failed', message, { isFatal: isGone, cause: error });
 }
 
 /** Asks for something without which nothing can be measured. `remedy` is for a server that does not answer. */

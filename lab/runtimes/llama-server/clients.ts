@@ -1,7 +1,8 @@
 import { type JsonObject, objectOf } from '../../files/json-object.ts';
-import type { CheckCode, Request } from '../../record/generated/trial.ts';
+import type { CheckCode } from '../../record/generated/trial.ts';
 import type { Client } from '../http/client.ts';
 import { countOf, jsonIn, listOf } from '../http/fields.ts';
+import type { SentRequest } from '../runtime.ts';
 
 /** The task ids that our own work can use up. Requests, queries of /slots and decode steps share one counter. */
 const IDS = { perRequest: 8, promptTokensPerStep: 32, perSecond: 2, ofOurProbes: 8 };
@@ -12,7 +13,7 @@ const taskOf = (slot: JsonObject): number => countOf(slot.id_task) ?? -1;
 export function clientWatcher(
   client: Client,
   path: string,
-): (seeds: ReadonlySet<number>) => Promise<(requests: readonly Request[]) => Promise<CheckCode>> {
+): (seeds: ReadonlySet<number>) => Promise<(requests: readonly SentRequest[]) => Promise<CheckCode>> {
   const slots = async (): Promise<JsonObject[]> => listOf(jsonIn((await client.probe(path))?.text ?? ''));
   /** The highest task id after the previous repetition, and how many more ids its last request may have used. */
   let mark: { task: number; at: number; spare: number } | undefined;

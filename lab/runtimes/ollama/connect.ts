@@ -1,12 +1,12 @@
 import { setTimeout } from 'node:timers/promises';
 import { LabError } from '../../base/errors.ts';
 import { type JsonObject, objectOf } from '../../files/json-object.ts';
-import type { CheckCode, Request } from '../../record/generated/trial.ts';
+import type { CheckCode } from '../../record/generated/trial.ts';
 import { withExtraBody } from '../http/extra-body.ts';
 import { requireAccess, unknownModel } from '../http/failures.ts';
 import { amountOf, countOf, sizeOf, textOf } from '../http/fields.ts';
 import { chatCompletions } from '../openai/protocol.ts';
-import type { GenerateRequest } from '../runtime.ts';
+import type { GenerateRequest, SentRequest } from '../runtime.ts';
 import { type Connection, type ModelStatus, type ServedModel, versionIn, wordIn } from '../server/contract.ts';
 import { namedWeights } from '../weights.ts';
 import { measurePreambles, type PromptReader, preambleAccounting } from './cached-preamble.ts';
@@ -33,12 +33,12 @@ async function unloadOthers({ client, signal, onProgress }: Connection, model: s
 }
 
 /** Ollama lists no clients. With one request at a time, a delay that its timings do not explain means another one. */
-function checkQueueing(requests: readonly Request[], lanes: number, slots: number | null): CheckCode {
-  const timed = requests.filter(
-    (request) => request.runtime_total_ms !== null && request.prompt_eval_ms !== null && request.ttft_ms !== null,
+function checkQueueing(requests: readonly SentRequest[], lanes: number, slots: number | null): CheckCode {
+  const timed = requests.filter(({ runtime_total_ms, prompt_eval_ms, ttft_ms }) =>
+    [runtime_total_ms, prompt_eval_ms, ttft_ms].every((ms) => typeof ms === 'number'),
   );
   if (lanes > 1 || timed.length === 0) return 'not_reported';
-  function hasQueued(request: Request): boolean {
+  function hasQueued(request: SentRequest): boolean {
     // Sampling and sending are not timed either, so the first token bounds the wait as well.
     const untilFirst = Math.min(
       request.ttft_ms ?? Infinity,

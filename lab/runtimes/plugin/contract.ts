@@ -18,7 +18,7 @@ export interface PluginOptions {
   threads?: number;
   /** Tokens for each lane. Without the setting, what the workload needs, if that is known. */
   context?: number;
-  /** How many requests come at once. */
+  /** How many requests come at once. A load test may send more, which should wait their turn. */
   concurrency: number;
   signal?: AbortSignal;
   /** Adds to `runtime.log` in the private run. */

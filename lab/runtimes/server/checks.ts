@@ -1,7 +1,8 @@
 import { stat } from 'node:fs/promises';
 import { platformOf } from '../../host/platforms.ts';
 import { worstCheck } from '../../record/checks.ts';
-import type { CheckCode, Checks, Request } from '../../record/generated/trial.ts';
+import type { CheckCode, Checks } from '../../record/generated/trial.ts';
+import type { SentRequest } from '../runtime.ts';
 import { checkWeights } from '../weights.ts';
 import type { Baseline, Server } from './identity.ts';
 import type { Location } from './locate.ts';
@@ -15,7 +16,7 @@ export interface Evidence {
   previous: Observation;
   before: Observation;
   after: Observation;
-  requests: readonly Request[];
+  requests: readonly SentRequest[];
   /** A request succeeded though the server cannot have read its whole prompt. */
   wasPromptCut: boolean;
   hasOtherModelAnswered: boolean;
@@ -94,7 +95,7 @@ function effectiveContext(
 ): CheckCode {
   const wanted = config.context ?? baseline.status.context;
   const contexts = [before, after].flatMap(({ status }) => status.context ?? []);
-  const ranOut = ({ done_reason: reason, prompt_tokens: prompt, completion_tokens: output }: Request): boolean =>
+  const ranOut = ({ done_reason: reason, prompt_tokens: prompt, completion_tokens: output }: SentRequest): boolean =>
     reason === 'length' &&
     prompt !== null &&
     output !== null &&
@@ -102,7 +103,7 @@ function effectiveContext(
     prompt + output >= Math.min(...contexts) - 1;
   if (wanted !== null && contexts.some((context) => context !== wanted)) return 'context_differs';
   if (wasPromptCut) return 'prompt_cut';
-  const wasTooLong = ({ failure, prompt_tokens: prompt }: Request): boolean =>
+  const wasTooLong = ({ failure, prompt_tokens: prompt }: SentRequest): boolean =>
     failure === 'prompt_too_long' || (prompt ?? 0) > Math.min(...contexts);
   if (requests.some((request) => wasTooLong(request) || ranOut(request))) return 'context_too_small';
   return contexts.length > 0 ? 'passed' : 'not_reported';

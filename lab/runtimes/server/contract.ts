@@ -1,10 +1,10 @@
 import type { JsonObject } from '../../files/json-object.ts';
 import type { ModelIdentity, Placement, RuntimeIdentity } from '../../record/generated/identity.ts';
-import type { CheckCode, Request, ServerCounters } from '../../record/generated/trial.ts';
+import type { CheckCode, ServerCounters } from '../../record/generated/trial.ts';
 import type { Client, HttpResponse } from '../http/client.ts';
 import type { Protocol } from '../http/reply.ts';
 import type { Launched } from '../launch/process.ts';
-import type { GenerateRequest, OpenOptions, Runtime, Usage } from '../runtime.ts';
+import type { GenerateRequest, OpenOptions, Runtime, SentRequest, Usage } from '../runtime.ts';
 import type { Weights } from '../weights.ts';
 
 /** What a server reports about the model at one moment. Null means not reported. */
@@ -97,7 +97,7 @@ export interface ServedModel {
   readStatus?(): Promise<Partial<ModelStatus>>;
   setup?(startup: Startup): ServerSetup | Promise<ServerSetup>;
   /** Called before a repetition. The function that it returns checks afterwards whether another client was served. */
-  watchClients?(): Promise<(requests: readonly Request[]) => Promise<ClientReport>>;
+  watchClients?(): Promise<(requests: readonly SentRequest[]) => Promise<ClientReport>>;
   admit?(request: GenerateRequest): void;
   /** Called as a request is sent. The function that it returns corrects what the server reports for that request. */
   correctUsage?(request: GenerateRequest): (usage: Usage) => Usage;

@@ -95,8 +95,7 @@ export async function serverRuntime(server: Server): Promise<Runtime> {
     return {
       counters: () => report?.counters,
       target: hasOtherModelAnswered ? { pid: null } : before.location.target,
-      async finish(outcomes) {
-        const requests = outcomes.flatMap((outcome) => outcome.requests);
+      async finish(requests) {
         report = await checkClients?.(requests);
         const clients = report?.check ?? 'not_reported';
         const after = await observe();

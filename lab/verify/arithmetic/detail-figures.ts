@@ -15,9 +15,10 @@ import {
   ofRecord,
   type Repetition,
   requestsIn,
+  streamRate,
   succeeded,
 } from './formulas.ts';
-import { ascending, fairCoinTails, mean, sum, trend, wilson } from './statistics.ts';
+import { ascending, fairCoinTails, mean, percentiles, ratio, sum, trend, wilson } from './statistics.ts';
 
 const failed = (code: Stored.CheckCode): boolean => CHECK_MEANINGS[code].status === 'failed';
 
@@ -113,7 +114,7 @@ function accuracyOf(detail: Detail): object | null {
 }
 
 /** A check of the run is the worst of its measured repetitions' checks. */
-function checksOf(measured: Stored.Repetition[]): object {
+export function checksOf(measured: { checks: Stored.Checks }[]): object {
   const entries = CHECK_NAMES.map((name) => {
     const codes = measured.map(({ checks }) => checks[name]);
     const first = (status: string): Stored.CheckCode | undefined =>
@@ -125,17 +126,40 @@ function checksOf(measured: Stored.Repetition[]): object {
   return Object.fromEntries(entries);
 }
 
+/** Earlier releases stated none. */
+function latencyProblems(stated: Pick<Detail['analysis'], 'percentiles'>, included: Repetition[], at: Path): Problem[] {
+  if (!stated.percentiles) return [];
+  const requests = included.flatMap(requestsIn).filter(succeeded);
+  const expected = {
+    ttft_ms: percentiles(requests.map(({ ttft_ms }) => ttft_ms)),
+    tpot_ms: percentiles(requests.map((request) => ratio(1000, streamRate(request)))),
+    e2e_ms: percentiles(requests.map(({ wall_ms }) => wall_ms)),
+  };
+  return recomputed(stated.percentiles, expected, [...at, 'percentiles']);
+}
+
 export function detailFigureProblems(detail: Detail): Problem[] {
   const { record, analysis } = detail;
   const stored = record.trials.filter(isMeasured);
   const [measured, byIndex] = [stored.map(ofRecord), new Map(stored.map((own) => [own.index, own]))];
   const ofCase = (name: string): Repetition[] =>
     measured.map((own) => ({ ...own, outcomes: own.outcomes.filter((task) => (task.case ?? task.task_id) === name) }));
-  return [
-    ...summariesProblems(detail, analysis.metrics, measured, ['analysis', 'metrics']),
-    ...analysis.cases.flatMap((own, at) =>
-      summariesProblems(detail, own.metrics, ofCase(own.case), ['analysis', 'cases', at, 'metrics']),
+  const excluded = new Set(analysis.exclusions.map(({ repetition }) => repetition));
+  const figureProblems = (
+    stated: Pick<Detail['analysis'], 'metrics' | 'percentiles'>,
+    own: Repetition[],
+    at: Path,
+  ): Problem[] => [
+    ...summariesProblems(detail, stated.metrics, own, [...at, 'metrics']),
+    ...latencyProblems(
+      stated,
+      own.filter(({ index }) => !excluded.has(index)),
+      at,
     ),
+  ];
+  return [
+    ...figureProblems(analysis, measured, ['analysis']),
+    ...analysis.cases.flatMap((own, at) => figureProblems(own, ofCase(own.case), ['analysis', 'cases', at])),
     ...recomputed(analysis, { accuracy: accuracyOf(detail), checks: checksOf(stored) }, ['analysis']),
     ...analysis.exclusions.flatMap(({ repetition, cause }, at) => {
       const own = byIndex.get(repetition);

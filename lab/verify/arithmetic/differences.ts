@@ -19,16 +19,18 @@ interface Comparison {
   exact?: boolean;
   /** Also objects to keys that are stated and not expected. */
   whole?: boolean;
+  /** The relative difference that is allowed, for a figure that libraries find by iteration. */
+  tolerance?: number;
 }
 
 const RELATIVE_TOLERANCE = 1e-9;
 /** For a spread or a slope that should be 0, relative to the mean beside it. */
 const ZERO_TOLERANCE = 1e-12;
 
-function isClose(a: number, b: number, scale: number): boolean {
+function isClose(a: number, b: number, scale: number, tolerance = RELATIVE_TOLERANCE): boolean {
   if (!Number.isFinite(b)) return false;
   if (Number.isSafeInteger(a) && Number.isSafeInteger(b)) return a === b;
-  return Math.abs(a - b) <= Math.max(RELATIVE_TOLERANCE * Math.max(Math.abs(a), Math.abs(b)), ZERO_TOLERANCE * scale);
+  return Math.abs(a - b) <= Math.max(tolerance * Math.max(Math.abs(a), Math.abs(b)), ZERO_TOLERANCE * scale);
 }
 
 function isContainer(value: unknown): value is Record<string, unknown> {
@@ -64,7 +66,12 @@ export function differences(stated: unknown, expected: unknown, comparison: Comp
         for (const key in b) visitKey(a, b, key);
         if (comparison.whole) for (const key in a) if (!Object.hasOwn(b, key)) visitKey(a, b, key);
       }
-    } else if (typeof a !== 'number' || typeof b !== 'number' || comparison.exact || !isClose(a, b, scale)) {
+    } else if (
+      typeof a !== 'number' ||
+      typeof b !== 'number' ||
+      comparison.exact ||
+      !isClose(a, b, scale, comparison.tolerance)
+    ) {
       found.push(problemAt(path, `is ${a === undefined ? 'missing' : show(a)}, but ${comparison.because} ${show(b)}`));
     }
   }

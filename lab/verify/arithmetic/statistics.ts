@@ -30,6 +30,44 @@ export function median(values: readonly Maybe[]): number | null {
   return mean(sorted.slice(Math.ceil(sorted.length / 2) - 1, Math.floor(sorted.length / 2) + 1));
 }
 
+/** By nearest rank. `lowerBounds` are values that may in truth be any larger. */
+export function percentiles(values: readonly Maybe[], lowerBounds: readonly number[] = []): object {
+  const [exact, all] = [ascending(values), ascending([...values, ...lowerBounds])];
+  const ranks = Object.entries({ p50: 50, p90: 90, p95: 95, p99: 99 }).map(([name, percent]) => ({
+    name,
+    at: Math.floor((percent * all.length - 1) / 100),
+    isSupported: (percent / 100) ** all.length <= 0.05,
+  }));
+  return {
+    n: all.length,
+    ...Object.fromEntries(ranks.map(({ name, at }) => [name, all[at] ?? null])),
+    unsupported: ranks.filter(({ isSupported }) => !isSupported).map(({ name }) => name),
+    at_least: ranks.filter(({ at }) => all[at] !== exact[at]).map(({ name }) => name),
+  };
+}
+
+/** The smallest chance of success under which at least so many successes have a probability of 5%, found by bisection. */
+export function exactLowerBound(successes: number, trials: number): number {
+  if (successes === 0) return 0;
+  const logFactorials = [0];
+  for (let count = 1; count <= trials; count++) logFactorials.push((logFactorials[count - 1] ?? 0) + Math.log(count));
+  const logFactorial = (count: number): number => logFactorials[count] ?? 0;
+  let [low, high] = [0, successes / trials];
+  for (let round = 0; round < 45; round++) {
+    const chance = (low + high) / 2;
+    let tail = 0;
+    // Below the observed share, each further term is smaller than the last.
+    for (let count = successes, term = 1; count <= trials && term > 1e-16; count++) {
+      const ways = logFactorial(trials) - logFactorial(count) - logFactorial(trials - count);
+      term = Math.exp(ways + count * Math.log(chance) + (trials - count) * Math.log1p(-chance));
+      tail += term;
+    }
+    if (tail < 0.05) low = chance;
+    else high = chance;
+  }
+  return low;
+}
+
 function squaredDeviations(values: readonly number[]): number {
   const centre = mean(values) ?? 0;
   return sum(values.map((value) => (value - centre) ** 2));
