@@ -51,7 +51,7 @@ test.each([
   ['a size that overflows', patched(EMBEDDING + 4, '00000000000000400000000000000040'), /impossible size/],
   ['half a block', patched(EMBEDDING + 4, '10'), /not whole blocks/],
   ['an unknown weight type', patched(EMBEDDING + 20, '63'), /type number 99 in 'token_embd.weight'/],
-  ['IQ2_XS weights', patched(EMBEDDING + 20, '11'), /type IQ2_XS.*--runtime llama-server/],
+  ['IQ1_S weights', patched(EMBEDDING + 20, '13'), /type IQ1_S.*--runtime llama-server/],
   ['an offset that wraps round', patched(EMBEDDING + 24, 'e0ffffffffffffff'), /lies beyond/],
   ['an odd offset', patched(EMBEDDING + 24, '01'), /not aligned/],
   ['tensors that overlap', patched(EMBEDDING + 12, '0004'), /overlap/],

@@ -18,6 +18,7 @@ describe.each(Object.entries(fixture('products')))('%s', (type, { highBytes, pro
   const [, blockValues, blockBytes] = TENSOR_TYPES[type];
   const bytes = integers(type, ((ROWS * WIDTH) / blockValues) * blockBytes, 256);
   const data = Uint8Array.from(bytes, (byte, at) => (highBytes.includes(at % blockBytes) ? byte & 0xbf : byte));
+  if (type === 'MXFP4') for (let at = 0; at < data.length; at += blockBytes) data[at] = 120 + (data[at] % 8);
   const weights = { type, shape: [WIDTH, ROWS], data };
 
   test('multiplies as the gguf package decodes, with the same bits for one column and for many', async () => {

@@ -7,6 +7,7 @@ export const TENSOR_TYPES = {
   Q5_0: [6, 32, 22],
   Q5_1: [7, 32, 24],
   Q8_0: [8, 32, 34],
+  Q8_1: [9, 32, 36],
   Q2_K: [10, 256, 84],
   Q3_K: [11, 256, 110],
   Q4_K: [12, 256, 144],
@@ -34,6 +35,7 @@ export const TENSOR_TYPES = {
   NVFP4: [40, 64, 36],
   Q1_0: [41, 128, 18],
   Q2_0: [42, 64, 18],
+  F8_E4M3: [43, 1, 1],
 } as const;
 export type TensorType = keyof typeof TENSOR_TYPES;
 
@@ -75,6 +77,7 @@ export const FILE_TYPES = {
   NVFP4: 39,
   Q1_0: 40,
   Q2_0: 41,
+  F8_E4M3: 42,
 } as const;
 
 /** The file types that others are made from, in the order in which one is chosen. */

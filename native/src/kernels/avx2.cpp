@@ -60,6 +60,13 @@ INLINE Words look_up(const int8_t* table, Words indices) {
   return Words(_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(load<__m128i>(table)), __m256i(indices)));
 }
 
+template <int Size>
+INLINE Words look_up_halves(const Codebook<Size>& book, Words indices) {
+  const int* entries = reinterpret_cast<const int*>(book.entries);
+  const Words low = Words(_mm256_i32gather_epi32(entries, __m256i(indices & 0xffff), 2));
+  return (low & 0xffff) | Words(_mm256_i32gather_epi32(entries, __m256i(indices >> 16), 2)) << 16;
+}
+
 // Products come in pairs of 16 bits, and as many are added there as cannot overflow.
 // The instruction takes unsigned weights, so signed ones give their sign to the input.
 template <int Bits, int Count>

@@ -57,6 +57,23 @@ INLINE Words look_up(const int8_t* table, Words indices) {
   return Words(_mm512_shuffle_epi8(_mm512_broadcast_i32x4(load<__m128i>(table)), __m512i(indices)));
 }
 
+// One permutation looks up 32 indices in 64 entries, and the indices' higher bits choose among its results.
+template <int Size>
+INLINE __m512i permute_entries(const uint16_t* entries, __m512i indices) {
+  if constexpr (Size == 64) {
+    return _mm512_permutex2var_epi16(load<__m512i>(entries), indices, load<__m512i>(entries + 32));
+  } else {
+    return _mm512_mask_blend_epi16(_mm512_test_epi16_mask(indices, _mm512_set1_epi16(Size / 2)),
+                                   permute_entries<Size / 2>(entries, indices),
+                                   permute_entries<Size / 2>(entries + Size / 2, indices));
+  }
+}
+
+template <int Size>
+INLINE Words look_up_halves(const Codebook<Size>& book, Words indices) {
+  return Words(permute_entries<Size>(book.entries, __m512i(indices)));
+}
+
 template <int Bits, int Count>
 INLINE Ints dot(Ints sums, const Words* weights, const int8_t* inputs) {
   __m512i total = __m512i(sums);

@@ -30,6 +30,13 @@ struct Quad {
   Words words[4];
 };
 
+// Runs of weights, which a block names by their index. codebooks.h has the layout.
+template <int Size>
+struct alignas(64) Codebook {
+  uint16_t entries[Size];
+  int8_t magnitudes[8];  // after the entries, so that a load of 32 bits may begin at the last of those
+};
+
 template <class T>
 INLINE T load(const void* from) {
   T value;

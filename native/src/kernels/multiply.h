@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/unpack.h"
+#include "kernels/unpack_codebooks.h"
 
 namespace aiglab {
 namespace {

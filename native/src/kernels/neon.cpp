@@ -46,6 +46,14 @@ INLINE Words look_up(const int8_t* table, Words indices) {
   return Words(vqtbl1q_s8(vld1q_s8(table), uint8x16_t(indices)));
 }
 
+template <int Size>
+INLINE Words look_up_halves(const Codebook<Size>& book, Words indices) {
+  const uint16x8_t halves = uint16x8_t(indices);
+  uint16x8_t found{};
+  UNROLL for (int i = 0; i < 8; i++) found[i] = book.entries[halves[i]];
+  return Words(found);
+}
+
 template <int Bits, int Count>
 INLINE Ints dot(Ints sums, const Words* weights, const int8_t* inputs) {
   int32x4_t total = int32x4_t(sums);

@@ -53,6 +53,12 @@ INLINE Words look_up(const int8_t* table, Words indices) {
   return found;
 }
 
+// book.entries[half] for each half of every word.
+template <int Size>
+INLINE Words look_up_halves(const Codebook<Size>& book, Words indices) {
+  return Words{book.entries[indices[0] & 0xffff] | uint32_t(book.entries[indices[0] >> 16]) << 16};
+}
+
 // `sums` plus each lane's dot product of Count words of weights with 4 * Count inputs.
 template <int Bits, int Count>
 INLINE Ints dot(Ints sums, const Words* weights, const int8_t* inputs) {

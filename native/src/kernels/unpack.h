@@ -283,5 +283,33 @@ struct Format<IQ4_XS> {  // half scale unit, high bit pairs of the scales[2], th
   }
 };
 
+template <>
+struct Format<Q2_0> {  // half scale, bit pairs[16] with four neighbouring weights in a byte
+  using Group = QuantGroup<2, 1>;
+  static INLINE void unpack(Block block, auto use) {
+    const Floats scale = low_half(block.quad(0).words[0]);
+    const Quad pairs = block.quad(2);
+    UNROLL for (int g = 0; g < 2; g++) {
+      const auto four_weights = [&](int i) INLINED {
+        const Words byte = pairs.words[2 * g + i / 4] >> i % 4 * 8 & 255, halves = byte | byte << 12;
+        return field(halves | halves << 6, 0, 2);
+      };
+      use(g, Group{each_word(four_weights), {scale}});
+    }
+  }
+};
+
+template <>
+struct Format<MXFP4> {  // the scale's exponent, nibbles[16] that are floats of 4 bits
+  using Group = QuantGroup<5, 16>;
+  static INLINE void unpack(Block block, auto use) {
+    // 16 plus twice each float, which makes it whole.
+    static constexpr int8_t kLevels[16] = {16, 17, 18, 19, 20, 22, 24, 28, 16, 15, 14, 13, 12, 10, 8, 4};
+    const Bytes indices = nibbles(block.quad(1));
+    const Floats scale = Floats((block.quad(0).words[0] & 255) << 23) * 0.5f;
+    use(0, Group{each_word([&](int i) INLINED { return look_up(kLevels, indices.words[i]); }), {scale}});
+  }
+};
+
 }  // namespace
 }  // namespace aiglab

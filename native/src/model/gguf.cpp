@@ -100,9 +100,8 @@ TensorEntry read_tensor_entry(Reader& reader, const std::string& file) {
 
 std::string name_of_gguf_type(unsigned gguf_type) {
   constexpr std::pair<unsigned, const char*> kOthers[] = {
-      {9, "Q8_1"},   {15, "Q8_K"},  {16, "IQ2_XXS"}, {17, "IQ2_XS"}, {18, "IQ3_XXS"}, {19, "IQ1_S"}, {21, "IQ3_S"},
-      {22, "IQ2_S"}, {24, "I8"},    {25, "I16"},     {26, "I32"},    {27, "I64"},     {28, "F64"},   {29, "IQ1_M"},
-      {34, "TQ1_0"}, {35, "TQ2_0"}, {39, "MXFP4"},   {40, "NVFP4"},  {41, "Q1_0"}};
+      {9, "Q8_1"}, {15, "Q8_K"},  {19, "IQ1_S"}, {24, "I8"},    {25, "I16"},   {26, "I32"},  {27, "I64"},
+      {28, "F64"}, {29, "IQ1_M"}, {34, "TQ1_0"}, {35, "TQ2_0"}, {40, "NVFP4"}, {41, "Q1_0"}, {43, "F8_E4M3"}};
   for (const auto& [id, name] : kOthers)
     if (id == gguf_type) return name;
   return format("number %u", gguf_type);
