@@ -9,7 +9,7 @@ ISA =
 REQUIRED = -std=c++20 -pthread -pipe -ffp-contract=off -Isrc -Wall -Wextra
 
 # A folder is compiled as one unit, since reading the standard headers is half the work of a small file.
-UNITS = model experts generate score cli base
+UNITS = model architectures experts generate score cli base
 APART = $(wildcard src/kernels/*.cpp) src/program/main.cpp
 OBJECTS = $(UNITS:%=$(BUILD)/%.o) $(APART:src/%.cpp=$(BUILD)/%.o)
 

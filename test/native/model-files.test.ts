@@ -73,12 +73,12 @@ test('a missing file and a folder are refused', async () => {
 });
 
 test.each([
-  ['general.architecture', 'gemma3', /architecture 'gemma3'.*--runtime llama-server/],
+  ['general.architecture', 'mamba', /architecture 'mamba'.*--runtime llama-server/],
   ['general.architecture', '\u001b[2Jllama', /architecture '\?\[2Jllama'/],
   ['general.architecture', undefined, /names no architecture/],
   ['general.alignment', uint32(0), /alignment/],
   ['llama.expert_count', uint32(8), /mixture of experts/],
-  ['llama.rope.scaling.type', 'yarn', /rope scaling of the type 'yarn'/],
+  ['llama.rope.scaling.type', 'longrope', /rope scaling of the type 'longrope'/],
   ['llama.block_count', uint32(3), /lacks the tensor 'blk.2.attn_norm.weight'/],
   ['llama.block_count', uint32(1), /has the tensor 'blk.1\./],
   ['llama.block_count', { type: 'int32', value: -1 }, /negative/],

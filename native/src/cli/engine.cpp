@@ -47,8 +47,8 @@ Engine::Engine(Model& model, const Options& options)
       stream(start_stream(model, options, plan.arena)),
       pool(threads) {
   if (!stream) make_resident(model);
-  log(format("%s, %d layers of width %d, vocabulary %d; %s on %d threads", model.architecture.name, model.depth,
-             model.width, model.vocabulary, kernels.name, threads));
+  log(format("%s, %d layers of width %d, vocabulary %d; %s on %d threads", model.architecture, model.depth, model.width,
+             model.vocabulary, kernels.name, threads));
   if (options.schedule.window > 1) log(describe_drafting(options.schedule, model));
   if (options.schedule.context > model.trained_context)
     log(format("the model was trained for a context of %d, and may write poorly beyond it", model.trained_context));

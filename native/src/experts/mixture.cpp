@@ -35,23 +35,25 @@ Mixture::Mixture(const Model& model, const Capacity& capacity, Compute compute, 
   jobs_.reserve(shape_.count);
 }
 
-void Mixture::begin(int layer, Rows rows, const Columns& input) {
+void Mixture::route(int layer, Rows rows, const Columns& input) {
   const MixtureWeights& weights = model_.layers[layer].mixture;
   project(compute_, {&weights.router, &weights.shared_gate}, input, scratch_.routing);
-  compute_.for_each_row(rows.size(), [&](int row) { choose(row); });
+  compute_.for_each_row(rows.size(), [&](int row) { choose(weights, row); });
   group(layer, rows);
   if (stream_) stream_->want(uses_);
+}
 
-  compute_.for_each_row(rows.size() * shape_.used, [&](int index) {
+void Mixture::begin(int layer, int rows, const Columns& input) {
+  compute_.for_each_row(rows * shape_.used, [&](int index) {
     const Choice& choice = choices_[index];
     const Columns into = columns_of(groups_[choice.expert], scratch_.expert_input, model_.width);
     compute_.kernels.pack(scratch_.staging[index / shape_.used], 0, model_.width, into, choice.column);
   });
-  if (model_.hidden == 0) return;
-  const FeedForwardWeights& shared = model_.layers[layer].feed_forward;
-  const Columns hidden = sized(scratch_.hidden, rows.size());
-  project_gated(compute_, shared.gate, shared.up, input, hidden);
-  project(compute_, {&shared.down}, hidden, scratch_.expert_output.from_row(rows.size() * shape_.used));
+  if (shape_.shared_hidden == 0) return;
+  const FeedForwardWeights& shared = model_.layers[layer].mixture.shared;
+  const Columns hidden = sized(scratch_.hidden, rows);
+  project_gated(compute_, model_.activation, shared, input, hidden);
+  project(compute_, {&shared.down}, hidden, scratch_.expert_output.from_row(rows * shape_.used));
 }
 
 // Takes the best scores out of the row's routing, and leaves them as the choices' weights.
@@ -64,17 +66,19 @@ void Mixture::rank(int row, std::span<Choice> best) const {
 }
 
 // A softmax over the chosen experts, or over all.
-void Mixture::choose(int row) {
+void Mixture::choose(const MixtureWeights& weights, int row) {
   const std::span<Choice> chosen(&choices_[row * shape_.used], shape_.used);
   const float* const others = scratch_.routing[row];
   rank(row, chosen);
   const float peak = chosen[0].weight;
   float total = 0;
   for (Choice& choice : chosen) total += choice.weight = std::exp(choice.weight - peak);
-  if (!model_.architecture.normalizes_chosen)
+  if (!shape_.normalizes_chosen)
     for (int i = 0; i < shape_.count; i++) total += std::exp(others[i] - peak);
   for (Choice& choice : chosen) choice.weight /= total;
-  if (model_.hidden) shared_gates_[row] = 1 / (1 + std::exp(-others[shape_.count]));
+  if (shape_.has_scales)
+    for (Choice& choice : chosen) choice.weight *= weights.scales[choice.expert];
+  if (shape_.shared_hidden) shared_gates_[row] = 1 / (1 + std::exp(-others[shape_.count]));
 }
 
 void Mixture::group(int layer, Rows rows) {
@@ -108,11 +112,11 @@ void Mixture::read_ahead(int layer, Rows rows, const Columns& input, bool only_f
   stream_->expect(expected_);
 }
 
-void Mixture::finish(int layer, int rows) {
+void Mixture::finish(int layer, int rows, Table sums) {
   if (stream_) {
     for (std::span<const ReadyExpert> some; !(some = stream_->take()).empty(); jobs_.clear()) {
       for (const ReadyExpert& ready : some) add_job(layer, ready);
-      run_gated(compute_, jobs_);
+      run_gated(compute_, model_.activation, jobs_);
     }
   } else {
     for (const Use& use : uses_) {
@@ -121,10 +125,10 @@ void Mixture::finish(int layer, int rows) {
         mapped.matrices[i] = model_.layers[layer].mixture.bytes_of(use.expert % shape_.count, i).data();
       add_job(layer, mapped);
     }
-    run_gated(compute_, jobs_);
+    run_gated(compute_, model_.activation, jobs_);
     jobs_.clear();
   }
-  compute_.for_each_row(rows, [&](int row) { combine(row, rows); });
+  compute_.for_each_row(rows, [&](int row) { combine(row, rows, sums[row]); });
 }
 
 Columns Mixture::columns_of(const Group& group, Columns all, int width) const {
@@ -134,24 +138,31 @@ Columns Mixture::columns_of(const Group& group, Columns all, int width) const {
 }
 
 void Mixture::add_job(int layer, const ReadyExpert& ready) {
-  const Group& group = groups_[ready.expert % shape_.count];
+  const MixtureWeights& weights = model_.layers[layer].mixture;
+  const size_t expert = ready.expert % shape_.count;
+  const Group& group = groups_[expert];
   const auto matrix = [&](int index) {
-    Matrix placed = model_.layers[layer].mixture.first_expert[index];
+    Matrix placed = weights.first_expert[index];
     placed.data = ready.matrices[index];
     return placed;
   };
-  jobs_.push_back({matrix(0), matrix(1), matrix(2), columns_of(group, scratch_.expert_input, model_.width),
+  const auto bias = [&](int index) {
+    return shape_.has_biases ? &weights.biases[index][expert * weights.first_expert[index].rows] : nullptr;
+  };
+  jobs_.push_back({matrix(0),
+                   matrix(1),
+                   matrix(2),
+                   {bias(0), bias(1), bias(2)},
+                   columns_of(group, scratch_.expert_input, model_.width),
                    columns_of(group, scratch_.expert_hidden, shape_.hidden),
                    scratch_.expert_output.from_row(group.first)});
 }
 
-void Mixture::combine(int row, int rows) const {
+void Mixture::combine(int row, int rows, float* sum) const {
   const Table& results = scratch_.expert_output;
   for (const Choice& choice : std::span(&choices_[row * shape_.used], shape_.used))
-    add_scaled(scratch_.residual[row], results[groups_[choice.expert].first + choice.column], choice.weight,
-               model_.width);
-  if (model_.hidden)
-    add_scaled(scratch_.residual[row], results[rows * shape_.used + row], shared_gates_[row], model_.width);
+    add_scaled(sum, results[groups_[choice.expert].first + choice.column], choice.weight, model_.width);
+  if (shape_.shared_hidden) add_scaled(sum, results[rows * shape_.used + row], shared_gates_[row], model_.width);
 }
 
 ExpertCounts Mixture::end_pass() {

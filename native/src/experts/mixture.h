@@ -14,13 +14,15 @@ class Mixture {
   // Without a stream, experts are read where the file is mapped.
   Mixture(const Model& model, const Capacity& capacity, Compute compute, const Scratch& scratch, ExpertStream* stream);
 
-  // Chooses experts and asks for them, then runs the shared one. `scratch.staging` holds the input as floats.
-  void begin(int layer, Rows rows, const Columns& input);
+  // Chooses experts and asks for them.
+  void route(int layer, Rows rows, const Columns& input);
+  // Hands the experts their input, which `scratch.staging` also holds as floats, and runs the shared one.
+  void begin(int layer, int rows, const Columns& input);
   bool reads_ahead() const { return !guesses_.empty(); }
   // Asks for what a later layer would choose if its input were this.
   void read_ahead(int layer, Rows rows, const Columns& input, bool only_for_logits);
-  // Runs the chosen experts as they arrive, and adds their results to `scratch.residual`.
-  void finish(int layer, int rows);
+  // Runs the chosen experts as they arrive, and adds their results to `sums`.
+  void finish(int layer, int rows, Table sums);
   // Refuses the pass if it may have read anything but the model that was loaded.
   ExpertCounts end_pass();
 
@@ -39,11 +41,11 @@ class Mixture {
   };
 
   void rank(int row, std::span<Choice> best) const;
-  void choose(int row);
+  void choose(const MixtureWeights& weights, int row);
   void group(int layer, Rows rows);
   Columns columns_of(const Group& group, Columns all, int width) const;
   void add_job(int layer, const ReadyExpert& ready);
-  void combine(int row, int rows) const;
+  void combine(int row, int rows, float* sum) const;
 
   const Model& model_;
   const ExpertShape shape_;

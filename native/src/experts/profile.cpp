@@ -23,8 +23,7 @@ std::string name_of(const Model& model) {
     const std::span<const uint8_t> router = layer.mixture.router.bytes();
     for (uint8_t byte : router.first(std::min<size_t>(router.size(), 8192))) hash = (hash ^ byte) * 0x100000001b3;
   }
-  return format("%s-%dx%d-%016llx", model.architecture.name, model.depth, model.experts.count,
-                (unsigned long long)hash);
+  return format("%s-%dx%d-%016llx", model.architecture, model.depth, model.experts.count, (unsigned long long)hash);
 }
 
 // Returns the name of a new file beside `path`.

@@ -11,7 +11,7 @@ namespace aiglab {
 struct Schedule {
   int slots = 1, context = 0;
   int chunk = 0;                   // prompt tokens in one pass
-  bool keeps_checkpoints = false;  // of a recurrent state, for later requests
+  bool keeps_checkpoints = false;  // of a recurrent state, and more of a window, for later requests
   bool prompt_logits = false;      // also of the prompt's positions before the last
   bool trace = false;
   std::string profile_to_write{};  // anew after each request

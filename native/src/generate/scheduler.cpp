@@ -82,8 +82,9 @@ bool Scheduler::is_busy() const {
 size_t Scheduler::reusable(const Slot& slot, const Request& request) const {
   if (!request.reuse_prefix) return 0;
   const size_t shared = shared_prefix(slot.tokens, request.prompt);
-  if (model_.architecture.is_hybrid) return slot.checkpoints.resume_point(slot.cached, shared);
-  return std::min({shared, slot.cached, request.prompt.size() - 1});
+  if (model_.is_hybrid()) return slot.checkpoints.resume_point(slot.cached, shared);
+  const size_t held = std::min({shared, slot.cached, request.prompt.size() - 1});
+  return transformer_.can_resume(slot.sequence, held) ? held : 0;
 }
 
 // The idle slot that holds most of the prompt, unless that would throw away more than it saves. Else the stalest.
@@ -108,8 +109,7 @@ void Scheduler::admit(Slot& slot, Request request) {
   if (const int checkpoint = slot.checkpoints.holder_of(resumed); checkpoint != kNoCheckpoint)
     transformer_.restore(slot.sequence, checkpoint, resumed);
   const size_t shared = request.reuse_prefix ? shared_prefix(slot.tokens, request.prompt) : 0;
-  if (model_.architecture.is_hybrid && schedule_.keeps_checkpoints)
-    slot.checkpoints.plan(resumed, shared, request.prompt.size());
+  if (model_.is_hybrid() && schedule_.keeps_checkpoints) slot.checkpoints.plan(resumed, shared, request.prompt.size());
   slot.cached = resumed;
   slot.tokens.assign(request.prompt.begin(), request.prompt.end());
   slot.outcome = {.prompt_tokens = int(slot.tokens.size()), .cached_tokens = int(slot.cached)};

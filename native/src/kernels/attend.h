@@ -26,8 +26,9 @@ INLINE void combine(const float* const* factors, const Half* halves, int stride,
 }
 
 // Turns the visible scores into weights. The others, up to `length`, weigh exactly nothing.
-void weigh(float* scores, int visible, int length, Attended& out) {
-  for (int i = visible; i < length; i++) scores[i] = -kInfinity;
+void weigh(float* scores, Visible visible, int length, float* tail) {
+  for (int i = 0; i < visible.first; i++) scores[i] = -kInfinity;
+  for (int i = visible.end; i < length; i++) scores[i] = -kInfinity;
   Floats peaks = splat(-kInfinity), totals{};
   for (int i = 0; i < length; i += kLanes) peaks = larger(peaks, load<Floats>(scores + i));
   const float peak = max_of(peaks);
@@ -38,12 +39,12 @@ void weigh(float* scores, int visible, int length, Attended& out) {
     store(scores + i, weights);
     totals += weights;
   }
-  out.peak = peak;
-  out.total = sum_of(totals);
+  tail[kPeak] = peak;
+  tail[kTotal] = sum_of(totals);
 }
 
 template <int Queries>
-void attend_together(const float* const* queries, const int* visible, int count, const KvSpan& span, Attended* out) {
+void attend_together(const float* const* queries, const Visible* visible, int count, const KvSpan& span, float* out) {
   if constexpr (Queries > 1) {
     if (count < Queries) return attend_together<Queries - 1>(queries, visible, count, span, out);
   }
@@ -52,8 +53,8 @@ void attend_together(const float* const* queries, const int* visible, int count,
   int length = 0;
   for (int q = 0; q < Queries; q++) {
     scores[q] = storage[q];
-    sums[q] = out[q].sum;
-    length = larger(length, visible[q]);
+    sums[q] = out + q * (span.head_dim + kAttendedTail);
+    length = larger(length, visible[q].end);
   }
 
   int at = 0;
@@ -61,29 +62,31 @@ void attend_together(const float* const* queries, const int* visible, int count,
     const Half* keys = span.keys + at / kKeyRun * kKeyRun * span.head_dim + at % kKeyRun;
     combine<Queries, kWide>(queries, keys, kKeyRun, span.head_dim, at, scores);
   }
-  for (int q = 0; q < Queries; q++) weigh(scores[q], visible[q], (length + kLanes - 1) / kLanes * kLanes, out[q]);
+  for (int q = 0; q < Queries; q++)
+    weigh(scores[q], visible[q], (length + kLanes - 1) / kLanes * kLanes, sums[q] + span.head_dim);
   for (at = 0; at + kWide * kLanes <= span.head_dim; at += kWide * kLanes)
     combine<Queries, kWide>(scores, span.values + at, span.head_dim, length, at, sums);
   for (; at < span.head_dim; at += kLanes)
     combine<Queries, 1>(scores, span.values + at, span.head_dim, length, at, sums);
 }
 
-void attend(const float* const* queries, const int* visible, int query_count, const KvSpan& span, Attended* out) {
+void attend(const float* const* queries, const Visible* visible, int query_count, const KvSpan& span, float* out) {
   for (int first = 0, batches = (query_count + kQueries - 1) / kQueries; batches > 0; batches--) {
     const int count = (query_count - first) / batches;
-    attend_together<kQueries>(queries + first, visible + first, count, span, out + first);
+    attend_together<kQueries>(queries + first, visible + first, count, span,
+                              out + first * (span.head_dim + kAttendedTail));
     first += count;
   }
 }
 
-void merge(Attended& into, const Attended& later, int head_dim) {
-  const bool rises = later.peak > into.peak;
-  const Floats decay = exp(splat(larger(-60.f, -__builtin_fabsf(later.peak - into.peak))));
-  const Attended &low = rises ? into : later, &high = rises ? later : into;
-  for (int i = 0; i < head_dim; i += kLanes)
-    store(into.sum + i, fma(load<Floats>(low.sum + i), decay, load<Floats>(high.sum + i)));
-  into.total = low.total * decay[0] + high.total;
-  into.peak = high.peak;
+void merge(float* into, const float* later, int head_dim) {
+  const int peak = head_dim + kPeak, total = head_dim + kTotal;
+  const bool rises = later[peak] > into[peak];
+  const Floats decay = exp(splat(larger(-60.f, -__builtin_fabsf(later[peak] - into[peak]))));
+  const float *low = rises ? into : later, *high = rises ? later : into;
+  for (int i = 0; i < head_dim; i += kLanes) store(into + i, fma(load<Floats>(low + i), decay, load<Floats>(high + i)));
+  into[total] = low[total] * decay[0] + high[total];
+  into[peak] = high[peak];
 }
 
 }  // namespace

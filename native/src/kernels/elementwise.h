@@ -33,6 +33,30 @@ void swiglu(float* gate, const float* up, int count) {
   }
 }
 
+// (1 + tanh(y)) / 2 is sigmoid(2y).
+void geglu(float* gate, const float* up, int count) {
+  for (int i = 0; i < count; i += kLanes) {
+    const Floats x = load<Floats>(gate + i);
+    store(gate + i, x / (1 + exp(-1.59576912f * (x + 0.044715f * x * x * x))) * load<Floats>(up + i));
+  }
+}
+
+// The limits come first in each comparison, so that a NaN passes through.
+void clamped_swiglu(float* gate, const float* up, int count) {
+  for (int i = 0; i < count; i += kLanes) {
+    const Floats x = smaller(splat(7.f), load<Floats>(gate + i));
+    store(gate + i, x / (1 + exp(-1.702f * x)) * (larger(splat(-7.f), smaller(splat(7.f), load<Floats>(up + i))) + 1));
+  }
+}
+
+// x * 0 is NaN unless x is finite, so the cap hides no overflow.
+void soft_cap(float* values, float cap, int count) {
+  for (int i = 0; i < count; i += kLanes) {
+    const Floats x = load<Floats>(values + i), grown = exp(x * (2 / cap));
+    store(values + i, (grown - 1) / (grown + 1) * cap + x * 0);
+  }
+}
+
 void gate(float* values, const float* gates, int count) {
   for (int i = 0; i < count; i += kLanes)
     store(values + i, load<Floats>(values + i) / (1 + exp(-load<Floats>(gates + i))));

@@ -17,7 +17,16 @@ using Half = uint16_t;  // IEEE binary16
 constexpr int kTileRows = 32;  // rows of weights that one call multiplies
 constexpr int kSpan = 128;     // cached positions that one call attends to
 constexpr int kKeyRun = 64;    // positions whose keys lie side by side
-constexpr int kMaxHeadDim = 256;
+constexpr int kMaxHeadDim = 512;
+constexpr int kMaxStateDim = 256;  // of a recurrent head
+
+// What a feed-forward makes of its gate g and its other input u.
+enum Activation {
+  kSilu,         // g * sigmoid(g) * u
+  kGelu,         // gelu(g) * u, in the form with tanh
+  kClampedSilu,  // g * sigmoid(1.702 g) * (u + 1), with g at most 7 and u from -7 to 7
+  kActivations
+};
 
 // 32 activations, for quantized weights: each is scale * quants[i].
 struct QuantBlock {
@@ -39,11 +48,14 @@ struct Columns {
   int stride;
 };
 
-// One query's attention over some positions, not yet divided by `total`.
-struct alignas(64) Attended {
-  float peak;                          // the highest score
-  float total;                         // the sum of exp(score - peak)
-  alignas(64) float sum[kMaxHeadDim];  // the sum of exp(score - peak) * value
+// One query's attention over some positions is head_dim sums of exp(score - peak) * value, and then a tail of floats.
+// That holds the peak, which is the highest score, and the total of exp(score - peak), by which the sums are not yet
+// divided.
+constexpr int kAttendedTail = 16, kPeak = 0, kTotal = 1;
+
+// The positions of a span that a query sees: at least one.
+struct Visible {
+  int first, end;
 };
 
 // One span of one KV head.
@@ -72,9 +84,9 @@ struct Kernels {
   // Sets a stretch of one column. Here `count` and `first` are multiples of 32.
   void (*pack)(const float* values, int first, int count, const Columns& into, int column);
 
-  // Query i sees the first visible[i] >= 1 positions of the span. A result depends on its own query alone.
-  void (*attend)(const float* const* queries, const int* visible, int query_count, const KvSpan& span, Attended* out);
-  void (*merge)(Attended& into, const Attended& later, int head_dim);
+  // The results lie one after another, and each depends on its own query alone.
+  void (*attend)(const float* const* queries, const Visible* visible, int query_count, const KvSpan& span, float* out);
+  void (*merge)(float* into, const float* later, int head_dim);
 
   // out = silu(the sum of inputs[tap] * weights[tap * stride])
   void (*convolve)(const float* const* inputs, const float* weights, size_t stride, int taps, int count, float* out);
@@ -83,8 +95,9 @@ struct Kernels {
   void (*delta_rule)(float* state, int head_dim, const DeltaSteps& steps, bool keeps);
 
   void (*rms_norm)(const float* values, const float* weights, float epsilon, int count, float* out);
-  void (*swiglu)(float* gate, const float* up, int count);     // gate = silu(gate) * up
-  void (*gate)(float* values, const float* gates, int count);  // values *= sigmoid(gates)
+  void (*activate[kActivations])(float* gate, const float* up, int count);  // into `gate`
+  void (*soft_cap)(float* values, float cap, int count);                    // values = cap * tanh(values / cap)
+  void (*gate)(float* values, const float* gates, int count);               // values *= sigmoid(gates)
   void (*add)(float* into, const float* values, int count);
   void (*to_halves)(const float* values, int count, Half* out);
   // The first of the highest among any count of values, or -1 if one of them is not finite.

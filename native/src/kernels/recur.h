@@ -21,7 +21,7 @@ void convolve(const float* const* inputs, const float* weights, size_t stride, i
 template <int Vectors>
 void delta_strip(float* strip, int head_dim, const DeltaSteps& steps, int column, bool keeps) {
   constexpr int kColumns = Vectors * kLanes;
-  alignas(64) float copy[kMaxHeadDim * kColumns];
+  alignas(64) float copy[kMaxStateDim * kColumns];
   float* const to = keeps ? strip : copy;
   const float* from = strip;
 

@@ -12,9 +12,22 @@ namespace {
 template <int Type = 0>
 constexpr Kernels kernels_named(const char* name) {
   if constexpr (Type == kWeightTypes) {
-    return {name,     {},         pack,     attend,     merge,
-            convolve, delta_rule, rms_norm, swiglu,     gate,
-            add,      to_halves,  argmax,   sum_of_exp, sum_of_exp_times_excess};
+    return {name,
+            {},
+            pack,
+            attend,
+            merge,
+            convolve,
+            delta_rule,
+            rms_norm,
+            {swiglu, geglu, clamped_swiglu},
+            soft_cap,
+            gate,
+            add,
+            to_halves,
+            argmax,
+            sum_of_exp,
+            sum_of_exp_times_excess};
   } else {
     Kernels kernels = kernels_named<Type + 1>(name);
     kernels.multiply[Type] = Product<WeightType(Type)>::multiply;

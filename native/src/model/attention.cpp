@@ -2,176 +2,183 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
+
+#include "model/rope.h"
 
 namespace aiglab {
 namespace {
 
 constexpr int kMostQueries = kMostHeadsPerKvHead;
 
+int first_span_of(const AttentionShape& shape, const Row& row) { return shape.first_seen(row.position) / kSpan; }
+int last_span_of(const Row& row) { return row.position / kSpan; }
+
 }  // namespace
 
-// The queries of one run that share a KV head and reach one span: [rows from `first_row`][heads of the group].
+// The queries of one run that share a KV head and see one span: [rows from `first_row`][heads of the group].
 struct Attention::Queries {
   const float* vectors[kMostQueries];
-  int visible[kMostQueries];
+  Visible visible[kMostQueries];
   int first_row, count = 0;
 
-  Queries(const Attention& attention, Rows rows, Run run, int kv_head, int span)
+  Queries(const AttentionShape& shape, Table qkv, Rows rows, Run run, int kv_head, int span)
       : first_row(run.first + std::max(0, span * kSpan - rows[run.first].position)) {
-    for (int row = first_row; row < run.first + run.count; row++) {
-      for (int head = kv_head * attention.group_; head < (kv_head + 1) * attention.group_; head++, count++) {
-        vectors[count] = attention.scratch_.qkv[row] + head * attention.model_.query_stride();
-        visible[count] = std::min(kSpan, rows[row].position + 1 - span * kSpan);
+    const int group = shape.group();
+    for (int row = first_row; row < run.first + run.count && first_span_of(shape, rows[row]) <= span; row++) {
+      const int position = rows[row].position;
+      for (int head = kv_head * group; head < (kv_head + 1) * group; head++, count++) {
+        vectors[count] = qkv[row] + head * shape.query_stride();
+        visible[count] = {std::max(0, shape.first_seen(position) - span * kSpan),
+                          std::min(kSpan, position + 1 - span * kSpan)};
       }
     }
   }
 };
 
-uint64_t Attention::cache_bytes(const Model& model, const Capacity& capacity) {
-  const uint64_t positions = uint64_t(capacity.sequences) * spans_for(capacity.context) * kSpan;
-  return positions * model.attention_layers * 2 * model.kv_width() * sizeof(Half);
-}
-
 Attention::Attention(const Model& model, const Capacity& capacity, Compute compute, const Scratch& scratch)
-    : model_(model),
-      compute_(compute),
-      scratch_(scratch),
-      group_(model.heads / model.kv_heads),
-      spans_(spans_for(capacity.context)),
-      cache_(Mapping::of_zeros(cache_bytes(model, capacity))) {
-  cache_.make_resident();
+    : model_(model), compute_(compute), scratch_(scratch), cache_(model, capacity), ones_(kMaxHeadDim, 1) {
   runs_.reserve(capacity.rows);
-}
-
-KvSpan Attention::span_of(int layer, int sequence, int kv_head, int index) const {
-  const size_t halves = kSpan * model_.head_dim;
-  const size_t span =
-      ((size_t(sequence) * model_.attention_layers + layer) * model_.kv_heads + kv_head) * spans_ + index;
-  Half* keys = reinterpret_cast<Half*>(cache_.bytes().data()) + span * 2 * halves;
-  return {keys, keys + halves, model_.head_dim};
+  int column = 0;
+  for (const Rope& rope : model.ropes) {
+    rotation_columns_.push_back(column);
+    column += 2 * rope.frequencies.size();
+  }
 }
 
 void Attention::prepare(Rows rows) {
-  const size_t pairs = model_.rope_frequencies.size();
+  cache_.note_written(rows);
   compute_.for_each_row(rows.size(), [&](int row) {
-    for (size_t i = 0; i < pairs; i++) {
-      const float angle = (rows[row].position + rows[row].rotation_shift) * model_.rope_frequencies[i];
-      scratch_.rotations[row][i] = std::cos(angle);
-      scratch_.rotations[row][pairs + i] = std::sin(angle);
-    }
+    for (size_t i = 0; i < model_.ropes.size(); i++)
+      find_rotation(model_.ropes[i], rows[row].position + rows[row].rotation_shift,
+                    scratch_.rotations[row] + rotation_columns_[i]);
   });
 }
 
-void Attention::place_head(float* head, const std::vector<float>& norm, const float* rotation, float scale) const {
-  if (!norm.empty()) compute_.kernels.rms_norm(head, norm.data(), model_.norm_epsilon, model_.head_dim, head);
-  const int pairs = model_.rope_frequencies.size();
-  const bool are_neighbours = model_.architecture.rope_pairs_neighbours;
-  const int step = are_neighbours ? 2 : 1, apart = are_neighbours ? 1 : pairs;
-  for (int i = 0; i < pairs; i++) {
-    const float x = head[i * step] * scale, y = head[i * step + apart] * scale;
-    head[i * step] = x * rotation[i] - y * rotation[pairs + i];
-    head[i * step + apart] = x * rotation[pairs + i] + y * rotation[i];
-  }
-  for (int i = 2 * pairs; i < model_.head_dim; i++) head[i] *= scale;
+void Attention::place_head(const AttentionShape& shape, float* head, const std::vector<float>& norm, int row,
+                           float scale) const {
+  if (!norm.empty()) compute_.kernels.rms_norm(head, norm.data(), model_.norm_epsilon, shape.head_dim, head);
+  rotate(model_.ropes[shape.rope], scratch_.rotations[row] + rotation_columns_[shape.rope], scale, shape.head_dim,
+         head);
 }
 
 void Attention::remember(const Layer& layer, Rows rows) {
+  const AttentionShape& shape = *layer.shape.attention;
   const AttentionWeights& weights = layer.attention;
-  const int head_dim = model_.head_dim;
-  const float scale = 1 / std::sqrt(float(head_dim));
+  const int head_dim = shape.head_dim;
   compute_.for_each_row(rows.size(), [&](int row) {
     float* head = scratch_.qkv[row];
-    for (int i = 0; i < model_.heads; i++, head += model_.query_stride())
-      place_head(head, weights.query_norm, scratch_.rotations[row], scale);
-    for (int i = 0; i < model_.kv_heads; i++, head += head_dim) {
-      const KvSpan span = span_of(layer.ordinal, rows[row].sequence, i, rows[row].position / kSpan);
+    for (int i = 0; i < shape.heads; i++, head += shape.query_stride())
+      place_head(shape, head, weights.query_norm, row, shape.scale);
+    if (shape.cache_of) return;
+    for (int i = 0; i < shape.kv_heads; i++, head += head_dim) {
+      float* const value = head + shape.kv_width();
+      if (shape.keys_are_values) std::copy_n(head, head_dim, value);
+      if (shape.norms_values) compute_.kernels.rms_norm(value, ones_.data(), model_.norm_epsilon, head_dim, value);
+      place_head(shape, head, weights.key_norm, row, 1);
+
+      const KvSpan span = cache_.span(layer, rows[row].sequence, i, last_span_of(rows[row]));
       const int offset = rows[row].position % kSpan;
       Half key[kMaxHeadDim];
-      place_head(head, weights.key_norm, scratch_.rotations[row], 1);
       compute_.kernels.to_halves(head, head_dim, key);
-      Half* keys = span.keys + offset / kKeyRun * kKeyRun * head_dim + offset % kKeyRun;
+      Half* keys = key_at(span, offset);
       for (int d = 0; d < head_dim; d++) keys[d * kKeyRun] = key[d];
-      compute_.kernels.to_halves(head + model_.kv_width(), head_dim, span.values + offset * head_dim);
+      compute_.kernels.to_halves(value, head_dim, span.values + offset * head_dim);
     }
   });
 }
 
 void Attention::attend(const Layer& layer, Rows rows) {
-  find_runs(rows);
-  int spans = 0;
-  for (const Row& row : rows) spans = std::max(spans, spans_for(row.position + 1));
-  if (rows.size() <= kFewRows && rows.size() * model_.heads * spans <= scratch_.partial_count) {
-    attend_by_span(layer.ordinal, rows, spans);
+  const AttentionShape& shape = *layer.shape.attention;
+  find_runs(rows, shape.group());
+  int first = INT32_MAX, last = 0;
+  for (const Row& row : rows) {
+    first = std::min(first, first_span_of(shape, row));
+    last = std::max(last, last_span_of(row));
+  }
+  const int spans = last - first + 1;
+  if (rows.size() <= kFewRows && rows.size() * shape.attended_width() * spans <= scratch_.partial_floats) {
+    attend_by_span(layer, rows, first, spans);
   } else {
-    attend_by_query(layer.ordinal, rows);
+    attend_by_query(layer, rows);
   }
 }
 
-void Attention::find_runs(Rows rows) {
+void Attention::find_runs(Rows rows, int group) {
   runs_.clear();
   for (int row = 0; row < int(rows.size()); row++) {
     const bool follows =
         row > 0 && rows[row].sequence == rows[row - 1].sequence && rows[row].position == rows[row - 1].position + 1;
-    if (!follows || (runs_.back().count + 1) * group_ > kMostQueries) runs_.push_back({row, 0});
+    if (!follows || (runs_.back().count + 1) * group > kMostQueries) runs_.push_back({row, 0});
     runs_.back().count++;
   }
 }
 
-void Attention::attend_by_query(int layer, Rows rows) {
-  compute_.pool.for_each(runs_.size() * model_.kv_heads, [&](int task) {
+void Attention::attend_by_query(const Layer& layer, Rows rows) {
+  const AttentionShape& shape = *layer.shape.attention;
+  const int group = shape.group(), size = shape.head_dim + kAttendedTail;
+  compute_.pool.for_each(runs_.size() * shape.kv_heads, [&](int task) {
     const Run run = runs_[task % runs_.size()];
-    const int kv_head = task / runs_.size();
+    const int kv_head = task / runs_.size(), first = first_span_of(shape, rows[run.first]);
     const Row& last = rows[run.first + run.count - 1];
-    Attended merged[kMostQueries], later[kMostQueries];
-    for (int span = 0; span < spans_for(last.position + 1); span++) {
-      const Queries queries(*this, rows, run, kv_head, span);
+    alignas(64) float merged[kMostQueries * (kMaxHeadDim + kAttendedTail)], later[std::size(merged)];
+    for (int span = first; span <= last_span_of(last); span++) {
+      const Queries queries(shape, scratch_.qkv, rows, run, kv_head, span);
       compute_.kernels.attend(queries.vectors, queries.visible, queries.count,
-                              span_of(layer, last.sequence, kv_head, span), span == 0 ? merged : later);
-      for (int i = 0; span > 0 && i < queries.count; i++)
-        compute_.kernels.merge(merged[(queries.first_row - run.first) * group_ + i], later[i], model_.head_dim);
+                              cache_.span(layer, last.sequence, kv_head, span), span == first ? merged : later);
+      for (int i = 0; span > first && i < queries.count; i++) {
+        float* const into = merged + ((queries.first_row - run.first) * group + i) * size;
+        if (shape.window && span == first_span_of(shape, rows[queries.first_row + i / group])) {
+          std::copy_n(later + i * size, size, into);
+        } else {
+          compute_.kernels.merge(into, later + i * size, shape.head_dim);
+        }
+      }
     }
-    for (int i = 0; i < run.count * group_; i++)
-      finish(merged[i], run.first + i / group_, kv_head * group_ + i % group_);
+    for (int i = 0; i < run.count * group; i++)
+      finish(layer, merged + i * size, run.first + i / group, kv_head * group + i % group);
   });
 }
 
 // A few rows make too few tasks, so each span becomes a task, and the merging a second step.
-void Attention::attend_by_span(int layer, Rows rows, int spans) {
+void Attention::attend_by_span(const Layer& layer, Rows rows, int first_span, int spans) {
+  const AttentionShape& shape = *layer.shape.attention;
+  const int group = shape.group(), size = shape.head_dim + kAttendedTail;
   const auto partials = [&](int kv_head, int span, int row) {
-    return scratch_.partials + ((size_t(kv_head) * spans + span) * rows.size() + row) * group_;
+    return scratch_.partials + ((size_t(kv_head) * spans + span - first_span) * rows.size() + row) * group * size;
   };
-  compute_.pool.for_each(model_.kv_heads * spans * runs_.size(), [&](int task) {
+  compute_.pool.for_each(shape.kv_heads * spans * runs_.size(), [&](int task) {
     const Run run = runs_[task % runs_.size()];
-    const int span = task / runs_.size() % spans, kv_head = task / runs_.size() / spans;
-    const Queries queries(*this, rows, run, kv_head, span);
+    const int span = first_span + task / runs_.size() % spans, kv_head = task / runs_.size() / spans;
+    const Queries queries(shape, scratch_.qkv, rows, run, kv_head, span);
     if (queries.count == 0) return;
     compute_.kernels.attend(queries.vectors, queries.visible, queries.count,
-                            span_of(layer, rows[run.first].sequence, kv_head, span),
+                            cache_.span(layer, rows[run.first].sequence, kv_head, span),
                             partials(kv_head, span, queries.first_row));
   });
 
   const auto merge_group = [&](int task) {
-    const int row = task % rows.size(), kv_head = task / rows.size();
-    for (int i = 0; i < group_; i++) {
-      Attended& merged = partials(kv_head, 0, row)[i];
-      for (int span = 1; span < spans_for(rows[row].position + 1); span++)
-        compute_.kernels.merge(merged, partials(kv_head, span, row)[i], model_.head_dim);
-      finish(merged, row, kv_head * group_ + i);
+    const int row = task % rows.size(), kv_head = task / rows.size(), first = first_span_of(shape, rows[row]);
+    for (int i = 0; i < group; i++) {
+      float* const merged = partials(kv_head, first, row) + i * size;
+      for (int span = first + 1; span <= last_span_of(rows[row]); span++)
+        compute_.kernels.merge(merged, partials(kv_head, span, row) + i * size, shape.head_dim);
+      finish(layer, merged, row, kv_head * group + i);
     }
   };
   constexpr int kMergesWorthSharing = 64;
-  const int groups = model_.kv_heads * rows.size();
-  if (groups * group_ * spans >= kMergesWorthSharing) return compute_.pool.for_each(groups, merge_group);
+  const int groups = shape.kv_heads * rows.size();
+  if (groups * group * spans >= kMergesWorthSharing) return compute_.pool.for_each(groups, merge_group);
   for (int task = 0; task < groups; task++) merge_group(task);
 }
 
-void Attention::finish(const Attended& attended, int row, int head) {
-  float* out = scratch_.staging[row] + head * model_.head_dim;
-  const float scale = 1 / attended.total;
-  for (int d = 0; d < model_.head_dim; d++) out[d] = attended.sum[d] * scale;
-  if (model_.architecture.is_hybrid)
-    compute_.kernels.gate(out, scratch_.qkv[row] + head * model_.query_stride() + model_.head_dim, model_.head_dim);
+void Attention::finish(const Layer& layer, const float* attended, int row, int head) {
+  const AttentionShape& shape = *layer.shape.attention;
+  const int head_dim = shape.head_dim;
+  const float sunk = shape.has_sinks ? std::exp(layer.attention.sinks[head] - attended[head_dim + kPeak]) : 0;
+  const float scale = 1 / (attended[head_dim + kTotal] + sunk);
+  float* out = scratch_.staging[row] + head * head_dim;
+  for (int d = 0; d < head_dim; d++) out[d] = attended[d] * scale;
+  if (shape.is_gated) compute_.kernels.gate(out, scratch_.qkv[row] + head * shape.query_stride() + head_dim, head_dim);
 }
 
 }  // namespace aiglab

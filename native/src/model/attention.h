@@ -4,13 +4,12 @@
 // from the first to the last. Threads may therefore divide the work by query or by span, with the same result.
 #pragma once
 
-#include "model/batch.h"
+#include "model/kv_cache.h"
 
 namespace aiglab {
 
 class Attention {
  public:
-  static uint64_t cache_bytes(const Model& model, const Capacity& capacity);
   Attention(const Model& model, const Capacity& capacity, Compute compute, const Scratch& scratch);
 
   // Fills `scratch.rotations`, which every layer of this pass then uses.
@@ -20,25 +19,26 @@ class Attention {
   // From the queries in `scratch.qkv` to `scratch.staging`.
   void attend(const Layer& layer, Rows rows);
 
+  const KvCache& cache() const { return cache_; }
+
  private:
   struct Queries;
-
-  KvSpan span_of(int layer, int sequence, int kv_head, int index) const;
-  void place_head(float* head, const std::vector<float>& norm, const float* rotation, float scale) const;
-  void find_runs(Rows rows);
-  void attend_by_query(int layer, Rows rows);
-  void attend_by_span(int layer, Rows rows, int spans);
-  void finish(const Attended& attended, int row, int head);
-
   struct Run {
     int first, count;  // rows of one sequence that read the cache together
   };
 
+  void place_head(const AttentionShape& shape, float* head, const std::vector<float>& norm, int row, float scale) const;
+  void find_runs(Rows rows, int group);
+  void attend_by_query(const Layer& layer, Rows rows);
+  void attend_by_span(const Layer& layer, Rows rows, int first_span, int spans);
+  void finish(const Layer& layer, const float* attended, int row, int head);
+
   const Model& model_;
   const Compute compute_;
   const Scratch& scratch_;
-  const int group_, spans_;  // heads that share a KV head; spans of a sequence
-  Mapping cache_;            // [sequences][attention layers][kv_heads][spans][keys, values] of Half
+  KvCache cache_;
+  std::vector<int> rotation_columns_;  // where each rope begins in a row of `scratch.rotations`
+  const std::vector<float> ones_;      // weights for a norm that has none
   std::vector<Run> runs_;
 };
 

@@ -70,14 +70,16 @@ struct Scratch {
 
   size_t bytes = 0;
   Table residual;      // [rows][width]
+  Table branch;        // [rows][width]: a block's result, if it is normed before it is added
+  Table layer_inputs;  // [rows][depth * layer_input_width]
   Table qkv;           // [rows][what an attention or a recurrent layer projects]
-  Table rotations;     // [rows][2 * rotated pairs]: cosines, then sines
+  Table rotations;     // [rows][a rotation for each rope]
   Table staging;       // [rows][the widest]: a product's input, before it is packed
   Columns input;       // the same, packed
   Columns hidden;      // [rows] of the feed-forward's width, packed
   Table final_states;  // [rows][width] after the last norm, for a draft layer
-  Attended* partials;  // [kv_heads][spans][few rows][heads of a group]
-  size_t partial_count;
+  float* partials;     // [kv_heads][spans][few rows][heads of a group] results of attention
+  size_t partial_floats;
 
   // With experts. A choice is one row's use of one expert, and choices are sorted by expert.
   Table routing;          // [rows][experts + 1]: the router's scores, and the shared expert's

@@ -1,7 +1,6 @@
 #include "model/gguf.h"
 
 #include <cstring>
-#include <vector>
 
 #include "base/text.h"
 
@@ -44,15 +43,17 @@ class Reader {
     return {reinterpret_cast<const char*>(characters.data()), characters.size()};
   }
 
-  // The bytes of a number or a string. Arrays are passed over.
+  // The bytes of a number, the characters of a string, or a whole list with its type and length.
   std::span<const uint8_t> value(uint32_t type, uint64_t count = 1, int depth = 0) {
     if (type > kF64) throw damaged_file(name_, format("a metadata value has the unknown type %u", type));
     if (type == kArray && depth == 8) throw damaged_file(name_, "its metadata arrays nest without end");
     if (kValueBytes[type]) return take(count, kValueBytes[type]);
     std::span<const uint8_t> last;
     for (uint64_t i = 0; i < count; i++) {
+      const size_t start = position_;
       const uint32_t element_type = type == kArray ? read<uint32_t>() : kU8;
       last = value(element_type, read<uint64_t>(), depth + 1);
+      if (type == kArray) last = bytes_.subspan(start, position_ - start);
     }
     return last;
   }
@@ -165,11 +166,31 @@ const Gguf::Value* Gguf::find(const std::string& key, std::initializer_list<uint
 
 std::optional<uint64_t> Gguf::whole(const std::string& key) const {
   const Value* value = find(key, {kU8, kI8, kU16, kI16, kU32, kI32, kU64, kI64, kBool}, "one whole number");
-  if (!value) return std::nullopt;
-  const bool is_signed = value->type == kI8 || value->type == kI16 || value->type == kI32 || value->type == kI64;
-  if (is_signed && value->bytes.back() >= 0x80) throw damaged(in_quotes(key) + " is negative");
+  return value ? std::optional(whole_of(key, *value)) : std::nullopt;
+}
+
+bool Gguf::is_list(const std::string& key) const {
+  const auto found = values_.find(key);
+  return found != values_.end() && found->second.type == kArray;
+}
+
+std::vector<uint64_t> Gguf::wholes(const std::string& key) const {
+  if (!is_list(key)) return {};
+  Reader reader(raw(key), name_);
+  const uint32_t type = reader.read<uint32_t>();
+  const uint64_t count = reader.read<uint64_t>();
+  if (!kValueBytes[type] || type == kF32 || type == kF64 || count > kMostEntries)
+    throw damaged(in_quotes(key) + " is not a short list of whole numbers");
+  std::vector<uint64_t> numbers;
+  for (uint64_t i = 0; i < count; i++) numbers.push_back(whole_of(key, {type, reader.value(type)}));
+  return numbers;
+}
+
+uint64_t Gguf::whole_of(const std::string& key, const Value& value) const {
+  const bool is_signed = value.type == kI8 || value.type == kI16 || value.type == kI32 || value.type == kI64;
+  if (is_signed && value.bytes.back() >= 0x80) throw damaged(in_quotes(key) + " is negative");
   uint64_t number = 0;
-  memcpy(&number, value->bytes.data(), value->bytes.size());
+  memcpy(&number, value.bytes.data(), value.bytes.size());
   return number;
 }
 

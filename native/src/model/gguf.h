@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/text.h"
 #include "kernels/weight_types.h"
@@ -35,6 +36,9 @@ class Gguf {
   std::optional<uint64_t> whole(const std::string& key) const;
   std::optional<double> real(const std::string& key) const;
   std::optional<std::string_view> text(const std::string& key) const;
+  bool is_list(const std::string& key) const;
+  // Empty unless the key holds a list.
+  std::vector<uint64_t> wholes(const std::string& key) const;
   // A value of any kind as the file holds it, or no bytes.
   std::span<const uint8_t> raw(const std::string& key) const;
 
@@ -51,6 +55,7 @@ class Gguf {
   };
 
   const Value* find(const std::string& key, std::initializer_list<uint32_t> types, const char* kind) const;
+  uint64_t whole_of(const std::string& key, const Value& value) const;
   void add_tensor(std::string_view name, const Tensor& tensor);
 
   std::string name_;

@@ -13,13 +13,24 @@ struct Patch {
   int tile, first, count;  // a tile of weights, and a run of columns
 };
 
+// Experts share one description of their matrices, and so bring their biases apart.
+struct Biased {
+  const Matrix& matrix;
+  const float* bias;
+
+  Biased(const Matrix& matrix, const float* bias) : matrix(matrix), bias(bias) {}
+  Biased(const Matrix& matrix) : Biased(matrix, matrix.bias.empty() ? nullptr : matrix.bias.data()) {}
+};
+
 struct alignas(64) Results {
   float of[kPanel][kTileRows];
 
-  Results(const Kernels& kernels, const Matrix& matrix, const Columns& input, Patch patch) {
+  Results(const Kernels& kernels, Biased weights, const Columns& input, Patch patch) {
+    const Matrix& matrix = weights.matrix;
     kernels.multiply[matrix.type](matrix.tile(patch.tile), matrix.width, input, patch.first, patch.count, of[0]);
-    if (matrix.bias.empty()) return;
-    for (int i = 0; i < patch.count; i++) kernels.add(of[i], &matrix.bias[patch.tile * kTileRows], kTileRows);
+    for (int i = 0; weights.bias && i < patch.count; i++)
+      kernels.add(of[i], weights.bias + patch.tile * kTileRows, kTileRows);
+    if (matrix.cap) kernels.soft_cap(of[0], matrix.cap, patch.count * kTileRows);
   }
 };
 
@@ -33,17 +44,17 @@ void for_each_patch(const Compute& compute, int tiles, const Columns& input, con
   });
 }
 
-void store_patch(const Kernels& kernels, const Matrix& matrix, const Columns& input, Patch patch, Table out) {
-  const Results results(kernels, matrix, input, patch);
-  const int first_row = patch.tile * kTileRows, rows = std::min(kTileRows, matrix.rows - first_row);
+void store_patch(const Kernels& kernels, Biased weights, const Columns& input, Patch patch, Table out) {
+  const Results results(kernels, weights, input, patch);
+  const int first_row = patch.tile * kTileRows, rows = std::min(kTileRows, weights.matrix.rows - first_row);
   for (int i = 0; i < patch.count; i++) memcpy(out[patch.first + i] + first_row, results.of[i], rows * sizeof(float));
 }
 
-void gate_patch(const Kernels& kernels, const Matrix& gate, const Matrix& up, const Columns& input, Patch patch,
-                const Columns& out) {
+void gate_patch(const Kernels& kernels, Activation activation, Biased gate, Biased up, const Columns& input,
+                Patch patch, const Columns& out) {
   Results gates(kernels, gate, input, patch);
   const Results ups(kernels, up, input, patch);
-  kernels.swiglu(gates.of[0], ups.of[0], patch.count * kTileRows);
+  kernels.activate[activation](gates.of[0], ups.of[0], patch.count * kTileRows);
   for (int i = 0; i < patch.count; i++)
     kernels.pack(gates.of[i], patch.tile * kTileRows, kTileRows, out, patch.first + i);
 }
@@ -72,13 +83,14 @@ void project_and_add(const Compute& compute, const Matrix& matrix, const Columns
   });
 }
 
-void project_gated(const Compute& compute, const Matrix& gate, const Matrix& up, const Columns& input,
-                   const Columns& out) {
-  for_each_patch(compute, gate.tiles(), input,
-                 [&](Patch patch) { gate_patch(compute.kernels, gate, up, input, patch, out); });
+void project_gated(const Compute& compute, Activation activation, const FeedForwardWeights& weights,
+                   const Columns& input, const Columns& out) {
+  for_each_patch(compute, weights.gate.tiles(), input, [&](Patch patch) {
+    gate_patch(compute.kernels, activation, weights.gate, weights.up, input, patch, out);
+  });
 }
 
-void run_gated(const Compute& compute, std::span<const GatedJob> jobs) {
+void run_gated(const Compute& compute, Activation activation, std::span<const GatedJob> jobs) {
   const auto for_each_job_patch = [&](int tiles, const auto& body) {
     compute.pool.for_each(jobs.size() * tiles, [&](int task) {
       const GatedJob& job = jobs[task / tiles];
@@ -87,10 +99,11 @@ void run_gated(const Compute& compute, std::span<const GatedJob> jobs) {
     });
   };
   for_each_job_patch(jobs[0].gate.tiles(), [&](const GatedJob& job, Patch patch) {
-    gate_patch(compute.kernels, job.gate, job.up, job.input, patch, job.hidden);
+    gate_patch(compute.kernels, activation, {job.gate, job.biases[0]}, {job.up, job.biases[1]}, job.input, patch,
+               job.hidden);
   });
   for_each_job_patch(jobs[0].down.tiles(), [&](const GatedJob& job, Patch patch) {
-    store_patch(compute.kernels, job.down, job.hidden, patch, job.out);
+    store_patch(compute.kernels, {job.down, job.biases[2]}, job.hidden, patch, job.out);
   });
 }
 

@@ -13,17 +13,18 @@ void project(const Compute& compute, std::initializer_list<const Matrix*> matric
 // out += matrix . input
 void project_and_add(const Compute& compute, const Matrix& matrix, const Columns& input, Table out);
 
-// out = silu(gate . input) * (up . input), packed for the next product.
-void project_gated(const Compute& compute, const Matrix& gate, const Matrix& up, const Columns& input,
-                   const Columns& out);
+// out = activation(gate . input, up . input), packed for the next product.
+void project_gated(const Compute& compute, Activation activation, const FeedForwardWeights& weights,
+                   const Columns& input, const Columns& out);
 
-// out = down . (silu(gate . input) * (up . input))
+// out = down . activation(gate . input, up . input)
 struct GatedJob {
   Matrix gate, up, down;
+  const float* biases[kExpertMatrices];  // of each of those, or null
   Columns input, hidden;
   Table out;
 };
 // Jobs of one shape, each too small to be worth sharing by itself.
-void run_gated(const Compute& compute, std::span<const GatedJob> jobs);
+void run_gated(const Compute& compute, Activation activation, std::span<const GatedJob> jobs);
 
 }  // namespace aiglab

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "architectures/architectures.h"
 #include "model/weight_reader.h"
 
 namespace aiglab {
@@ -29,8 +30,8 @@ Gguf open_parts(const std::string& path, std::list<OpenFile>& files) {
 // The first thing in which a draft layer's file differs from the model's, if any.
 std::optional<std::string> find_mismatch(const Gguf& draft, const Gguf& trunk, const Model& model) {
   const std::string_view architecture = draft.text("general.architecture").value_or("");
-  if (architecture != model.architecture.name)
-    return "its architecture is " + in_quotes(architecture) + ", not " + in_quotes(model.architecture.name);
+  if (architecture != model.architecture)
+    return "its architecture is " + in_quotes(architecture) + ", not " + in_quotes(model.architecture);
   const Shape shape = read_shape(draft);
   for (const auto& [key, value] : shape.terms) {
     const auto ours = model.terms.find(key);

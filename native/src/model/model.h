@@ -9,17 +9,20 @@
 
 namespace aiglab {
 
+class Gguf;
+
 using Token = int32_t;
 
 struct Model : Shape {
   int vocabulary;
-  Matrix embedding;                // [vocabulary][width]
+  Matrix embedding;  // [vocabulary][width]
+  LayerEmbeddings layer_embeddings;
   std::vector<Layer> layers;       // `depth` of them, and then the draft layer if it was loaded
   std::vector<float> output_norm;  // [width]
   Matrix output;                   // [vocabulary][width]
   std::optional<DraftWeights> draft;
 
-  int attention_layers = 0, recurrent_layers = 0;
+  int recurrent_layers = 0;
   bool has_float_matrices = false, has_quantized_matrices = false;
   std::list<OpenFile> files;
   // Each tensor once. A file may hold others, such as a draft layer that is not wanted.

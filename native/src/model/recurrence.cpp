@@ -127,7 +127,7 @@ class Recurrence::Task {
       float* const out = owner_.scratch_.staging[run_.first + row] + head * size_;
       kernels_.rms_norm(x + value(head), weights_.norm.data(), owner_.model_.norm_epsilon, size_, x + value(head));
       std::copy_n(x + gate(head), size_, out);
-      kernels_.swiglu(out, x + value(head), size_);
+      kernels_.activate[kSilu](out, x + value(head), size_);
     });
   }
 

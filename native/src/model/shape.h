@@ -1,28 +1,71 @@
-// A model's dimensions, as its metadata states them.
+// What a model computes, without its weights. A file of architectures/ fills this in, and the rest of the engine knows
+// architectures by nothing else.
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
-namespace aiglab {
+#include "kernels/kernels.h"
 
-class Gguf;
+namespace aiglab {
 
 constexpr int kMostHeadsPerKvHead = 32;
 constexpr int kMostTaps = 8;
 
-struct Architecture {
-  const char* name;
-  bool rope_pairs_neighbours = false;  // pair i is (2i, 2i + 1) in llama, and (i, i + pairs) in Qwen
-  bool norms_heads = false;
-  bool has_experts = false, has_shared_expert = false;
-  bool normalizes_chosen = false;  // whether the weights of a token's experts add up to 1
-  bool is_hybrid = false;          // has recurrent layers, a gate beside each query head, and perhaps a draft layer
+struct Rope {
+  std::vector<float> frequencies;  // radians a position, for each rotated pair
+  float gain = 1;                  // of what is rotated
+  bool pairs_neighbours = false;   // pair i is (2i, 2i + 1) if so, and otherwise (i, i + pairs)
 };
 
+struct AttentionShape {
+  int heads, kv_heads, head_dim;
+  float scale;                    // of the scores
+  int rope = 0;                   // among the model's
+  int window = 0;                 // positions that a query sees, with its own. With 0, it sees all
+  bool norms_heads = false;       // of queries and keys
+  bool norms_values = false;      // without weights
+  bool keys_are_values = false;   // one matrix gives both
+  bool is_gated = false;          // a gate follows each head's query
+  bool has_sinks = false;         // each head has one more score, which takes weight and has no value
+  std::optional<int> cache_of{};  // the earlier layer whose keys and values it reads, if it makes none
+
+  int group() const { return heads / kv_heads; }
+  int query_width() const { return heads * head_dim; }
+  int query_stride() const { return is_gated ? 2 * head_dim : head_dim; }
+  int kv_width() const { return kv_heads * head_dim; }
+  int qkv_width() const { return heads * query_stride() + 2 * kv_width(); }
+  int attended_width() const { return heads * (head_dim + kAttendedTail); }
+  int first_seen(int position) const { return window && position >= window ? position - window + 1 : 0; }
+};
+
+// The tensors of a layer's norms, or null where it has none. One name means different places in different files.
+struct NormNames {
+  const char* before_mixer = "attn_norm";
+  const char* after_mixer = nullptr;
+  const char* before_feed_forward = "ffn_norm";
+  const char* after_feed_forward = nullptr;
+  // Where experts run beside a dense feed-forward, each has norms of its own before the two are added.
+  const char *after_dense = nullptr, *before_experts = nullptr, *after_experts = nullptr;
+};
+
+// A mixer, and then a dense feed-forward, the model's experts, or both.
+struct LayerShape {
+  std::optional<AttentionShape> attention;  // without it, the mixer is the model's recurrence
+  int hidden = 0;                           // of the dense feed-forward
+  NormNames norms{};
+  bool scales_output = false;  // the residual, by one weight
+};
+
+// All 0 in a dense model.
 struct ExpertShape {
-  int count, used, hidden;  // all 0 in a dense model
+  int count, used, hidden;
+  int shared_hidden;       // of an expert that every token uses, behind a gate
+  bool normalizes_chosen;  // whether the weights of a token's experts add up to 1
+  bool has_biases;
+  bool has_scales;  // of the router's input, which then has a norm of its own, and of each expert's result
   bool has_float_matrices, has_quantized_matrices;
 };
 
@@ -39,23 +82,25 @@ struct RecurrentShape {
 };
 
 struct Shape {
-  Architecture architecture;
+  const char* architecture;
   int depth;  // layers, without draft layers
-  int width, hidden, heads, kv_heads, head_dim, trained_context;
+  int width, trained_context;
+  float norm_epsilon;
+
+  float embedding_scale = 1;
+  int layer_input_width = 0;  // of a further embedding that each layer has of the token
+  std::vector<LayerShape> layer_shapes;
+  std::optional<LayerShape> draft_shape;  // if the architecture can have a draft layer
+  Activation activation = kSilu;
+  std::vector<Rope> ropes;  // a file's rope_freqs tensor belongs to the first
   ExpertShape experts;
   RecurrentShape recurrent;
-  float norm_epsilon;
-  std::vector<float> rope_frequencies;  // radians a position, for each rotated pair
+  float logit_cap = 0;  // see Matrix::cap
 
   // The keys that decide what a layer computes, with their values. Layers of two files fit together if these agree.
   std::map<std::string, double> terms;
 
-  int query_width() const { return heads * head_dim; }
-  int query_stride() const { return architecture.is_hybrid ? 2 * head_dim : head_dim; }
-  int kv_width() const { return kv_heads * head_dim; }
-  int qkv_width() const { return heads * query_stride() + 2 * kv_width(); }
+  bool is_hybrid() const { return recurrent.head_dim > 0; }
 };
-
-Shape read_shape(const Gguf& gguf);
 
 }  // namespace aiglab

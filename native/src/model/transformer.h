@@ -17,6 +17,8 @@ class Transformer {
   // With experts, it refuses if they could not be read.
   ExpertCounts forward(Rows rows);
   void restore(int sequence, int checkpoint, int position) { recurrence_.restore(sequence, checkpoint, position); }
+  // A model with windows can go back only so far.
+  bool can_resume(int sequence, int position) const { return attention_.cache().can_resume(sequence, position); }
 
   // A pass of the draft layer. Its row at a position holds the token that comes after, and guesses the one after that.
   // `source` is the row of the last pass that reached the position, or after a pass of this kind, that row's index
@@ -34,17 +36,23 @@ class Transformer {
   void give_back_scratch() { scratch_memory_.give_back(); }
 
  private:
-  Rows run_layer(size_t index, Rows rows);
-  bool drops_unwanted(size_t layer) const;
+  void embed_layer_inputs(Rows rows);
+  Rows run_layer(const Layer& layer, Rows rows);
+  Rows run_mixer(const Layer& layer, Rows rows);
   Rows keep_wanted(Rows rows, std::initializer_list<Table> tables);
-  void feed_forward(const FeedForwardWeights& weights, int rows);
-  void mix_experts(size_t layer, Rows rows);
+  void feed_forward(const Layer& layer, Rows rows);
+  Columns dense_hidden(const Layer& layer, int rows);
+  void add_experts(const Layer& layer, Rows rows, Table sums);
+  void take_layer_input(const Layer& layer, int rows);
+  void add_product(const Matrix& matrix, const Columns& input, const std::vector<float>& norm);
+  void add_normalized(Table values, const std::vector<float>& norm, int rows, Table into);
   void finish(Rows rows, const std::vector<float>& norm, const Matrix& output);
   Columns normalized(const std::vector<float>& weights, int rows);
-  Columns packed_staging(int width, int rows);
+  Columns packed(Table values, int width, int rows);
 
   const Model& model_;
   const Compute compute_;
+  const int last_remembering_;  // the last layer that keeps anything of a row
   Mapping scratch_memory_, logit_memory_;
   const Scratch scratch_;
   const Table logits_;  // [logit_rows][vocabulary]

@@ -1,6 +1,7 @@
 #include "model/weight_reader.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace aiglab {
 
@@ -15,11 +16,13 @@ void WeightReader::read_trunk() {
   m.vocabulary = int(vocabulary);
   if (has("rope_freqs.weight")) slow_rope();
   m.embedding = matrix("token_embd", m.vocabulary, m.width);
-  for (int i = 0; i < m.depth; i++) add_layer(format("blk.%d.", i));
+  if (m.layer_input_width) read_layer_embeddings();
+  for (const LayerShape& shape : m.layer_shapes) add_layer(shape);
   m.output_norm = floats("output_norm.weight", m.width);
   m.output = has("output.weight") ? projection("output", m.vocabulary, m.width) : noted(m.embedding);
+  m.output.cap = m.logit_cap;
 
-  const uint64_t blocks = *gguf_.whole(format("%s.block_count", m.architecture.name));
+  const uint64_t blocks = *gguf_.whole(format("%s.block_count", m.architecture));
   for (uint64_t i = m.depth; i < blocks; i++) {
     const std::string prefix = format("blk.%d.", int(i));
     unused_.erase(unused_.lower_bound(prefix), unused_.lower_bound(prefix + '\xff'));
@@ -27,13 +30,24 @@ void WeightReader::read_trunk() {
   refuse_unused("");
 }
 
-// Llama 3 slows each frequency by a factor of its own.
+// Llama 3 slows each frequency by a factor of its own. Gemma 4 stops some, by an enormous one.
 void WeightReader::slow_rope() {
-  const std::vector<float> factors = floats("rope_freqs.weight", model_.rope_frequencies.size());
+  std::vector<float>& frequencies = model_.ropes[0].frequencies;
+  if (frequencies.empty()) throw gguf_.damaged("it has rope factors, and no layer that uses them");
+  const std::vector<float> factors = floats("rope_freqs.weight", frequencies.size());
   for (size_t i = 0; i < factors.size(); i++) {
     if (!(factors[i] >= 1e-6f)) throw gguf_.damaged("a rope factor is not a positive number");
-    model_.rope_frequencies[i] /= factors[i];
+    // So small an angle would turn nothing, and make products subnormal, which is slow.
+    frequencies[i] = factors[i] > 1e20f ? 0 : frequencies[i] / factors[i];
   }
+}
+
+void WeightReader::read_layer_embeddings() {
+  Model& m = model_;
+  const int all = m.depth * m.layer_input_width;
+  m.layer_embeddings = {.table = matrix("per_layer_token_embd", m.vocabulary, all),
+                        .projection = projection("per_layer_model_proj", all, m.width),
+                        .norm = floats("per_layer_proj_norm.weight", m.layer_input_width)};
 }
 
 std::string WeightReader::draft_prefix() const { return format("blk.%d.", model_.depth); }
@@ -42,8 +56,9 @@ bool WeightReader::has_draft_layer() const { return has(draft_prefix() + "nextn.
 
 void WeightReader::read_draft_layer() {
   Model& m = model_;
-  add_layer(draft_prefix());
-  if (m.layers.back().is_recurrent) throw gguf_.unsupported("a recurrent draft layer");
+  if (!m.draft_shape) throw gguf_.unsupported("a draft layer in the architecture " + in_quotes(m.architecture));
+  if (has(draft_prefix() + "ssm_conv1d.weight")) throw gguf_.unsupported("a recurrent draft layer");
+  add_layer(*m.draft_shape);
   const std::string prefix = draft_prefix() + "nextn.";
   const auto has_own = [&](const char* name) { return has(prefix + name + ".weight"); };
   m.draft = DraftWeights{
@@ -63,37 +78,58 @@ void WeightReader::refuse_unused(std::string_view prefix) const {
     throw gguf_.unsupported("the tensor " + in_quotes(first->first));
 }
 
-void WeightReader::add_layer(const std::string& prefix) {
+void WeightReader::add_layer(const LayerShape& shape) {
   Model& m = model_;
   Layer& layer = m.layers.emplace_back();
-  layer.is_recurrent = m.architecture.is_hybrid && has(prefix + "ssm_conv1d.weight");
-  layer.ordinal = (layer.is_recurrent ? m.recurrent_layers : m.attention_layers)++;
-  layer.norm = floats(prefix + "attn_norm.weight", m.width);
-  if (layer.is_recurrent) {
+  layer.shape = shape;
+  layer.index = m.layers.size() - 1;
+  const std::string prefix = format("blk.%d.", layer.index);
+  layer.norms = read_norms(prefix, shape.norms);
+  if (shape.attention) {
+    layer.attention = read_attention(prefix, *shape.attention);
+    layer.output = projection(prefix + "attn_output", m.width, shape.attention->query_width());
+  } else {
+    layer.ordinal = m.recurrent_layers++;
     layer.recurrent = read_recurrent(prefix);
     layer.output = projection(prefix + "ssm_out", m.width, m.recurrent.value_width());
-  } else {
-    layer.attention = read_attention(prefix);
-    layer.output = projection(prefix + "attn_output", m.width, m.query_width());
   }
-  layer.feed_forward = read_feed_forward(prefix);
+  if (shape.hidden) layer.feed_forward = read_feed_forward(prefix, "", shape.hidden);
   if (m.experts.count) layer.mixture = read_mixture(prefix);
+  if (m.layer_input_width) {
+    layer.input = {.gate = projection(prefix + "inp_gate", m.layer_input_width, m.width),
+                   .output = projection(prefix + "proj", m.width, m.layer_input_width),
+                   .norm = floats(prefix + "post_norm.weight", m.width)};
+  }
+  if (shape.scales_output) layer.output_scale = floats(prefix + "layer_output_scale.weight", 1)[0];
 }
 
-AttentionWeights WeightReader::read_attention(const std::string& prefix) {
-  const Model& m = model_;
+Norms WeightReader::read_norms(const std::string& prefix, const NormNames& names) {
+  const auto norm = [&](const char* name) {
+    return name ? floats(prefix + name + ".weight", model_.width) : std::vector<float>();
+  };
+  return {norm(names.before_mixer),       norm(names.after_mixer), norm(names.before_feed_forward),
+          norm(names.after_feed_forward), norm(names.after_dense), norm(names.before_experts),
+          norm(names.after_experts)};
+}
+
+AttentionWeights WeightReader::read_attention(const std::string& prefix, const AttentionShape& shape) {
+  const auto part = [&](const char* name, int rows) { return projection(prefix + name, rows, model_.width); };
   AttentionWeights weights{};
   if (has(prefix + "attn_qkv.weight")) {
-    weights.query = projection(prefix + "attn_qkv", m.qkv_width(), m.width);
+    weights.query = part("attn_qkv", shape.qkv_width());
   } else {
-    weights.query = projection(prefix + "attn_q", m.heads * m.query_stride(), m.width);
-    weights.key = projection(prefix + "attn_k", m.kv_width(), m.width);
-    weights.value = projection(prefix + "attn_v", m.kv_width(), m.width);
+    weights.query = part("attn_q", shape.heads * shape.query_stride());
+    if (!shape.cache_of) weights.key = part("attn_k", shape.kv_width());
+    if (!shape.cache_of && !shape.keys_are_values) weights.value = part("attn_v", shape.kv_width());
   }
-  if (m.architecture.norms_heads) {
-    weights.query_norm = floats(prefix + "attn_q_norm.weight", m.head_dim);
-    weights.key_norm = floats(prefix + "attn_k_norm.weight", m.head_dim);
+  if (shape.norms_heads) {
+    weights.query_norm = floats(prefix + "attn_q_norm.weight", shape.head_dim);
+    if (!shape.cache_of) weights.key_norm = floats(prefix + "attn_k_norm.weight", shape.head_dim);
   }
+  if (shape.has_sinks) weights.sinks = floats(prefix + "attn_sinks.weight", shape.heads);
+  // Some checkpoints have weights for the keys and values that such a layer never makes.
+  if (shape.cache_of)
+    for (const char* name : {"attn_k.weight", "attn_v.weight", "attn_k_norm.weight"}) unused_.erase(prefix + name);
   return weights;
 }
 
@@ -122,24 +158,31 @@ RecurrentWeights WeightReader::read_recurrent(const std::string& prefix) {
   return weights;
 }
 
-FeedForwardWeights WeightReader::read_feed_forward(const std::string& prefix) {
-  const Model& m = model_;
-  const auto part = [&](const char* name, int rows, int width) {
-    return m.hidden ? projection(prefix + name + (m.experts.count ? "_shexp" : ""), rows, width) : Matrix{};
-  };
-  const char* norm = m.architecture.is_hybrid ? "post_attention_norm.weight" : "ffn_norm.weight";
-  return {.norm = floats(prefix + norm, m.width),
-          .gate = part("ffn_gate", m.hidden, m.width),
-          .up = part("ffn_up", m.hidden, m.width),
-          .down = part("ffn_down", m.width, m.hidden)};
+FeedForwardWeights WeightReader::read_feed_forward(const std::string& prefix, const char* suffix, int hidden) {
+  return {.gate = projection(prefix + "ffn_gate" + suffix, hidden, model_.width),
+          .up = projection(prefix + "ffn_up" + suffix, hidden, model_.width),
+          .down = projection(prefix + "ffn_down" + suffix, model_.width, hidden)};
 }
 
 MixtureWeights WeightReader::read_mixture(const std::string& prefix) {
   const int width = model_.width;
   ExpertShape& experts = model_.experts;
   MixtureWeights weights{};
-  weights.router = noted(matrix(prefix + "ffn_gate_inp", experts.count, width));
-  if (model_.hidden) weights.shared_gate = noted(matrix(prefix + "ffn_gate_inp_shexp", 1, width));
+  weights.router = projection(prefix + "ffn_gate_inp", experts.count, width);
+  if (experts.shared_hidden) {
+    weights.shared = read_feed_forward(prefix, "_shexp", experts.shared_hidden);
+    weights.shared_gate = noted(matrix(prefix + "ffn_gate_inp_shexp", 1, width));
+  }
+  if (experts.has_scales) {
+    weights.router_norm = floats(prefix + "ffn_gate_inp.scale", width);
+    for (float& weight : weights.router_norm) weight /= std::sqrt(float(width));
+    weights.scales = floats(prefix + "ffn_down_exps.scale", experts.count);
+  }
+  if (experts.has_biases) {
+    weights.biases[0] = floats(prefix + "ffn_gate_exps.bias", experts.hidden, experts.count);
+    weights.biases[1] = floats(prefix + "ffn_up_exps.bias", experts.hidden, experts.count);
+    weights.biases[2] = floats(prefix + "ffn_down_exps.bias", width, experts.count);
+  }
 
   int next = 0;
   const auto add_stack = [&](const char* name, int matrices, int rows, int columns) {

@@ -18,10 +18,12 @@ class WeightReader {
  private:
   std::string draft_prefix() const;
   void slow_rope();
-  void add_layer(const std::string& prefix);
-  AttentionWeights read_attention(const std::string& prefix);
+  void read_layer_embeddings();
+  void add_layer(const LayerShape& shape);
+  Norms read_norms(const std::string& prefix, const NormNames& names);
+  AttentionWeights read_attention(const std::string& prefix, const AttentionShape& shape);
   RecurrentWeights read_recurrent(const std::string& prefix);
-  FeedForwardWeights read_feed_forward(const std::string& prefix);
+  FeedForwardWeights read_feed_forward(const std::string& prefix, const char* suffix, int hidden);
   MixtureWeights read_mixture(const std::string& prefix);
   void refuse_unused(std::string_view prefix) const;
 

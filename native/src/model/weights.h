@@ -16,6 +16,7 @@ struct Matrix {
   const uint8_t* data;
   std::vector<uint8_t> last_tile;  // a copy filled up with zeros, if the rows do not make whole tiles
   std::vector<float> bias;         // [tiles * kTileRows], or empty
+  float cap = 0;                   // unless 0, each result x becomes cap * tanh(x / cap)
 
   std::span<const uint8_t> bytes() const { return {data, rows * row_bytes}; }
   int tiles() const { return (rows + kTileRows - 1) / kTileRows; }
@@ -29,6 +30,7 @@ struct AttentionWeights {
   Matrix query;                             // [heads * query_stride][width]
   Matrix key, value;                        // [kv_heads * head_dim][width]
   std::vector<float> query_norm, key_norm;  // [head_dim], or empty
+  std::vector<float> sinks;                 // [heads], or empty
 };
 
 struct RecurrentWeights {
@@ -40,20 +42,23 @@ struct RecurrentWeights {
   std::vector<float> norm;                     // [head_dim]
 };
 
-// In a model with experts, the matrices are those of the shared expert, and have no rows if there is none.
+// No rows where there is none.
 struct FeedForwardWeights {
-  std::vector<float> norm;  // [width]
-  Matrix gate, up;          // [hidden][width]
-  Matrix down;              // [width][hidden]
+  Matrix gate, up;  // [hidden][width]
+  Matrix down;      // [width][hidden]
 };
 
 constexpr int kExpertMatrices = 3;
 
 struct MixtureWeights {
-  Matrix router;                         // [experts][width]
-  Matrix shared_gate;                    // [1][width], or no rows
-  Matrix first_expert[kExpertMatrices];  // gate, up and down
-  size_t strides[kExpertMatrices];       // from one expert's matrix to the next one's
+  Matrix router;                   // [experts][width]
+  std::vector<float> router_norm;  // [width], or empty
+  FeedForwardWeights shared;
+  Matrix shared_gate;                          // [1][width], or no rows
+  Matrix first_expert[kExpertMatrices];        // gate, up and down
+  size_t strides[kExpertMatrices];             // from one expert's matrix to the next one's
+  std::vector<float> biases[kExpertMatrices];  // [experts][the matrix's rows], or empty
+  std::vector<float> scales;                   // [experts], or empty
 
   std::span<const uint8_t> bytes_of(int expert, int matrix) const {
     const std::span<const uint8_t> first = first_expert[matrix].bytes();
@@ -61,16 +66,38 @@ struct MixtureWeights {
   }
 };
 
-// Attention or a recurrence, and then a feed-forward.
-struct Layer {
-  bool is_recurrent;
-  int ordinal;              // among the layers of its kind
+// Each is [width], or empty. See NormNames.
+struct Norms {
+  std::vector<float> before_mixer, after_mixer, before_feed_forward, after_feed_forward;
+  std::vector<float> after_dense, before_experts, after_experts;
+};
+
+// How a layer takes in its own embedding of the token.
+struct LayerInputWeights {
+  Matrix gate;              // [layer_input_width][width]
+  Matrix output;            // [width][layer_input_width]
   std::vector<float> norm;  // [width]
+};
+
+// Where those embeddings come from: a table, and the token's usual embedding.
+struct LayerEmbeddings {
+  Matrix table;             // [vocabulary][depth * layer_input_width]
+  Matrix projection;        // [depth * layer_input_width][width]
+  std::vector<float> norm;  // [layer_input_width]
+};
+
+struct Layer {
+  LayerShape shape;
+  int index;
+  int ordinal;  // among the recurrent layers
+  Norms norms;
   AttentionWeights attention;
   RecurrentWeights recurrent;
   Matrix output;  // [width][query_width or value_width]
   FeedForwardWeights feed_forward;
   MixtureWeights mixture;
+  LayerInputWeights input;
+  float output_scale = 1;
 };
 
 // What a draft layer has before and after its Layer.
