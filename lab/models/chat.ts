@@ -26,6 +26,10 @@ const END_MARKERS = [
   '<|endoftext|>',
   '<|end_of_text|>',
   '<end_of_turn>',
+  '<turn|>',
+  '<eos>',
+  '<|return|>',
+  '<|call|>',
 ];
 
 /** The tokenizer and chat template that a GGUF carries. */
@@ -48,6 +52,8 @@ export async function loadChatCodec(path: string): Promise<ChatCodec> {
 }
 
 function stopTokensOf({ tokens, types, eos, endOfTurn, endOfMessage }: Vocabulary): number[] {
-  const marked = END_MARKERS.map((marker) => tokens.indexOf(marker)).filter((id) => types[id] === TOKEN_TYPE.control);
+  // In gpt-oss, which has `<|return|>`, `<|end|>` only parts the thinking from the answer.
+  const markers = END_MARKERS.filter((marker) => marker !== '<|end|>' || !tokens.includes('<|return|>'));
+  const marked = markers.map((marker) => tokens.indexOf(marker)).filter((id) => types[id] === TOKEN_TYPE.control);
   return [...new Set([eos, endOfTurn, endOfMessage, ...marked])].filter((id) => id !== undefined);
 }

@@ -1,10 +1,20 @@
 import type { WritableType } from './gguf/quantize.ts';
 import { FILE_TYPES } from './gguf/tensor-types.ts';
-import { float32, type MetadataEntries, uint32 } from './gguf/write.ts';
+import { float32, type MetadataEntries, type MetadataEntry, uint32 } from './gguf/write.ts';
 
 /** A decoder, as conversion and synthesis both write it. */
 export interface Transformer {
-  architecture: 'llama' | 'qwen2' | 'qwen3' | 'qwen35' | 'qwen2moe' | 'qwen3moe' | 'qwen35moe';
+  architecture:
+    | 'llama'
+    | 'qwen2'
+    | 'qwen3'
+    | 'qwen35'
+    | 'qwen2moe'
+    | 'qwen3moe'
+    | 'qwen35moe'
+    | 'gemma3'
+    | 'gemma4'
+    | 'gpt-oss';
   /** Without a draft layer. */
   layers: number;
   width: number;
@@ -12,6 +22,10 @@ export interface Transformer {
   feedForwardWidth: number;
   experts?: Experts;
   hybrid?: Hybrid;
+  windows?: Windows;
+  gemma4?: Gemma4;
+  /** Each logit x becomes cap * tanh(x / cap). */
+  logitCap?: number;
   heads: number;
   keyValueHeads: number;
   headWidth: number;
@@ -40,6 +54,40 @@ export interface Hybrid {
   rotatedWidth: number;
   ropeSections: number[];
   hasDraftLayer: boolean;
+}
+
+/** All layers but every `period`-th attend to the last `size` positions. The rest is where they differ from the others. */
+interface Windows {
+  size: number;
+  period: number;
+  ropeTheta?: number;
+  headWidth?: number;
+  keyValueHeads?: number;
+}
+
+interface Gemma4 {
+  /** Of each layer's own embedding of the token, or 0. */
+  layerInputWidth: number;
+  /** So many last layers read the caches of earlier ones, and may have a feed-forward of twice the width. */
+  sharingLayers: number;
+  doublesSharingWidth: boolean;
+  /** In the layers without a window. */
+  keysAreValues: boolean;
+}
+
+interface LayerSizes extends Pick<Transformer, 'headWidth' | 'keyValueHeads' | 'feedForwardWidth'> {
+  hasWindow: boolean;
+  sharesCache: boolean;
+}
+
+export function layerSizes(model: Transformer, layer: number): LayerSizes {
+  const { windows, gemma4, layers } = model;
+  // Gemma 4's last layer never has a window.
+  const hasWindow = windows !== undefined && (layer + 1) % windows.period !== 0 && !(gemma4 && layer + 1 === layers);
+  const sharesCache = layer >= layers - (gemma4?.sharingLayers ?? 0);
+  const { headWidth, keyValueHeads } = hasWindow ? { ...model, ...windows } : model;
+  const feedForwardWidth = model.feedForwardWidth * (sharesCache && gemma4?.doublesSharingWidth ? 2 : 1);
+  return { headWidth, keyValueHeads, feedForwardWidth, hasWindow, sharesCache };
 }
 
 export function hasSharedExpert(architecture: Transformer['architecture']): boolean {
@@ -73,6 +121,32 @@ export function transformerMetadata(model: Transformer, name: string, quant: Wri
     }),
     ...(hasSharedExpert(prefix) && { [`${prefix}.expert_shared_feed_forward_length`]: uint32(model.feedForwardWidth) }),
     ...(model.hybrid && hybridMetadata(prefix, model.hybrid)),
+    ...(model.windows && {
+      [`${prefix}.attention.sliding_window`]: uint32(model.windows.size),
+      [`${prefix}.attention.sliding_window_pattern`]: uint32(model.windows.period),
+      [`${prefix}.rope.freq_base_swa`]: float32(model.windows.ropeTheta ?? model.ropeTheta),
+    }),
+    ...(model.gemma4 && gemma4Metadata(model, model.gemma4)),
+    ...(model.logitCap && { [`${prefix}.final_logit_softcapping`]: float32(model.logitCap) }),
+  };
+}
+
+function gemma4Metadata(model: Transformer, { layerInputWidth, sharingLayers }: Gemma4): MetadataEntries {
+  const layers = Array.from({ length: model.layers }, (_, layer) => layerSizes(model, layer));
+  const eachLayer = (size: 'feedForwardWidth' | 'keyValueHeads'): MetadataEntry => {
+    const value = layers.map((sizes) => sizes[size]);
+    return new Set(value).size > 1 ? { type: 'int32', value } : uint32(value[0] as number);
+  };
+  const windowHeadWidth = uint32(model.windows?.headWidth ?? model.headWidth);
+  return {
+    'gemma4.feed_forward_length': eachLayer('feedForwardWidth'),
+    'gemma4.attention.head_count_kv': eachLayer('keyValueHeads'),
+    'gemma4.attention.sliding_window_pattern': { flags: layers.map(({ hasWindow }) => hasWindow) },
+    'gemma4.attention.key_length_swa': windowHeadWidth,
+    'gemma4.attention.value_length_swa': windowHeadWidth,
+    'gemma4.rope.dimension_count_swa': windowHeadWidth,
+    'gemma4.attention.shared_kv_layers': uint32(sharingLayers),
+    'gemma4.embedding_length_per_layer_input': uint32(layerInputWidth),
   };
 }
 

@@ -4,6 +4,7 @@ import { uint32 } from '../../lab/models/gguf/write.ts';
 import { inspectModel } from '../../lab/models/inspect.ts';
 import { syntheticVocabulary } from '../../lab/models/synth/vocabulary.ts';
 import { vocabularyMetadata } from '../../lab/models/tokenizer/vocabulary.ts';
+import { converted } from '../native/architectures/models.ts';
 import { checkpointFiles, convert, json } from './support/checkpoint.ts';
 import { fixture, TEXTS, TOKENIZERS } from './support/fixtures.ts';
 import { smallGguf } from './support/gguf.ts';
@@ -20,7 +21,7 @@ describe.each(TOKENIZERS)('a converted %s tokenizer', async (tokenizer) => {
   const codec = await loadChatCodec(path);
 
   test('is recognised, and gives the ids of the original', async () => {
-    expect((await inspectModel(path)).preTokenizer).toBe(tokenizer === 'sentencepiece' ? 'default' : tokenizer);
+    expect((await inspectModel(path)).preTokenizer).toBe(/sentencepiece|gemma/.test(tokenizer) ? 'default' : tokenizer);
     expect(TEXTS.map(codec.encode)).toEqual(fixture(`tokenizer-${tokenizer}`).ids);
   });
 
@@ -37,6 +38,26 @@ test('control tokens decode to nothing, added words to themselves, and half a ch
   const codec = await loadChatCodec((await convert(checkpointFiles('qwen2'))).path);
   expect(codec.decode(codec.encode('<|im_start|><think>a</think><|im_end|>'))).toBe('<think>a</think>');
   expect(codec.decode(codec.encode('𝄞').slice(0, -1))).toBe('\ufffd');
+});
+
+test('Gemma 4 keeps its merges, and gives the ids of the original', async () => {
+  const path = await converted('gemma4-experts');
+  const codec = await loadChatCodec(path);
+  expect((await inspectModel(path)).tokenizer).toBe('gemma4');
+  expect(TEXTS.map(codec.encode)).toEqual(fixture('tokenizer-gemma').ids);
+  expect(codec.decode(codec.encode(' é𝄞  a\n\n'))).toBe(' é𝄞  a\n\n');
+});
+
+test("gpt-oss's <|end|> stops no reply, and its channels can be read", async () => {
+  const { scheme, tokens, types } = syntheticVocabulary(300, 'gpt-4o');
+  const codecOf = (controls) =>
+    codecWith(
+      vocabularyMetadata({ scheme, tokens: [...tokens, ...controls], types: [...types, ...controls.map(() => 3)] }),
+    );
+  const codec = await codecOf(['<|end|>', '<|return|>', '<|channel|>', '<|message|>']);
+  expect(codec.stopTokens.filter((id) => id >= 300)).toEqual([301]);
+  expect(codec.decode([302, ...codec.encode('final'), 303, 301])).toBe('<|channel|>final<|message|>');
+  expect((await codecOf(['<|end|>'])).stopTokens).toContain(300);
 });
 
 test('SentencePiece joins equal pairs from the left', async () => {

@@ -1,7 +1,24 @@
 import { type JsonObject, objectOf } from '../../files/json-object.ts';
-import { float32, type MetadataEntries, type TensorSource } from '../gguf/write.ts';
+import {
+  dividedRope,
+  linearScaling,
+  proportionalRope,
+  type RopeScaling,
+  UNSCALED,
+  yarnScaling,
+} from '../rope-scaling.ts';
 import { type Hybrid, hasSharedExpert, type Transformer } from '../transformer.ts';
-import { brokenCheckpoint, cannotConvert } from './checkpoint-files.ts';
+import { cannotConvert } from './checkpoint-files.ts';
+import {
+  type CountReader,
+  countReader,
+  MAX_EXPERTS,
+  MAX_HEADS,
+  MAX_LAYERS,
+  MAX_WIDTH,
+  positive,
+} from './config-values.ts';
+import { withGemmaDefaults, withWindows } from './config-windows.ts';
 
 const ARCHITECTURES = new Map<unknown, Transformer['architecture']>([
   ['llama', 'llama'],
@@ -14,21 +31,17 @@ const ARCHITECTURES = new Map<unknown, Transformer['architecture']>([
   ['qwen3_5_text', 'qwen35'],
   ['qwen3_5_moe', 'qwen35moe'],
   ['qwen3_5_moe_text', 'qwen35moe'],
+  ['gemma3', 'gemma3'],
+  ['gemma3_text', 'gemma3'],
+  ['gemma4', 'gemma4'],
+  ['gemma4_text', 'gemma4'],
+  ['gpt_oss', 'gpt-oss'],
 ]);
-
-/** Far above any real model, and low enough that a wrong figure cannot exhaust memory. */
-const MAX_LAYERS = 1024;
-const MAX_EXPERTS = 1024;
-const MAX_HEADS = 1024;
-const MAX_WIDTH = 2 ** 21;
 
 export interface CheckpointConfig {
   model: Transformer;
-  /** What rope scaling adds to the file. */
-  scaling: { metadata: MetadataEntries; tensors: TensorSource[] };
+  scaling: RopeScaling;
 }
-
-type CountReader = (key: string, max: number, fallback?: number) => number;
 
 /** A vision-language model has its text model's settings under `text_config`. This moves them to the top. */
 export function textModelConfig(config: JsonObject): JsonObject {
@@ -38,31 +51,30 @@ export function textModelConfig(config: JsonObject): JsonObject {
 }
 
 /** Reads a transformers config.json, and refuses any feature that the GGUF would silently lose. */
-export function parseConfig(config: JsonObject, path: string): CheckpointConfig {
-  const architecture = ARCHITECTURES.get(config.model_type);
+export function parseConfig(given: JsonObject, path: string): CheckpointConfig {
+  const architecture = ARCHITECTURES.get(given.model_type);
   if (architecture === undefined) {
-    throw cannotConvert(
-      `the architecture "${config.model_type}" (it converts ${[...ARCHITECTURES.keys()].join(', ')})`,
-    );
+    throw cannotConvert(`the architecture "${given.model_type}" (it converts ${[...ARCHITECTURES.keys()].join(', ')})`);
   }
-  if (config.quantization_config) throw cannotConvert('weights that are already quantised');
-  if ((config.hidden_act ?? 'silu') !== 'silu') throw cannotConvert(`the activation "${config.hidden_act}"`);
+  const isGemma = architecture.startsWith('gemma');
+  const config = isGemma ? withGemmaDefaults(given) : given;
+  const hasMxfp4Experts = architecture === 'gpt-oss' && objectOf(config.quantization_config).quant_method === 'mxfp4';
+  if (config.quantization_config && !hasMxfp4Experts) throw cannotConvert('weights that are already quantised');
+  const activation = isGemma ? 'gelu_pytorch_tanh' : 'silu';
+  if ((config.hidden_act ?? activation) !== activation) throw cannotConvert(`the activation "${config.hidden_act}"`);
   if (config.use_sliding_window) throw cannotConvert('sliding-window layers');
   const rope = { ...config, ...objectOf(config.rope_parameters), ...objectOf(config.rope_scaling) };
   const isHybrid = architecture.startsWith('qwen35');
-  if (!isHybrid && (rope.partial_rotary_factor ?? 1) !== 1) throw cannotConvert('partial rotary embeddings');
+  if (!isHybrid && architecture !== 'gemma4' && (rope.partial_rotary_factor ?? 1) !== 1)
+    throw cannotConvert('partial rotary embeddings');
 
-  const count: CountReader = (key, max, fallback) => {
-    const value = positive(config, key, path, fallback);
-    if (!Number.isInteger(value) || value > max) throw brokenCheckpoint(path, `has an impossible ${key}, ${value}`);
-    return value;
-  };
+  const count = countReader(config, path);
   const width = count('hidden_size', MAX_WIDTH);
   const heads = count('num_attention_heads', MAX_WIDTH);
   const positions = count('max_position_embeddings', 2 ** 31);
   // A llama GGUF has no sliding window. It equals the original only within the window, so the context ends there.
   const window = config.model_type === 'mistral' ? count('sliding_window', 2 ** 31, positions) : positions;
-  const model: Transformer = {
+  let model: Transformer = {
     architecture,
     layers: count('num_hidden_layers', MAX_LAYERS),
     width,
@@ -86,6 +98,7 @@ export function parseConfig(config: JsonObject, path: string): CheckpointConfig 
     model.experts = { count: experts, used, width: count('moe_intermediate_size', MAX_WIDTH) };
   }
   if (isHybrid) model.hybrid = parseHybrid(rope, model, count);
+  if (isGemma || architecture === 'gpt-oss') model = withWindows(config, model, path);
   return { model, scaling: ropeScaling(rope, model, path) };
 }
 
@@ -136,26 +149,28 @@ function parseHybrid(config: JsonObject, { layers, headWidth }: Transformer, cou
   };
 }
 
-function positive(object: JsonObject, key: string, path: string, fallback?: number): number {
-  const value = object[key] ?? fallback;
-  if (typeof value !== 'number' || !(value > 0)) throw brokenCheckpoint(path, `lacks a positive ${key}`);
-  return value;
-}
-
-function ropeScaling(rope: JsonObject, model: Transformer, path: string): CheckpointConfig['scaling'] {
+function ropeScaling(rope: JsonObject, model: Transformer, path: string): RopeScaling {
+  const { architecture, headWidth } = model;
   const kind = rope.rope_type ?? rope.type ?? 'default';
-  const setting = (key: string): number => positive(rope, key, path);
-  const prefix = `${model.architecture}.rope.scaling`;
-  if (kind === 'default') return { metadata: {}, tensors: [] };
-  if (kind === 'linear') {
-    return {
-      metadata: { [`${prefix}.type`]: 'linear', [`${prefix}.factor`]: float32(setting('factor')) },
-      tensors: [],
-    };
+  const setting = (key: string, fallback?: number): number => positive(rope, key, path, fallback);
+  if (architecture === 'gemma4') {
+    if (kind !== 'proportional' || setting('factor', 1) !== 1)
+      throw cannotConvert('a rope other than "proportional" in gemma4');
+    return proportionalRope(headWidth, setting('partial_rotary_factor', 1));
   }
-  if (kind !== 'llama3' || model.architecture !== 'llama') throw cannotConvert(`the rope scaling "${kind}"`);
-  const data = llama3Divisors(model, setting);
-  return { metadata: {}, tensors: [{ name: 'rope_freqs.weight', shape: [data.length], type: 'F32', data }] };
+  if (kind === 'default') return UNSCALED;
+  if (kind === 'linear') return linearScaling(architecture, setting('factor'));
+  if (kind === 'llama3' && architecture === 'llama') return dividedRope(llama3Divisors(model, setting));
+  if (kind !== 'yarn') throw cannotConvert(`the rope scaling "${kind}"`);
+  if (rope.mscale && rope.mscale_all_dim) throw cannotConvert('YaRN with an mscale');
+  return yarnScaling(architecture, {
+    factor: setting('factor'),
+    originalContext: countReader(rope, path)('original_max_position_embeddings', 2 ** 31, model.contextLength),
+    truncates: rope.truncate !== false,
+    betaFast: setting('beta_fast', 32),
+    betaSlow: setting('beta_slow', 1),
+    attentionFactor: rope.attention_factor ? setting('attention_factor') : undefined,
+  });
 }
 
 /** Llama 3 slows the rotations that were slow in training by `factor`, keeps the fast ones, and blends between. */

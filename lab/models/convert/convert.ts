@@ -4,11 +4,13 @@ import type { WritableType } from '../gguf/quantize.ts';
 import { type TensorSource, type WrittenFile, writeGguf } from '../gguf/write.ts';
 import { type TensorSlot, tensorSlots } from '../tensor-slots.ts';
 import { type Vocabulary, vocabularyMetadata } from '../tokenizer/vocabulary.ts';
-import { type Transformer, transformerMetadata } from '../transformer.ts';
-import { brokenCheckpoint, cannotConvert, readObject } from './checkpoint-files.ts';
+import { layerSizes, type Transformer, transformerMetadata } from '../transformer.ts';
+import { cannotConvert, readObject } from './checkpoint-files.ts';
 import { type CheckpointConfig, parseConfig, textModelConfig } from './config.ts';
+import { gptOssExperts } from './gpt-oss-experts.ts';
 import { layoutOf } from './layout.ts';
-import { listStoredTensors, readValues, rowsOf, type StoredTensor, WEIGHTS_INDEX } from './safetensors.ts';
+import { listStoredTensors, readValues, rowsOf, WEIGHTS_INDEX } from './safetensors.ts';
+import { type TensorStore, tensorStore } from './tensor-store.ts';
 import { textTensors } from './text-tensors.ts';
 import { convertVocabulary } from './vocabulary.ts';
 
@@ -17,9 +19,6 @@ export const DESCRIPTION_FILES = {
   required: ['config.json', 'tokenizer.json'],
   optional: ['tokenizer_config.json', 'generation_config.json', 'chat_template.jinja', WEIGHTS_INDEX],
 } as const;
-
-/** Some checkpoints store these although they follow from the rest: a tied output matrix and rope frequencies. */
-const REDUNDANT_TENSOR = /^lm_head\.weight$|\.rotary_emb\.inv_freq$/;
 
 export interface ConversionOptions extends Observed {
   folder: string;
@@ -33,20 +32,18 @@ export async function describeCheckpoint(folder: string): Promise<CheckpointConf
   const path = join(folder, 'config.json');
   const config = textModelConfig(await readObject(path));
   const configuration = parseConfig(config, path);
-  return { ...configuration, vocabulary: await convertVocabulary(folder, config, configuration.model.vocabularySize) };
+  return { ...configuration, vocabulary: await convertVocabulary(folder, config, configuration.model) };
 }
 
 /** Converts a transformers checkpoint to a GGUF. The same files, name and type always give the same bytes. */
 export async function convertCheckpoint(options: ConversionOptions): Promise<WrittenFile> {
   const { folder, name, quant, out } = options;
   const { model, scaling, vocabulary } = await describeCheckpoint(folder);
-  const stored = textTensors(await listStoredTensors(folder));
+  const store = tensorStore(textTensors(await listStoredTensors(folder), model), folder);
   // transformers drops a draft layer when it saves, and leaves config.json saying that there is one.
-  if (model.hybrid) model.hybrid.hasDraftLayer = stored.has('mtp.fc.weight');
-  const slots = tensorSlots(model, quant);
-  const tensors = slots.map((slot) => tensorSource(slot, stored, model, folder));
-  const used = new Set(slots.flatMap((slot) => slot.checkpointNames));
-  const unused = [...stored.keys()].find((key) => !used.has(key) && !REDUNDANT_TENSOR.test(key));
+  if (model.hybrid) model.hybrid.hasDraftLayer = store.has('mtp.fc.weight');
+  const tensors = tensorSlots(model, quant).map((slot) => tensorSource(slot, store, model));
+  const unused = store.untaken().find((key) => !isRedundant(key, model));
   if (unused !== undefined) throw cannotConvert(`the tensor ${unused}`);
   const metadata = {
     ...transformerMetadata(model, name, quant),
@@ -56,20 +53,19 @@ export async function convertCheckpoint(options: ConversionOptions): Promise<Wri
   return writeGguf(out, { metadata, tensors: [...scaling.tensors, ...tensors] }, options);
 }
 
-function tensorSource(
-  slot: TensorSlot,
-  stored: Map<string, StoredTensor>,
-  model: Transformer,
-  folder: string,
-): TensorSource {
-  const shape = slot.shape.slice(0, 2);
-  const parts = slot.checkpointNames.map((name) => {
-    const part = stored.get(name);
-    if (part === undefined) throw brokenCheckpoint(folder, `lacks the tensor ${name}`);
-    if (part.shape.join() === shape.join()) return part;
-    const [found, expected] = [part.shape, shape].map((sizes) => sizes.toReversed().join(' x '));
-    throw brokenCheckpoint(part.path, `has ${name} as ${found}, where config.json implies ${expected}`);
-  });
+/**
+ * Some checkpoints store what nothing reads: a tied output matrix, rope frequencies, and weights for keys and values in
+ * a layer that makes none.
+ */
+function isRedundant(name: string, model: Transformer): boolean {
+  const layer = /^model\.layers\.(\d+)\.self_attn\.[kv]_(proj|norm)\.weight$/.exec(name)?.[1];
+  if (layer !== undefined) return Number(layer) < model.layers && layerSizes(model, Number(layer)).sharesCache;
+  return /^lm_head\.weight$|\.rotary_emb\.inv_freq$/.test(name);
+}
+
+function tensorSource(slot: TensorSlot, store: TensorStore, model: Transformer): TensorSource {
+  if (model.architecture === 'gpt-oss' && slot.name.includes('_exps.')) return gptOssExperts(slot, store);
+  const parts = slot.checkpointNames.map((name) => store.take(name, slot.shape.slice(0, 2)));
   const { ranges, convert } = layoutOf(slot, model);
   return {
     ...slot,

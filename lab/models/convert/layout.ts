@@ -12,8 +12,14 @@ interface TensorLayout {
 export function layoutOf({ name, shape }: TensorSlot, model: Transformer): TensorLayout {
   const ranges = [...rowChunks(shape.slice(0, 2), model.headWidth)];
   if (model.hybrid) return { ranges, convert: (values) => values, ...hybridLayout(name, shape, model.hybrid) };
+  if (model.architecture === 'gemma3' && name.endsWith('norm.weight')) return { ranges, convert: plusOne };
   const isInterleaved = model.architecture === 'llama' && /\.attn_[qk]\.weight$/.test(name);
   return { ranges, convert: (values) => (isInterleaved ? interleaveHeadHalves(values, model) : values) };
+}
+
+/** Some checkpoints store each norm's weights minus 1. */
+function plusOne(offsets: Float32Array): Float32Array {
+  return offsets.map((offset) => offset + 1);
 }
 
 /** transformers rotates row i of a head with row i + half; a llama GGUF rotates neighbouring rows. */
@@ -53,7 +59,6 @@ function hybridLayout(name: string, [columns = 1, rows = 1]: number[], hybrid: H
   if (/\.ssm_(alpha|beta)\./.test(name)) return { ranges: reorderRows(1) };
   if (/\.ssm_(out|dt)\./.test(name)) return { convert: reorderColumns };
   if (name.endsWith('.ssm_a')) return { convert: (logs) => reorderColumns(logs).map((log) => -Math.exp(log)) };
-  // The checkpoint stores each norm's weights minus 1, except for `ssm_norm`.
   const isOffset = name.endsWith('norm.weight') && !name.endsWith('.ssm_norm.weight');
-  return isOffset ? { convert: (offsets) => offsets.map((offset) => offset + 1) } : {};
+  return isOffset ? { convert: plusOne } : {};
 }

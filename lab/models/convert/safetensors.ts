@@ -9,7 +9,7 @@ import { brokenCheckpoint, cannotConvert, parseObject, readOptionalObject } from
 const WEIGHTS_FILE = 'model.safetensors';
 export const WEIGHTS_INDEX = 'model.safetensors.index.json';
 
-const ELEMENT_BYTES = { F32: 4, F16: 2, BF16: 2 } as const;
+const ELEMENT_BYTES = { F32: 4, F16: 2, BF16: 2, U8: 1 } as const;
 
 export interface StoredTensor {
   path: string;
@@ -17,6 +17,10 @@ export interface StoredTensor {
   /** In ggml's order, the reverse of the file's. */
   shape: number[];
   offset: number;
+}
+
+export function isFloatType(type: unknown): type is 'F32' | 'F16' | 'BF16' {
+  return type === 'F32' || type === 'F16' || type === 'BF16';
 }
 
 /** The names of the weight files: those that the index lists, or model.safetensors if there is no index. */
@@ -41,8 +45,12 @@ export function rowsOf(tensor: StoredTensor, firstRow: number, rows: number): St
   return { ...tensor, shape: [columns, rows], offset: tensor.offset + firstRow * columns * ELEMENT_BYTES[tensor.type] };
 }
 
+export async function readBytes({ path, offset, shape, type }: StoredTensor): Promise<Uint8Array<ArrayBuffer>> {
+  return new Uint8Array(await readRange(path, offset, elementCount(shape) * ELEMENT_BYTES[type]));
+}
+
 export async function readValues(tensor: StoredTensor): Promise<Float32Array> {
-  const bytes = await readRange(tensor.path, tensor.offset, elementCount(tensor.shape) * ELEMENT_BYTES[tensor.type]);
+  const bytes = (await readBytes(tensor)).buffer;
   if (tensor.type === 'F32') return new Float32Array(bytes);
   return tensor.type === 'F16' ? fromFloat16(new Uint16Array(bytes)) : fromBfloat16(new Uint16Array(bytes));
 }
@@ -77,7 +85,7 @@ async function readTensorList(path: string): Promise<[string, StoredTensor][]> {
   const { table, headerBytes, size } = await readTensorTable(path);
   return Object.entries(table).map(([name, entry]) => {
     const { dtype, shape, data_offsets: range } = objectOf(entry);
-    if (dtype !== 'F32' && dtype !== 'F16' && dtype !== 'BF16') throw cannotConvert(`${dtype} weights (${name})`);
+    if (!isFloatType(dtype) && dtype !== 'U8') throw cannotConvert(`${dtype} weights (${name})`);
     const [start = 0, end = 0] = isCounts(range) ? range : [];
     if (!isCounts(shape) || end - start !== elementCount(shape) * ELEMENT_BYTES[dtype]) {
       throw brokenCheckpoint(path, `gives ${name} a size that does not match its shape`);

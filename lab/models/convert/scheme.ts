@@ -4,15 +4,26 @@ import type { Vocabulary } from '../tokenizer/vocabulary.ts';
 import { brokenCheckpoint, cannotConvert } from './checkpoint-files.ts';
 
 /** Finds the known scheme that behaves like this tokenizer.json. A GGUF stores only a scheme's name, not its rules. */
-export function recogniseScheme(tokenizer: JsonObject, tokens: readonly string[], path: string): Vocabulary['scheme'] {
+export function recogniseScheme(
+  tokenizer: JsonObject,
+  tokens: readonly string[],
+  path: string,
+  isGemma4: boolean,
+): Vocabulary['scheme'] {
   const model = objectOf(tokenizer.model);
   if (model.type !== 'BPE') throw cannotConvert(`a tokenizer of type "${model.type}"`);
   const merges = mergesOf(model, path);
   const normalizers = stepsOf(tokenizer.normalizer, 'normalizers');
   const splitters = stepsOf(tokenizer.pre_tokenizer, 'pretokenizers');
-  const steps = [...normalizers, ...splitters];
+  // Gemma's splits at spaces, of which its normalizer has left none.
+  const steps = [
+    ...normalizers,
+    ...splitters.filter((step) => !(normalizers.some(marksSpaces) && splitsAtSpaces(step))),
+  ];
   if (model.byte_fallback === true && steps.some(marksSpaces) && steps.every(isSentencePieceStep)) {
-    return { kind: 'sentencepiece', scores: scoresOf(tokens, merges), addSpacePrefix: steps.some(addsSpacePrefix) };
+    const addSpacePrefix = steps.some(addsSpacePrefix);
+    if (isGemma4 && !addSpacePrefix) return { kind: 'gemma4', merges: merges.map((pair) => pair.join(' ')) };
+    return { kind: 'sentencepiece', scores: scoresOf(tokens, merges), addSpacePrefix };
   }
   const known = matchingPreTokenizer({
     patterns: splitters.flatMap(patternsOf),
@@ -53,6 +64,10 @@ function patternsOf(step: JsonObject): string[] {
 
 function marksSpaces(step: JsonObject): boolean {
   return (step.type === 'Metaspace' && step.split !== true) || (step.type === 'Replace' && step.content === '▁');
+}
+
+function splitsAtSpaces(step: JsonObject): boolean {
+  return step.type === 'Split' && objectOf(step.pattern).String === ' ' && step.invert !== true;
 }
 
 function addsSpacePrefix(step: JsonObject): boolean {

@@ -1,13 +1,15 @@
+import type { Transformer } from '../transformer.ts';
 import { rowsOf, type StoredTensor } from './safetensors.ts';
 
-/** The tensors of the text model, under uniform names. Drops the vision tower and splits stacked experts. */
-export function textTensors(stored: Map<string, StoredTensor>): Map<string, StoredTensor> {
+const OTHER_MODALITIES = /^(model\.)?(visual|(vision|audio)_tower|multi_modal_projector|embed_(vision|audio))\./;
+
+/** The tensors of the text model, under uniform names. Drops those for images and sound, and splits stacked experts. */
+export function textTensors(stored: Map<string, StoredTensor>, model: Transformer): Map<string, StoredTensor> {
   const named = [...stored]
-    .filter(([name]) => !/^(model\.)?visual\./.test(name))
-    .flatMap(([name, tensor]) =>
-      unpacked(name.replace('language_model.', '').replace(/^model\.mtp\./, 'mtp.'), tensor),
-    );
-  return new Map(named);
+    .filter(([name]) => !OTHER_MODALITIES.test(name))
+    .map(([name, tensor]) => [name.replace('language_model.', '').replace(/^model\.mtp\./, 'mtp.'), tensor] as const);
+  // gpt-oss stacks its experts in a way of its own.
+  return new Map(model.architecture === 'gpt-oss' ? named : named.flatMap(([name, tensor]) => unpacked(name, tensor)));
 }
 
 /** Splits a stack of experts into one matrix for each, and drops the middle dimension of a convolution. */

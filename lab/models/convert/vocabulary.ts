@@ -1,17 +1,18 @@
 import { join } from 'node:path';
 import { isObject, type JsonObject, objectOf } from '../../files/json-object.ts';
 import { BYTE_TOKEN, TOKEN_TYPE, type Vocabulary } from '../tokenizer/vocabulary.ts';
+import type { Transformer } from '../transformer.ts';
 import { brokenCheckpoint, readObject, readOptionalObject, readOptionalText } from './checkpoint-files.ts';
 import { recogniseScheme, stepsOf } from './scheme.ts';
 
-/** Reads the tokenizer of a checkpoint, padded to the `size` rows of its embedding. */
-export async function convertVocabulary(folder: string, config: JsonObject, size: number): Promise<Vocabulary> {
+/** Reads the tokenizer of a checkpoint, padded to the rows of its embedding. */
+export async function convertVocabulary(folder: string, config: JsonObject, model: Transformer): Promise<Vocabulary> {
   const path = join(folder, 'tokenizer.json');
   const tokenizer = await readObject(path);
   const settings = (await readOptionalObject(join(folder, 'tokenizer_config.json'))) ?? {};
   const generation = (await readOptionalObject(join(folder, 'generation_config.json'))) ?? {};
-  const { tokens, types } = tokenTable(tokenizer, size, path);
-  const scheme = recogniseScheme(tokenizer, tokens, path);
+  const { tokens, types } = tokenTable(tokenizer, model.vocabularySize, path);
+  const scheme = recogniseScheme(tokenizer, tokens, path, model.architecture === 'gemma4');
 
   const validIds = (ids: unknown): number[] =>
     [ids].flat().filter((id) => typeof id === 'number' && id in tokens) as number[];
@@ -22,7 +23,7 @@ export async function convertVocabulary(folder: string, config: JsonObject, size
   };
   const [bos, eos, unknown] = [idOf('bos'), idOf('eos'), idOf('unk')];
   const otherEnds = validIds(generation.eos_token_id ?? config.eos_token_id).filter((id) => id !== eos);
-  const isSentencePiece = scheme.kind === 'sentencepiece';
+  const isSentencePiece = scheme.kind !== 'byte-level';
   const typeOf = (type: number, id: number): number => {
     if (isSentencePiece && id === unknown) return TOKEN_TYPE.unknown;
     return isSentencePiece && BYTE_TOKEN.test(tokens[id] as string) ? TOKEN_TYPE.byte : type;
@@ -57,6 +58,8 @@ function tokenTable(tokenizer: JsonObject, size: number, path: string): { tokens
     place(id, token, TOKEN_TYPE.normal);
   }
   for (const { id, content, special } of [tokenizer.added_tokens].flat().filter(isObject)) {
+    // The text-only Gemma 3 models list a token for images, and have no row for it.
+    if (content === '<image_soft_token>' && id === size) continue;
     place(id, content, special ? TOKEN_TYPE.control : TOKEN_TYPE.userDefined);
   }
   return { tokens, types };

@@ -17,7 +17,11 @@ import { byteCount, elementCount, fitsShape, TENSOR_TYPES, type TensorType } fro
 
 /** Numbers carry their type, because llama.cpp refuses a key of another type than it expects. */
 export type MetadataEntry =
-  string | boolean | readonly string[] | { type: NumberType; value: number | readonly number[] };
+  | string
+  | boolean
+  | readonly string[]
+  | { flags: readonly boolean[] }
+  | { type: NumberType; value: number | readonly number[] };
 export type MetadataEntries = Record<string, MetadataEntry | undefined>;
 
 /** Floats are encoded to the tensor's type, whole rows at a time; bytes are written as they are. */
@@ -113,6 +117,11 @@ function encodeHeader({ metadata, tensors }: GgufContents): Buffer {
 function encodeEntry(entry: MetadataEntry): Buffer {
   if (typeof entry === 'string') return Buffer.concat([encodeType('string'), encodeString(entry)]);
   if (typeof entry === 'boolean') return Buffer.concat([encodeType('bool'), encodeNumber('uint8', Number(entry))]);
+  if ('flags' in entry)
+    return encodeArray(
+      'bool',
+      entry.flags.map((flag) => encodeNumber('uint8', Number(flag))),
+    );
   if (!('type' in entry)) return encodeArray('string', entry.map(encodeString));
   const { type, value } = entry;
   if (typeof value === 'number') return Buffer.concat([encodeType(type), encodeNumber(type, value)]);

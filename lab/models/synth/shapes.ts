@@ -1,9 +1,11 @@
 import { LabError } from '../../base/errors.ts';
 import { suggest } from '../../base/suggest.ts';
+import { proportionalRope, type RopeScaling, yarnScaling } from '../rope-scaling.ts';
 import type { Transformer } from '../transformer.ts';
 
 export interface ModelShape extends Transformer {
   preTokenizer: string;
+  scaling?: RopeScaling;
 }
 
 const TINY: ModelShape = {
@@ -21,6 +23,8 @@ const TINY: ModelShape = {
   tiedEmbeddings: false,
   preTokenizer: 'gpt-2',
 };
+
+const GEMMA_TINY: ModelShape = { ...TINY, ropeTheta: 1_000_000, normEpsilon: 1e-6, tiedEmbeddings: true };
 
 export const SHAPES: Readonly<Record<string, ModelShape>> = {
   tiny: TINY,
@@ -53,6 +57,53 @@ export const SHAPES: Readonly<Record<string, ModelShape>> = {
     normEpsilon: 1e-6,
     tiedEmbeddings: true,
     preTokenizer: 'qwen2',
+  },
+  // Four layers of Llama 3 8B, with a small vocabulary.
+  'llama-8b-slice': {
+    architecture: 'llama',
+    layers: 4,
+    width: 4096,
+    feedForwardWidth: 14_336,
+    heads: 32,
+    keyValueHeads: 8,
+    headWidth: 128,
+    vocabularySize: 16_384,
+    contextLength: 16_384,
+    ropeTheta: 500_000,
+    normEpsilon: 1e-5,
+    tiedEmbeddings: false,
+    preTokenizer: 'llama-bpe',
+  },
+  'gemma3-tiny': {
+    ...GEMMA_TINY,
+    architecture: 'gemma3',
+    layers: 6,
+    windows: { size: 48, period: 6, ropeTheta: 10_000 },
+  },
+  // It has at once what the published models have in turn: embeddings for each layer, shared caches, and experts.
+  'gemma4-tiny': {
+    ...GEMMA_TINY,
+    architecture: 'gemma4',
+    layers: 6,
+    keyValueHeads: 1,
+    headWidth: 128,
+    windows: { size: 48, period: 2, ropeTheta: 10_000, headWidth: 64, keyValueHeads: 2 },
+    gemma4: { layerInputWidth: 32, sharingLayers: 2, doublesSharingWidth: false, keysAreValues: true },
+    experts: { count: 4, used: 2, width: 256 },
+    logitCap: 30,
+    scaling: proportionalRope(128, 0.25),
+  },
+  'gpt-oss-tiny': {
+    ...TINY,
+    architecture: 'gpt-oss',
+    layers: 4,
+    feedForwardWidth: 256,
+    experts: { count: 8, used: 2, width: 256 },
+    windows: { size: 48, period: 2 },
+    ropeTheta: 150_000,
+    // The published models do not truncate. llama.cpp always does, and so this one is the same model there.
+    scaling: yarnScaling('gpt-oss', { factor: 8, originalContext: 1024, truncates: true }),
+    preTokenizer: 'gpt-4o',
   },
   'moe-tiny': {
     ...TINY,

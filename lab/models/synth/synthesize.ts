@@ -5,6 +5,7 @@ import type { Observed } from '../../base/progress.ts';
 import { seededRandom } from '../../base/random.ts';
 import { parseWritableType } from '../gguf/quantize.ts';
 import { uint32, type WrittenFile, writeGguf } from '../gguf/write.ts';
+import { UNSCALED } from '../rope-scaling.ts';
 import { tensorSlots } from '../tensor-slots.ts';
 import { vocabularyMetadata } from '../tokenizer/vocabulary.ts';
 import { transformerMetadata } from '../transformer.ts';
@@ -37,9 +38,11 @@ export async function synthesizeModel(options: SynthesisOptions): Promise<Writte
       'Give --out the name of the GGUF to write.',
     );
   }
+  const { scaling = UNSCALED } = model;
   const random = seededRandom(seed);
   const metadata = {
     ...transformerMetadata(model, `synthetic-${shape}`, quant),
+    ...scaling.metadata,
     'general.description': 'Synthetic: random weights, for measuring speed and memory only.',
     [SYNTHETIC_KEY]: true,
     'aiglab.seed': uint32(seed),
@@ -49,5 +52,5 @@ export async function synthesizeModel(options: SynthesisOptions): Promise<Writte
     ...slot,
     data: () => randomWeights(slot, model, random),
   }));
-  return { ...(await writeGguf(resolve(out), { metadata, tensors }, options)), seed };
+  return { ...(await writeGguf(resolve(out), { metadata, tensors: [...scaling.tensors, ...tensors] }, options)), seed };
 }

@@ -11,12 +11,11 @@ const MUTED = 1 / 32;
 /** Random weights, scaled so that activations stay near 1 and the next token depends on the whole prompt. */
 export function* randomWeights(slot: TensorSlot, model: Transformer, random: () => number): Iterable<Float32Array> {
   const [columns = 1] = slot.shape;
-  if (slot.name.endsWith('norm.weight')) {
+  if (/(norm(_\d)?\.weight|scale(\.weight)?)$/.test(slot.name)) {
     const isFinal = /^output_norm|shared_head_norm/.test(slot.name);
+    const finalGain = (LOGIT_DEVIATION / Math.sqrt(columns)) * embeddingScale(model);
     // With tied embeddings each token would predict itself. Random signs in the final norm prevent that.
-    const plainGain = /attn_[qk]_norm/.test(slot.name) ? Math.sqrt(SCORE_DEVIATION) : 1;
-    const gain = (): number =>
-      isFinal ? ((random() < 0.5 ? -1 : 1) * LOGIT_DEVIATION) / Math.sqrt(columns) : plainGain;
+    const gain = (): number => (isFinal ? (random() < 0.5 ? -1 : 1) * finalGain : gainOf(slot, model));
     yield Float32Array.from({ length: columns }, () => gain() * (0.75 + random() / 2));
     return;
   }
@@ -37,11 +36,22 @@ export function* randomWeights(slot: TensorSlot, model: Transformer, random: () 
   }
 }
 
-function deviationOf({ name, shape: [columns = 1] }: TensorSlot, { layers }: Transformer): number {
+/** Gemma multiplies its embeddings by so much. */
+function embeddingScale({ architecture, width }: Transformer): number {
+  return architecture.startsWith('gemma') ? Math.sqrt(width) : 1;
+}
+
+function gainOf({ name, shape: [columns = 1] }: TensorSlot, { gemma4 }: Transformer): number {
+  if (!/attn_[qk]_norm/.test(name)) return 1;
+  // Gemma 4 leaves it to these norms to scale the scores.
+  return Math.sqrt(gemma4 ? SCORE_DEVIATION / Math.sqrt(columns) : SCORE_DEVIATION);
+}
+
+function deviationOf({ name, shape: [columns = 1] }: TensorSlot, model: Transformer): number {
   if (name.endsWith('.bias')) return 0.1;
-  if (!name.startsWith('blk.')) return 1;
+  if (!name.startsWith('blk.')) return 1 / embeddingScale(model);
   if (/attn_[qk]\./.test(name)) return Math.sqrt(SCORE_DEVIATION / columns);
-  if (/attn_output|ssm_out|ffn_down/.test(name)) return Math.sqrt(2 / layers / columns);
+  if (/attn_output|ssm_out|ffn_down/.test(name)) return Math.sqrt(2 / model.layers / columns);
   return Math.sqrt(1 / columns);
 }
 

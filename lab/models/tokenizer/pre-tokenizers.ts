@@ -8,6 +8,8 @@ export interface PreTokenizer {
   usesNfc?: boolean;
   /** A word that is itself a token is taken whole, whatever the merges say. */
   ignoreMerges?: boolean;
+  /** For a file that does not say. */
+  usuallyAddsBos?: boolean;
 }
 
 export const GPT2_PATTERN = String.raw`'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+`;
@@ -27,6 +29,7 @@ const PRE_TOKENIZERS: readonly PreTokenizer[] = [
     names: ['llama-bpe', 'llama3', 'llama-v3'],
     patterns: [LLAMA3_PATTERN],
     ignoreMerges: true,
+    usuallyAddsBos: true,
   },
   {
     names: ['smaug-bpe', 'dbrx'],
@@ -48,6 +51,14 @@ const PRE_TOKENIZERS: readonly PreTokenizer[] = [
       String.raw`${LEAD}${UPPER}*${LOWER}+|${LEAD}${UPPER}+${LOWER}*|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n/]*|${SPACES}`,
     ],
     ignoreMerges: true,
+    usuallyAddsBos: true,
+  },
+  {
+    names: ['gpt-4o'],
+    patterns: [
+      String.raw`${LEAD}${UPPER}*${LOWER}+${CONTRACTIONS}?|${LEAD}${UPPER}+${LOWER}*${CONTRACTIONS}?|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|${SPACES}`,
+    ],
+    ignoreMerges: true,
   },
 ];
 
@@ -57,7 +68,9 @@ export function preTokenizerNamed(name: string): PreTokenizer | undefined {
   return PRE_TOKENIZERS.find(({ names }) => names.includes(name));
 }
 
-export function matchingPreTokenizer(wanted: Required<Omit<PreTokenizer, 'names'>>): PreTokenizer | undefined {
+export function matchingPreTokenizer(
+  wanted: Required<Omit<PreTokenizer, 'names' | 'usuallyAddsBos'>>,
+): PreTokenizer | undefined {
   return PRE_TOKENIZERS.find(
     ({ patterns, usesNfc = false, ignoreMerges = false }) =>
       patterns.join('\n') === wanted.patterns.join('\n') &&
@@ -78,7 +91,7 @@ export function wordSplitter({ patterns, usesNfc }: PreTokenizer): (text: string
 /** Node 20 has no inline flags, and JavaScript's `\s` differs from Unicode's white space at U+0085 and U+FEFF. */
 function compile(pattern: string): RegExp {
   const source = pattern
-    .replace(CONTRACTIONS, "'(?:[sSſtTmMdD]|[rRvV][eE]|[lL][lL])")
+    .replaceAll(CONTRACTIONS, "(?:'(?:[sSſtTmMdD]|[rRvV][eE]|[lL][lL]))")
     .replaceAll('\\s', '\\p{White_Space}')
     .replaceAll('\\S', '\\P{White_Space}');
   return new RegExp(`(${source})`, 'u');

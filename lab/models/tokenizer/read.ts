@@ -21,13 +21,14 @@ export function readVocabulary(metadata: Metadata, path: string): Vocabulary {
     if (id in tokens) return [role, id];
     throw brokenGguf(path, `is damaged: ${key} is ${id}, and there are ${tokens.length} tokens`);
   });
-  const usuallyAddsBos = scheme.kind === 'sentencepiece' || preTokenizerNamed(scheme.preTokenizer)?.ignoreMerges;
+  const usuallyAddsBos = scheme.kind !== 'byte-level' || preTokenizerNamed(scheme.preTokenizer)?.usuallyAddsBos;
   return {
     scheme,
     tokens,
     types,
     ...Object.fromEntries(specialIds),
-    addBos: metadata.boolean('tokenizer.ggml.add_bos_token') ?? usuallyAddsBos ?? false,
+    // Some Gemma 4 files say that it takes none, which llama.cpp overrules too.
+    addBos: scheme.kind === 'gemma4' || (metadata.boolean('tokenizer.ggml.add_bos_token') ?? usuallyAddsBos ?? false),
     chatTemplate: metadata.string('tokenizer.chat_template'),
     toolTemplate: metadata.string('tokenizer.chat_template.tool_use'),
   };
@@ -45,12 +46,17 @@ function readScheme(metadata: Metadata, path: string): Vocabulary['scheme'] {
     const addSpacePrefix = metadata.boolean('tokenizer.ggml.add_space_prefix') ?? true;
     return { kind: 'sentencepiece', scores: metadata.numbers('tokenizer.ggml.scores') ?? [], addSpacePrefix };
   }
-  if (model !== 'gpt2') throw refuse('tokenizer', model, ['gpt2', 'llama']);
+  if (model === 'gemma4') return { kind: 'gemma4', merges: readMerges(metadata, path) };
+  if (model !== 'gpt2') throw refuse('tokenizer', model, ['gpt2', 'llama', 'gemma4']);
   const preTokenizer = metadata.string('tokenizer.ggml.pre');
   if (preTokenizer === undefined || !PRE_TOKENIZER_NAMES.includes(preTokenizer)) {
     throw refuse('pre-tokenizer', preTokenizer, PRE_TOKENIZER_NAMES);
   }
+  return { kind: 'byte-level', preTokenizer, merges: readMerges(metadata, path) };
+}
+
+function readMerges(metadata: Metadata, path: string): string[] {
   const merges = metadata.strings('tokenizer.ggml.merges');
   if (merges === undefined) throw brokenGguf(path, 'is damaged: its tokenizer has no merges');
-  return { kind: 'byte-level', preTokenizer, merges };
+  return merges;
 }

@@ -12,7 +12,7 @@ interface SubwordModel {
 }
 
 type ByteLevel = Extract<Vocabulary['scheme'], { kind: 'byte-level' }>;
-type SentencePiece = Extract<Vocabulary['scheme'], { kind: 'sentencepiece' }>;
+type SentencePiece = Exclude<Vocabulary['scheme'], ByteLevel>;
 
 export function subwordModelOf(vocabulary: Vocabulary, ids: Map<string, number>): SubwordModel {
   const { scheme } = vocabulary;
@@ -40,14 +40,14 @@ function sentencePiece(scheme: SentencePiece, vocabulary: Vocabulary, ids: Map<s
   const model = new BPE({
     type: 'BPE',
     vocab: Object.fromEntries(ids),
-    merges: [],
+    merges: scheme.kind === 'gemma4' ? [...scheme.merges] : [],
     ignore_merges: false,
     byte_fallback: true,
     unk_token: vocabulary.tokens[vocabulary.types.indexOf(TOKEN_TYPE.unknown)],
   });
   // SentencePiece merges the leftmost of equally scored pairs. A list of merges has no ties, so ranks are set directly.
-  model.bpe_ranks = ranksFromScores(vocabulary, scheme.scores, ids);
-  const prefix = scheme.addSpacePrefix ? SPACE_MARK : '';
+  if (scheme.kind === 'sentencepiece') model.bpe_ranks = ranksFromScores(vocabulary, scheme.scores, ids);
+  const prefix = scheme.kind === 'sentencepiece' && scheme.addSpacePrefix ? SPACE_MARK : '';
   return {
     split: (text) => model.encode([prefix + text.replaceAll(' ', SPACE_MARK)]),
     bytesOf(token: string): Uint8Array {

@@ -9,6 +9,8 @@ export const BYTE_TOKEN = /^<0x([0-9A-F]{2})>$/;
 export interface Vocabulary extends Partial<Record<SpecialRole, number>> {
   scheme:
     | { kind: 'byte-level'; preTokenizer: string; merges: readonly string[] }
+    // SentencePiece's alphabet, with a list of merges in place of scores.
+    | { kind: 'gemma4'; merges: readonly string[] }
     | { kind: 'sentencepiece'; scores: readonly number[]; addSpacePrefix: boolean };
   tokens: readonly string[];
   types: readonly number[];
@@ -47,6 +49,13 @@ function schemeMetadata(scheme: Vocabulary['scheme']): MetadataEntries {
       'tokenizer.ggml.model': 'gpt2',
       'tokenizer.ggml.pre': scheme.preTokenizer,
       'tokenizer.ggml.merges': scheme.merges,
+    };
+  }
+  if (scheme.kind === 'gemma4') {
+    return {
+      'tokenizer.ggml.model': 'gemma4',
+      'tokenizer.ggml.merges': scheme.merges,
+      'tokenizer.ggml.add_space_prefix': false,
     };
   }
   return {

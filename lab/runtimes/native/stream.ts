@@ -4,6 +4,7 @@ import { chatMessage, chatTool } from '../chat-form.ts';
 import { type Chunk, type GenerateRequest, RequestFailure, type StreamEvent } from '../runtime.ts';
 import type { ResidentEngine } from './engine/resident.ts';
 import { metricValues } from './metrics.ts';
+import { kindTracker } from './reasoning.ts';
 import { toolCallReader } from './tool-calls.ts';
 
 export function promptTokens(
@@ -13,17 +14,6 @@ export function promptTokens(
   return (
     tokenIds ?? codec.encodeChat(messages.map(chatMessage), { think: think ?? undefined, tools: tools?.map(chatTool) })
   );
-}
-
-/** A model that thinks does so between `<think>` and `</think>`, and its template may have opened the tag already. */
-function kindTracker(prompt: string): (text: string) => 'content' | 'reasoning' {
-  let isThinking = /<think>\s*$/.test(prompt);
-  return (text) => {
-    if (text === '<think>') isThinking = true;
-    const kind = isThinking ? 'reasoning' : 'content';
-    if (text === '</think>') isThinking = false;
-    return kind;
-  };
 }
 
 function asFailure(error: unknown): unknown {

@@ -64,7 +64,7 @@ const withTokenizer = (changes: object) => ({
 test.each<[RegExp, Files]>([
   [/architecture "gpt2"/, withConfig({ model_type: 'gpt2' })],
   [/already quantised/, withConfig({ quantization_config: {} })],
-  [/rope scaling "yarn"/, withConfig({ rope_scaling: { type: 'yarn' } })],
+  [/rope scaling "longrope"/, withConfig({ rope_scaling: { type: 'longrope' } })],
   [/activation "gelu"/, withConfig({ hidden_act: 'gelu' })],
   [/lacks a positive hidden_size/, withConfig({ hidden_size: '64' })],
   [/impossible vocab_size/, withConfig({ vocab_size: 1e12 })],

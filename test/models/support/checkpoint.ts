@@ -22,19 +22,25 @@ interface Changes {
 
 export const json = (value: unknown) => Buffer.from(JSON.stringify(value));
 
-/** The same weights as fixtures/generate.py gave to transformers. */
+/** The same weights as fixtures/generate.py and test/native/architectures/generate.py gave to transformers. */
 export function weightsOf(name: string, shape: number[]) {
   const random = seededRandom(crc32(name));
   const length = shape.reduce((count, size) => count * size);
-  return Float32Array.from({ length }, () => (Math.floor(random() * 64) - 32) / 128 + Number(name.includes('norm')));
+  const step = () => Math.floor(random() * 64) - 32;
+  if (name.endsWith('_blocks')) return Uint8Array.from({ length }, () => random() * 256);
+  if (name.endsWith('_scales')) return Uint8Array.from({ length }, () => 120 + random() * 4);
+  if (/(gate_up_proj_bias|sinks)$/.test(name)) return Float32Array.from({ length }, () => step() / 4);
+  if (name.endsWith('router.scale')) return Float32Array.from({ length }, () => step() / 8 + 16);
+  return Float32Array.from({ length }, () => step() / 128 + Number(/norm|scal/.test(name)));
 }
 
 function safetensors(shapes: [string, number[]][], dtype: WritableType) {
   const table: Record<string, object> = { __metadata__: { format: 'pt' } };
   let offset = 0;
   const data = shapes.map(([name, shape]) => {
-    const bytes = quantize(weightsOf(name, shape), dtype);
-    table[name] = { dtype, shape, data_offsets: [offset, offset + bytes.length] };
+    const weights = weightsOf(name, shape);
+    const bytes = weights instanceof Uint8Array ? weights : quantize(weights, dtype);
+    table[name] = { dtype: bytes === weights ? 'U8' : dtype, shape, data_offsets: [offset, offset + bytes.length] };
     offset += bytes.length;
     return bytes;
   });
@@ -44,7 +50,10 @@ function safetensors(shapes: [string, number[]][], dtype: WritableType) {
 }
 
 export function checkpointFiles(name: string, changes: Changes = {}): Files {
-  const { config, tokenizer, shapes } = fixture('checkpoints')[name];
+  return filesOfCheckpoint(fixture('checkpoints')[name], changes);
+}
+
+export function filesOfCheckpoint({ config, tokenizer, shapes }, changes: Changes = {}): Files {
   const tensors = Object.entries<number[]>(changes.shapes?.(shapes) ?? shapes);
   const chat_template = '{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>{% endfor %}';
   const files: Files = {

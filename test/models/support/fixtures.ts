@@ -6,4 +6,4 @@ export function fixture(name: string) {
 }
 
 export const TEXTS: string[] = fixture('texts');
-export const TOKENIZERS = ['gpt-2', 'smollm', 'llama-bpe', 'smaug-bpe', 'qwen2', 'qwen35', 'tekken', 'sentencepiece'];
+export const TOKENIZERS = ['gpt-2', 'smollm', 'llama-bpe', 'smaug-bpe', 'qwen2', 'qwen35', 'tekken', 'gpt-4o', 'sentencepiece', 'gemma'];

@@ -8,18 +8,25 @@ import { scratchFolder } from '../../support/scratch.ts';
 
 export const PASSAGE = fileURLToPath(new URL('passage.txt', import.meta.url));
 
-export async function quantized(source, type, flags = []) {
+export async function quantized(source, type, flags = [], version = 'llama') {
   const path = join(scratchFolder(), `${type}.gguf`);
-  await execa(realProgram('llama', 'llama-quantize'), [...flags, source, path, type]);
+  await execa(realProgram(version, 'llama-quantize'), [...flags, source, path, type]);
   return path;
 }
 
+/** The flags that llama-quantize needs for its smallest types. */
+export async function importanceFlags(model) {
+  const path = join(scratchFolder(), 'imatrix.gguf');
+  await execa(realProgram('llama', 'llama-imatrix'), ['-m', model, '-f', PASSAGE, '-c', '64', '--chunks', '2', '-o', path]);
+  return ['--imatrix', path];
+}
+
 /** llama-perplexity's own record: each chunk's tokens, and 16-bit log-probabilities over the chunk's second half. */
-async function peerRecord(model, context, chunks) {
+async function peerRecord(version, model, context, chunks) {
   const path = join(scratchFolder(), 'record');
   const flags = ['-m', model, '-f', PASSAGE, '-c', context, '-b', context, '--chunks', chunks, '--no-warmup'];
   const { all } = await execa(
-    realProgram('llama', 'llama-perplexity'),
+    realProgram(version, 'llama-perplexity'),
     [...flags.map(String), '--save-all-logits', path],
     { all: true },
   );
@@ -44,8 +51,8 @@ function logSoftmax(logits) {
 }
 
 /** Both engines read the passage. `distance` is the mean total variation between their next-token distributions. */
-export async function compareWithLlamaCpp(model, { context, chunks, peerModel = model }) {
-  const peer = await peerRecord(peerModel, context, chunks);
+export async function compareWithLlamaCpp(model, { context, chunks, peerModel = model, version = 'llama' }) {
+  const peer = await peerRecord(version, peerModel, context, chunks);
   let [surprise, distance, count] = [0, 0, 0];
   for (let chunk = 0; chunk < chunks; chunk++) {
     const tokens = peer.tokensOf(chunk);

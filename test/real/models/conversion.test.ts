@@ -29,8 +29,8 @@ test.each(TOKENIZERS)('llama.cpp tokenizes with a converted %s vocabulary as we 
   const [post, codec] = await Promise.all([llamaServer(path), loadChatCodec(path)]);
   // llama.cpp leaves out the composition that Qwen's own tokenizer does first.
   const composed = TEXTS.map((text) => text.normalize('NFC'));
-  // It also approximates Tekken's pattern, and splits combining marks where the original does not.
-  for (const content of composed.filter((text) => tokenizer !== 'tekken' || !/\p{M}/u.test(text))) {
+  // It also approximates the patterns of Tekken and gpt-4o, and splits combining marks where the original does not.
+  for (const content of composed.filter((text) => !/tekken|gpt-4o/.test(tokenizer) || !/\p{M}/u.test(text))) {
     expect.soft((await post('/tokenize', { content })).tokens, JSON.stringify(content)).toEqual(codec.encode(content));
   }
 });

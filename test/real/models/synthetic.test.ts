@@ -9,7 +9,7 @@ import { llamaServer, ollamaWith } from './servers.ts';
 const say = (content: string) => [{ role: 'user', content }];
 
 // These are slow to write. The benchmarks run them on llama.cpp.
-const LARGE = ['moe-4gb', 'qwen3.5-0.8b'];
+const LARGE = ['llama-8b-slice', 'moe-4gb', 'qwen3.5-0.8b'];
 
 describe.each(Object.keys(SHAPES).filter((shape) => !LARGE.includes(shape)))('the synthetic %s', async (shape) => {
   const { path } = await synthesizeModel({ shape, out: join(scratchFolder(), 'm.gguf') });

@@ -1,0 +1,115 @@
+import { type JsonObject, objectOf } from '../../files/json-object.ts';
+import { layerSizes, type Transformer } from '../transformer.ts';
+import { cannotConvert } from './checkpoint-files.ts';
+import { countReader, MAX_EXPERTS, MAX_HEADS, MAX_LAYERS, MAX_WIDTH, positive } from './config-values.ts';
+
+/** A published config.json leaves out what equals the defaults of transformers. */
+const GEMMA_DEFAULTS = {
+  vocab_size: 262_208,
+  hidden_size: 2304,
+  num_attention_heads: 8,
+  num_key_value_heads: 4,
+  head_dim: 256,
+  max_position_embeddings: 131_072,
+  query_pre_attn_scalar: 256,
+  rope_theta: 1_000_000,
+  rope_local_base_freq: 10_000,
+};
+
+/** Fills in the defaults, and leaves the rope of the layers without a window where other models have their only one. */
+export function withGemmaDefaults(config: JsonObject): JsonObject {
+  const { full_attention, sliding_attention } = objectOf(config.rope_parameters);
+  const { rope_type = 'default', rope_theta } = objectOf(sliding_attention);
+  if (rope_type !== 'default') throw cannotConvert(`the rope scaling "${rope_type}" in layers with a window`);
+  return {
+    ...GEMMA_DEFAULTS,
+    ...config,
+    hidden_act: config.hidden_activation,
+    tie_word_embeddings: config.tie_word_embeddings ?? true,
+    rope_parameters: full_attention,
+    ...(rope_theta !== undefined && { rope_local_base_freq: rope_theta }),
+  };
+}
+
+/** Adds what Gemma and gpt-oss have beyond other models. */
+export function withWindows(config: JsonObject, base: Transformer, path: string): Transformer {
+  const count = countReader(config, path);
+  const types = Array.isArray(config.layer_types) ? config.layer_types : undefined;
+  const period = types
+    ? types.indexOf('full_attention') + 1 || base.layers + 1
+    : count('sliding_window_pattern', MAX_LAYERS, base.architecture === 'gpt-oss' ? 2 : 6);
+  const windows = { size: count('sliding_window', 2 ** 31), period };
+  const model = (base.architecture === 'gpt-oss' ? gptOss : gemma)(config, { ...base, windows }, path);
+  const typeOf = (layer: number): string =>
+    layerSizes(model, layer).hasWindow ? 'sliding_attention' : 'full_attention';
+  if (types && (types.length !== model.layers || types.some((type, layer) => type !== typeOf(layer))))
+    throw cannotConvert('layer_types that follow no interval');
+  return model;
+}
+
+type Windowed = Transformer & Required<Pick<Transformer, 'windows'>>;
+
+function gptOss(config: JsonObject, model: Windowed, path: string): Transformer {
+  if ((config.swiglu_limit ?? 7) !== 7 || (config.swiglu_alpha ?? 1.702) !== 1.702)
+    throw cannotConvert('a swiglu_limit other than 7, or a swiglu_alpha other than 1.702');
+  const count = countReader(config, path);
+  const experts = count('num_local_experts', MAX_EXPERTS);
+  return {
+    ...model,
+    experts: { count: experts, used: count('num_experts_per_tok', experts), width: model.feedForwardWidth },
+  };
+}
+
+function gemma(config: JsonObject, base: Windowed, path: string): Transformer {
+  if (config.attn_logit_softcapping) throw cannotConvert('a soft cap on attention');
+  if (config.use_bidirectional_attention === true || config.use_bidirectional_attention === 'all')
+    throw cannotConvert('attention that is not causal');
+  const model = {
+    ...base,
+    windows: { ...base.windows, ropeTheta: positive(config, 'rope_local_base_freq', path) },
+    ...(Boolean(config.final_logit_softcapping) && { logitCap: positive(config, 'final_logit_softcapping', path) }),
+  };
+  if (model.architecture === 'gemma4') return gemma4(config, model, path);
+  // A GGUF has no key for it. Runtimes take the heads' size, but for the 27B model, which they know by its depth.
+  if (config.query_pre_attn_scalar !== (model.layers === 62 ? model.width / model.heads : model.headWidth))
+    throw cannotConvert(`a query_pre_attn_scalar of ${config.query_pre_attn_scalar}`);
+  return model;
+}
+
+function gemma4(config: JsonObject, model: Windowed, path: string): Transformer {
+  const count = countReader(config, path);
+  const countOrZero = (key: string, max: number, fallback: number): number =>
+    (config[key] ?? fallback) ? count(key, max, fallback) : 0;
+  const keysAreValues = config.attention_k_eq_v === true;
+  // transformers 5.19 saves the sizes of the layers without a window for each of them, and earlier versions once.
+  const [saved] = Object.values(objectOf(config.per_layer_config));
+  const ofFullLayers = countReader(
+    saved
+      ? objectOf(saved)
+      : {
+          head_dim: config.global_head_dim ?? 512,
+          num_key_value_heads: keysAreValues ? config.num_global_key_value_heads : null,
+        },
+    path,
+  );
+  const experts = config.enable_moe_block ? count('num_experts', MAX_EXPERTS) : 0;
+  return {
+    ...model,
+    headWidth: ofFullLayers('head_dim', MAX_WIDTH, model.headWidth),
+    keyValueHeads: ofFullLayers('num_key_value_heads', MAX_HEADS, model.keyValueHeads),
+    windows: { ...model.windows, headWidth: model.headWidth, keyValueHeads: model.keyValueHeads },
+    gemma4: {
+      layerInputWidth: countOrZero('hidden_size_per_layer_input', MAX_WIDTH, 256),
+      sharingLayers: countOrZero('num_kv_shared_layers', model.layers, 0),
+      doublesSharingWidth: config.use_double_wide_mlp === true,
+      keysAreValues,
+    },
+    ...(experts > 0 && {
+      experts: {
+        count: experts,
+        used: count('top_k_experts', experts),
+        width: count('moe_intermediate_size', MAX_WIDTH),
+      },
+    }),
+  };
+}

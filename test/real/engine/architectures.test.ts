@@ -1,0 +1,3 @@
+import { CHECKPOINTS, compareArchitectures, SHAPES } from './architectures.ts';
+
+compareArchitectures('llama', CHECKPOINTS, SHAPES);
