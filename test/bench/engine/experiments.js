@@ -8,12 +8,22 @@ const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 const aiglab = async (...args) =>
   JSON.parse((await execa('node', [here('../../../dist/cli/main.js'), ...args, '--json'])).stdout);
 
+/** The IQ2 types cannot be made without an importance matrix. What text it comes from changes no speed. */
+async function importanceFlags(quantizer, source, quant) {
+  if (!quant.startsWith('IQ2')) return [];
+  const flags = ['-m', source, '-f', here('../../real/engine/passage.txt'), '-c', '64', '--chunks', '1'];
+  await execa(quantizer.replace(/quantize$/, 'imatrix'), [...flags, '-o', `${source}.imatrix.gguf`]);
+  return ['--imatrix', `${source}.imatrix.gguf`];
+}
+
 /** A model of this shape as llama-quantize writes it, since that is what people have. */
 export async function modelFile({ work, 'llama-quantize': quantizer }, shape, quant) {
   const [source, path] = ['F16', quant].map((type) => join(work, `${shape}-${type}.gguf`));
   if (!existsSync(path)) {
     if (!existsSync(source)) await aiglab('model', 'synth', shape, '--quant', 'F16', '--out', source);
-    await execa(quantizer, [source, path, quant]);
+    // llama-quantize knows MXFP4 only as a recipe for experts.
+    if (quant === 'MXFP4') await execa(quantizer, ['--pure', source, path, 'MXFP4_MOE']);
+    else await execa(quantizer, [...(await importanceFlags(quantizer, source, quant)), source, path, quant]);
   }
   return path;
 }

@@ -1,22 +1,23 @@
-// The engine against llama.cpp, through `aiglab experiment`. See docs/engine.md. Exits 1 if a target is missed.
-// Usage: node test/bench/engine/run.js --llama-bench PATH --llama-quantize PATH --work DIR
+// The engine against llama.cpp and its forks, through `aiglab experiment`. See docs/engine.md. Exits 1 if a target is missed.
+// Usage: node test/bench/engine/run.js [--llama-bench PATH]... --llama-quantize PATH --work DIR
 //          [--shape S]... [--quant Q]... [--test prefill|decode|depth|bandwidth|drafting|window|patterns]...
 //          [--threads N] [--pairs N] [--isa NAME] [--flash-attention 0|1]
 import { mkdir, readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { execa } from 'execa';
+import { readGguf } from '../../../dist/models/gguf/read.js';
 import { bandwidthProgram, experiment, modelFile } from './experiments.js';
+import { fastestCommand, peerAt } from './peers.js';
 import { checkPatterns, scriptOf } from './scripts.js';
 
 const list = (...all) => ({ type: 'string', multiple: true, default: all });
 const { values: options } = parseArgs({
   options: {
-    'llama-bench': { type: 'string', default: 'llama-bench' },
+    'llama-bench': list('llama-bench'),
     'llama-quantize': { type: 'string', default: 'llama-quantize' },
     work: { type: 'string', default: 'runs/engine-bench' },
-    shape: list('smollm2-135m', 'qwen2.5-0.5b', 'qwen3.5-0.8b'),
-    quant: list('Q8_0', 'Q4_0', 'Q4_K_M'),
+    shape: list('llama-8b-slice', 'smollm2-135m', 'qwen2.5-0.5b', 'qwen3.5-0.8b'),
+    quant: { type: 'string', multiple: true },
     test: list('prefill', 'decode', 'depth', 'bandwidth', 'drafting', 'window', 'patterns'),
     threads: { type: 'string', default: '2' },
     pairs: { type: 'string', default: '6' },
@@ -25,15 +26,17 @@ const { values: options } = parseArgs({
   },
 });
 options.work = resolve(options.work);
-if (options['llama-bench'].includes('/')) options['llama-bench'] = resolve(options['llama-bench']);
+const peers = await Promise.all(
+  options['llama-bench'].map((path) => peerAt(path.includes('/') ? resolve(path) : path)),
+);
 await mkdir(options.work, { recursive: true });
 
 const [PREFILL, DECODE] = ['prefill_tokens_per_s', 'decode_tokens_per_s'];
 const RACES = {
-  prefill: { metric: PREFILL, target: 1.5, prompt: 512, steps: 0, peer: ['-p', '512', '-n', '0'] },
-  decode: { metric: DECODE, target: 1.3, prompt: 1, steps: 128, peer: ['-p', '0', '-n', '128'] },
-  depth: { metric: DECODE, target: 1.8, prompt: 2048, steps: 128, peer: ['-p', '0', '-n', '128', '-d', '2048'] },
+  prefill: { metric: PREFILL, prompt: 512, steps: 0, peer: ['-p', '512', '-n', '0'] },
+  decode: { metric: DECODE, prompt: 1, steps: 128, peer: ['-p', '0', '-n', '128'] },
 };
+const atDepth = (depth) => ({ ...RACES.decode, prompt: depth, peer: [...RACES.decode.peer, '-d', `${depth}`] });
 
 const lengths = ({ prompt, steps }) => ({ prompt_tokens: prompt, max_output_tokens: steps + 1 });
 const ours = ({ prompt, steps }) => ({
@@ -53,39 +56,53 @@ function report(label, effect, target, meets = (ratio) => ratio >= target) {
   if (!meets(ratio)) process.exitCode = 1;
 }
 
-/** Flash attention helps the peer in some tests and harms it in others, so a pilot run picks unless the user has. */
-async function fastestPeer(model, race) {
-  const command = [options['llama-bench'], '-m', model, '-t', options.threads, ...race.peer, '-o', 'json'];
-  async function pilot() {
-    const { stdout } = await execa(command[0], [...command.slice(1), '-r', '3', '-fa', '0,1']);
-    const [off, on] = JSON.parse(stdout).map(({ samples_ts }) => Math.max(...samples_ts));
-    return on > off ? '1' : '0';
+/** An A/B with each peer. We are judged by the one that leaves us the lowest ratio. */
+async function againstPeers(label, model, id, race, target) {
+  const results = [];
+  for (const peer of peers) {
+    if (race.peer.includes('-d') && !peer.takes('-d')) {
+      console.log(`       ${label} ${id}: ${peer.program} has no -d, and is left out`);
+      continue;
+    }
+    const flags = ['-m', model, '-t', options.threads, ...race.peer];
+    const { command, settings } = await fastestCommand(peer, flags, { '-fa': options['flash-attention'] });
+    const { comparisons, descriptions } = await experiment(options, {
+      ...{ id, task: lengths(race), runtime: 'command', model, metric: race.metric, warmups: 0 },
+      variants: { peer: { command }, aiglab: ours(race) },
+    });
+    const memory = descriptions.find(({ metric }) => metric === 'peak_rss_bytes');
+    results.push({ name: `${peer.program} ${settings}`, effect: comparisons[0], memory });
   }
-  return [...command, '-r', '1', '-fa', options['flash-attention'] ?? (await pilot())];
+  if (results.length === 0) return;
+  const [best, ...others] = results.toSorted((a, b) => a.effect.ratio - b.effect.ratio);
+  // A target is not met while the interval against any peer reaches below it.
+  const ends = (end) => results.map(({ effect }) => effect.interval?.[end] ?? Number.NaN);
+  const interval = [0, 1].map((end) => Math.min(...ends(end)));
+  report(
+    `${label} ${id} (${best.name})`,
+    { ...best.effect, interval: interval.some(Number.isNaN) ? null : interval },
+    target,
+  );
+  for (const { name, effect } of others) console.log(`       ratio ${effect.ratio.toFixed(2)} against ${name}`);
+  if (id === 'depth') report(`${label} peak RSS`, best.memory, 1, (ratio) => ratio <= 1);
 }
 
-async function againstPeer(label, model, test, target = RACES[test].target) {
-  const race = RACES[test];
-  const command = await fastestPeer(model, race);
-  const { comparisons, descriptions } = await experiment(options, {
-    ...{ id: test, task: lengths(race), runtime: 'command', model, metric: race.metric, warmups: 0 },
-    variants: { 'llama.cpp': { command }, aiglab: ours(race) },
-  });
-  report(`${label} ${test} (-fa ${command.at(-1)})`, comparisons[0], target);
-  const memory = descriptions.find(({ metric }) => metric === 'peak_rss_bytes');
-  if (test === 'depth') report(`${label} peak RSS`, memory, 1, (ratio) => ratio <= 1);
-}
-
-async function againstMemory(label, model) {
-  // The output matrix of both shapes is their embedding table, so every tensor is read for every token.
-  const { stdout } = await execa(options['llama-bench'], ['-m', model, '-p', '0', '-n', '1', '-r', '1', '-o', 'json']);
-  const bytes = JSON.parse(stdout)[0].model_size;
+async function againstMemory(label, model, target) {
+  // Every tensor is read for every token, but for an embedding table that is not also the output matrix.
+  const { tensors } = await readGguf(model);
+  const isTied = !tensors.some(({ name }) => name === 'output.weight');
+  const read = tensors.filter(({ name }) => isTied || name !== 'token_embd.weight');
+  const bytes = read.reduce((sum, { sizeBytes }) => sum + sizeBytes, 0);
   const command = [await bandwidthProgram(options), bytes, options.threads, RACES.decode.steps];
   const { comparisons } = await experiment(options, {
     ...{ id: 'bandwidth', task: lengths(RACES.decode), runtime: 'command', model, metric: DECODE, warmups: 0 },
     variants: { reading: { command }, aiglab: ours(RACES.decode) },
   });
-  report(`${label} share of ${((comparisons[0].baseline_median * bytes) / 1e9).toFixed(0)} GB/s`, comparisons[0], 0.7);
+  report(
+    `${label} share of ${((comparisons[0].baseline_median * bytes) / 1e9).toFixed(0)} GB/s`,
+    comparisons[0],
+    target,
+  );
 }
 
 async function drafting(quant) {
@@ -101,7 +118,7 @@ async function drafting(quant) {
 }
 
 /** Every draft is accepted, which is the dearest case for a recurrent state. A round then yields three tokens. */
-async function windowCost(label, model) {
+async function windowCost(label, model, target) {
   const race = { prompt: 16, steps: 96 };
   const plain = ours(race);
   const script = await scriptOf(options, model, race);
@@ -117,18 +134,30 @@ async function windowCost(label, model) {
   const [{ baseline_median: one, variant_median: three, ratio, interval }] = comparisons;
   const times = { baseline_median: 1000 / one, variant_median: 3000 / three, unit: 'ms a round' };
   const cost = { ...times, ratio: 3 / ratio, interval: interval?.map((end) => 3 / end).reverse() };
-  report(`${label} window of 3`, cost, 1.5, (value) => value <= 1.5);
+  report(`${label} window of 3`, cost, target, (value) => value <= target);
 }
 
-const DENSE_TESTS = { prefill: againstPeer, decode: againstPeer, depth: againstPeer, bandwidth: againstMemory };
-const againstHybridPeer = (label, model, test) => againstPeer(label, model, test, 1.2);
-const HYBRID_TESTS = { prefill: againstHybridPeer, decode: againstHybridPeer, window: windowCost };
+const LOW_BIT = ['IQ2_XS', 'IQ3_S', 'MXFP4'];
+const SMALL_QUANTS = ['Q8_0', 'Q4_0', 'Q4_K_M'];
+
+/** The tests that apply to a model, each with its target. */
+function targetsOf(shape, quant) {
+  if (shape.startsWith('qwen3.5')) return { prefill: 1.2, decode: 1.2, window: 1.5 };
+  if (shape !== 'llama-8b-slice') return { prefill: 1.5, decode: 1.3, depth: 1.8, bandwidth: 0.7 };
+  if (LOW_BIT.includes(quant)) return { prefill: 1.3, decode: 1.3 };
+  return { prefill: options.isa === 'avx2' ? 1.3 : 2, decode: 1.25, depth: 1.5, bandwidth: 0.9 };
+}
 
 for (const shape of options.shape) {
-  const tests = shape.startsWith('qwen3.5') ? HYBRID_TESTS : DENSE_TESTS;
-  for (const quant of options.quant) {
-    for (const test of options.test.filter((name) => name in tests))
-      await tests[test](`${shape} ${quant}`, await modelFile(options, shape, quant), test);
+  const isSlice = shape === 'llama-8b-slice';
+  const races = { ...RACES, depth: atDepth(isSlice ? 8192 : 2048) };
+  for (const quant of options.quant ?? [...SMALL_QUANTS, ...(isSlice ? ['IQ4_XS', ...LOW_BIT] : [])]) {
+    const targets = targetsOf(shape, quant);
+    for (const test of options.test.filter((name) => name in targets)) {
+      const [label, model] = [`${shape} ${quant}`, await modelFile(options, shape, quant)];
+      if (test in races) await againstPeers(label, model, test, races[test], targets[test]);
+      else await { bandwidth: againstMemory, window: windowCost }[test](label, model, targets[test]);
+    }
   }
 }
 if (options.test.includes('patterns')) await checkPatterns(options, await modelFile(options, 'hybrid-tiny', 'Q4_K_M'));

@@ -6,14 +6,13 @@ import { synthesizeModel } from '../../../lab/models/synth/synthesize.ts';
 import { attempt, generateWithLogits } from '../../native/support/engine.ts';
 import { realProgram } from '../../support/outside.ts';
 import { scratchFolder } from '../../support/scratch.ts';
-import { compareWithLlamaCpp, importanceFlags, quantized } from './llama-cpp.ts';
+import { compareWithLlamaCpp, quantized } from './llama-cpp.ts';
 
 const { path: source } = await synthesizeModel({
   shape: 'tiny',
   quant: 'F16',
   out: join(scratchFolder(), 'tiny.gguf'),
 });
-const importance = await importanceFlags(source);
 const SHORT = { context: 64, chunks: 2 };
 // Both engines round activations to 8 bits, each in its own way. That alone makes a distance of 0.02 on this model.
 const CLOSE = 0.04;
@@ -24,10 +23,8 @@ test.each([
     type,
   ]),
   ...['Q3_K', 'Q4_K', 'Q5_K'].map((type) => [`${type}_M`, type]),
-  ...['IQ2_XXS', 'IQ2_XS', 'IQ3_XXS', 'IQ3_S'].map((type) => [type, type]),
-  ['IQ2_M', 'IQ2_S'],
 ])("llama-quantize's %s, which holds %s, gives llama.cpp's distributions", async (recipe, type) => {
-  const model = await quantized(source, recipe, /^IQ[23]/.test(recipe) ? importance : []);
+  const model = await quantized(source, recipe);
   expect((await readGguf(model)).tensors.map((tensor) => tensor.type)).toContain(type);
   const { distance } = await compareWithLlamaCpp(model, SHORT);
   expect(distance).toBeLessThan(CLOSE);
@@ -46,6 +43,6 @@ test("llama-gguf-split's parts give the logits of the whole", async () => {
 });
 
 test('a type that the engine lacks is refused by name', async () => {
-  const refusal = await attempt({ model: await quantized(source, 'TQ2_0'), 'n-prompt': 1, 'n-gen': 1 });
-  expect(refusal).toMatchObject({ exitCode: 2, stderr: expect.stringMatching(/TQ2_0.*--runtime llama-server/) });
+  const refusal = await attempt({ model: await quantized(source, 'IQ3_S'), 'n-prompt': 1, 'n-gen': 1 });
+  expect(refusal).toMatchObject({ exitCode: 2, stderr: expect.stringMatching(/IQ3_S.*--runtime llama-server/) });
 });
