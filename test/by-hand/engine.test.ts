@@ -1,4 +1,23 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { readGguf } from '../../lab/models/gguf/read.ts';
+import { synthesizeModel } from '../../lab/models/synth/synthesize.ts';
 import { CHECKPOINTS, compareArchitectures, SHAPES } from '../real/engine/architectures.ts';
+import { compareWithLlamaCpp, importanceFlags, quantized } from '../real/engine/llama-cpp.ts';
+import { scratchFolder } from '../support/scratch.ts';
 
-// The llama.cpp of the other suites is too old for Q2_0.
-compareArchitectures('llama1', CHECKPOINTS, [...SHAPES, ['tiny', 'Q2_0', 'Q2_0']]);
+compareArchitectures('llama1', CHECKPOINTS, SHAPES);
+
+const { path: source } = await synthesizeModel({ shape: 'tiny', quant: 'F16', out: join(scratchFolder(), 'm.gguf') });
+const importance = await importanceFlags(source);
+
+// These are slow to make, and the llama.cpp of the other suites is too old for Q2_0.
+test.each([...['IQ2_XXS', 'IQ2_XS', 'IQ3_XXS', 'IQ3_S', 'Q2_0'].map((type) => [type, type]), ['IQ2_M', 'IQ2_S']])(
+  "llama-quantize's %s, which holds %s, gives llama.cpp's distributions",
+  async (recipe, type) => {
+    const model = await quantized(source, recipe, importance, 'llama1');
+    expect((await readGguf(model)).tensors.map((tensor) => tensor.type)).toContain(type);
+    const { distance } = await compareWithLlamaCpp(model, { context: 64, chunks: 2, version: 'llama1' });
+    expect(distance).toBeLessThan(0.04);
+  },
+);

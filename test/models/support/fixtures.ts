@@ -6,4 +6,15 @@ export function fixture(name: string) {
 }
 
 export const TEXTS: string[] = fixture('texts');
-export const TOKENIZERS = ['gpt-2', 'smollm', 'llama-bpe', 'smaug-bpe', 'qwen2', 'qwen35', 'tekken', 'gpt-4o', 'sentencepiece', 'gemma'];
+export const TOKENIZERS = [
+  'gpt-2',
+  'smollm',
+  'llama-bpe',
+  'smaug-bpe',
+  'qwen2',
+  'qwen35',
+  'tekken',
+  'gpt-4o',
+  'sentencepiece',
+  'gemma',
+];

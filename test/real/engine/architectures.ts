@@ -13,8 +13,7 @@ export function compareArchitectures(version, checkpoints, shapes) {
 
   test.each(checkpoints)("a converted %s gives llama.cpp's distributions", async (name) => {
     const { distance } = await compareWithLlamaCpp(await converted(name), settings);
-    console.log(name, distance);
-    expect(distance).toBeLessThan(name.endsWith('mxfp4') ? 0.01 : 0.003);
+    expect(distance).toBeLessThan(0.002);
   });
 
   test.each(shapes)("%s gives llama.cpp's distributions, also as %s", async (shape, recipe, type) => {
@@ -24,7 +23,6 @@ export function compareArchitectures(version, checkpoints, shapes) {
     expect((await readGguf(model)).tensors.map((tensor) => tensor.type)).toContain(type);
     const { distance } = await compareWithLlamaCpp(model, settings);
     const { distance: toOtherWeights } = await compareWithLlamaCpp(model, { ...settings, peerModel: path });
-    console.log(shape, plain.distance, distance, toOtherWeights);
     expect(plain.distance).toBeLessThan(0.005);
     expect(distance).toBeLessThan(toOtherWeights / 2);
   });

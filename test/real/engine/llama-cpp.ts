@@ -17,7 +17,18 @@ export async function quantized(source, type, flags = [], version = 'llama') {
 /** The flags that llama-quantize needs for its smallest types. */
 export async function importanceFlags(model) {
   const path = join(scratchFolder(), 'imatrix.gguf');
-  await execa(realProgram('llama', 'llama-imatrix'), ['-m', model, '-f', PASSAGE, '-c', '64', '--chunks', '2', '-o', path]);
+  await execa(realProgram('llama', 'llama-imatrix'), [
+    '-m',
+    model,
+    '-f',
+    PASSAGE,
+    '-c',
+    '64',
+    '--chunks',
+    '2',
+    '-o',
+    path,
+  ]);
   return ['--imatrix', path];
 }
 
@@ -34,7 +45,8 @@ async function peerRecord(version, model, context, chunks) {
   const [vocabulary] = new Int32Array(buffer, 12, 1);
   const [scored, rowBytes, firstRow] = [context / 2 - 1, 8 + 4 * Math.ceil(vocabulary / 2), 20 + 4 * context * chunks];
   return {
-    perplexity: Number(/Final estimate: PPL = ([\d.]+)/.exec(all)[1]),
+    // llama.cpp 1.0 may exit before it has printed this line.
+    perplexity: Number(/Final estimate: PPL = ([\d.]+)/.exec(all)?.[1]),
     tokensOf: (chunk) => [...new Int32Array(buffer, 20 + 4 * context * chunk, context)],
     logProbabilities(chunk, position) {
       const at = firstRow + (chunk * scored + position - context / 2) * rowBytes;

@@ -43,6 +43,6 @@ test("llama-gguf-split's parts give the logits of the whole", async () => {
 });
 
 test('a type that the engine lacks is refused by name', async () => {
-  const refusal = await attempt({ model: await quantized(source, 'IQ3_S'), 'n-prompt': 1, 'n-gen': 1 });
-  expect(refusal).toMatchObject({ exitCode: 2, stderr: expect.stringMatching(/IQ3_S.*--runtime llama-server/) });
+  const refusal = await attempt({ model: await quantized(source, 'TQ2_0'), 'n-prompt': 1, 'n-gen': 1 });
+  expect(refusal).toMatchObject({ exitCode: 2, stderr: expect.stringMatching(/TQ2_0.*--runtime llama-server/) });
 });

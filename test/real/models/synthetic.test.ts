@@ -41,10 +41,8 @@ describe.each(Object.keys(SHAPES).filter((shape) => !LARGE.includes(shape)))('th
     const post = await ollamaWith(path);
     const options = { temperature: 0, num_predict: 4, num_thread: 1, num_ctx: 256 };
     const reply = await post('/api/chat', { model: 'subject', messages: say('A cat'), stream: false, options });
-    expect(reply).toMatchObject({
-      done: true,
-      eval_count: 4,
-      prompt_eval_count: codec.encodeChat(say('A cat')).length,
-    });
+    expect(reply).toMatchObject({ done: true, eval_count: 4 });
+    // Ollama gives every Gemma 4 a template of its own.
+    if (!SHAPES[shape].gemma4) expect(reply.prompt_eval_count).toBe(codec.encodeChat(say('A cat')).length);
   });
 });

@@ -8,7 +8,11 @@ test.each([
   ['assistant\n<think>\n', ['hm', '</think>', '4'], '4'],
   ['model\n', ['<|channel>', 'thought', '\n', 'hm', '<channel|>', '4'], '4'],
   ['<|channel>thought\n<channel|>', ['4'], '4'],
-  ['<|start|>assistant', [...header('analysis'), 'final', '', '<|start|>', 'assistant', ...header('final'), '4', '2'], '42'],
+  [
+    '<|start|>assistant',
+    [...header('analysis'), 'final', '', '<|start|>', 'assistant', ...header('final'), '4', '2'],
+    '42',
+  ],
   ['<|start|>assistant', [...header('final'), '4'], '4'],
   ['<|start|>assistant', [...header('analysis'), 'cut short'], ''],
 ])('after %j, the answer in %j is %j', (prompt, tokens, answer) => {
