@@ -16,6 +16,7 @@ const LAYERS = [
   ['measure', 'quality', 'review'],
   ['experiment', 'load', 'report', 'reproduce'],
   ['audit', 'bench'],
+  ['site'],
   ['library'],
   ['cli'],
 ];

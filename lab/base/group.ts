@@ -7,3 +7,8 @@ export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string | num
   }
   return [...groups.values()];
 }
+
+/** Groups of one size keep their order. */
+export function largestFirst<T>(groups: readonly T[], sizeOf: (group: T) => number): T[] {
+  return groups.toSorted((a, b) => sizeOf(b) - sizeOf(a));
+}

@@ -8,6 +8,7 @@ import { defineRun, defineWorkloads } from './definitions/measure.ts';
 import { defineQuality } from './definitions/quality.ts';
 import { defineResults } from './definitions/results.ts';
 import { defineSharing } from './definitions/share.ts';
+import { defineSite } from './definitions/site.ts';
 
 /** Only names and flags are loaded here. Each command's code is imported when it runs, to keep start-up short. */
 export function createProgram(): Command {
@@ -28,6 +29,7 @@ export function createProgram(): Command {
     defineQuality,
     defineSharing,
     defineResults,
+    defineSite,
     defineWorkloads,
     defineModel,
     defineEngine,

@@ -10,6 +10,7 @@ import type { QualityOptions, QualityResult } from '../quality/quality.ts';
 import type { Settings } from '../record/generated/settings.ts';
 import type { ComparisonTable } from '../report/compare/compare.ts';
 import type { VerifyOptions, VerifyReport } from '../review/review.ts';
+import type { SiteOptions, SiteResult } from '../site/site.ts';
 import { auditor, requirePaths, settled } from './edge.ts';
 import type {
   BenchOptions,
@@ -61,6 +62,8 @@ export type {
   RunOptions,
   RunResult,
   Settings,
+  SiteOptions,
+  SiteResult,
   VerifyOptions,
   VerifyReport,
 };
@@ -145,6 +148,13 @@ export function compare(paths: readonly string[], options: CompareOptions = {}):
       auditor,
       samples: false,
     }),
+  );
+}
+
+/** Verifies results, and writes them as a static site, as `aiglab site` does. What is left out is listed in `rejected`. */
+export function site(paths: readonly string[], options: SiteOptions): Promise<SiteResult> {
+  return settled(options ?? {}, async () =>
+    (await import('../site/site.ts')).buildSite(requirePaths(paths), { ...options }),
   );
 }
 

@@ -5,6 +5,7 @@ import { LabError } from '../base/errors.ts';
 import type { Observed } from '../base/progress.ts';
 import { unreadable } from '../files/text.ts';
 import { amended, firstProblem, type Opened, type Verification, type Verified } from '../verify/answers.ts';
+import type { Found } from '../verify/discover.ts';
 import { blame, openVerified } from '../verify/open.ts';
 import type { SignerCheck } from '../verify/signer.ts';
 import { type Auditor, withAudit } from './audit-rule.ts';
@@ -37,7 +38,7 @@ async function checkRun(folder: string, checkSigner: SignerCheck): Promise<Verif
 
 /** Verifies results one at a time. Those whose figures hold come back with today's judgements in the place of their own. */
 export async function* openResults(
-  paths: readonly string[],
+  paths: readonly (string | Found)[],
   options: ReviewOptions & { archives?: boolean } = {},
 ): AsyncGenerator<Opened> {
   const { source, policy, signal } = options;

@@ -18,7 +18,7 @@ const KEY_LINE =
   /^(?:(?<principals>"[^"]*"|\S+)\s+(?=\S)(?<options>.*?\s)??)??(?<type>(?:sk|ssh|ecdsa)-\S+)\s+(?<blob>AAAA[\w+/]+=*)(?:\s+(?<comment>.*))?$/;
 
 /** Reads OpenSSH's allowed-signers form, or public keys one to a line, as in a `.pub` file. */
-export function parseSigners(text: string, file: string): Signers {
+export function parseSigners(text: string, file: string, { mayBeEmpty = false } = {}): Signers {
   const refuse = (message: string): LabError =>
     new LabError('unreadable_input', message, 'List public keys one to a line, each with or without a name before it.');
   const names = new Map<string, string>();
@@ -34,10 +34,10 @@ export function parseSigners(text: string, file: string): Signers {
     names.set(`SHA256:${fingerprint}`, principals ?? comment ?? `line ${at + 1} of ${file}`);
     return `${ANY_SIGNER} ${options}${type} ${blob}`;
   });
-  if (allowed.length === 0) throw refuse(`${file} holds no key.`);
+  if (allowed.length === 0 && !mayBeEmpty) throw refuse(`${file} holds no key.`);
   return { file, allowed: `${allowed.join('\n')}\n`, names };
 }
 
-export async function readSigners(file: string): Promise<Signers> {
-  return parseSigners(await readText(file, LIMITS.signersMib), file);
+export async function readSigners(file: string, options?: { mayBeEmpty: boolean }): Promise<Signers> {
+  return parseSigners(await readText(file, LIMITS.signersMib), file, options);
 }

@@ -52,6 +52,8 @@ export interface Verification extends Answers {
 export interface Verified {
   /** Inside an archive, `FILE.tgz/FOLDER`. */
   path: string;
+  /** Where a result of an archive lies, until the archive's last result has been taken. */
+  unpacked?: string;
   verification: Verification;
   /** Of its `SHA256SUMS`, if it is a sealed folder. */
   sealDigest?: string;

@@ -16,7 +16,7 @@ function relabelled(opened: Opened, folder: string, archive: string): Opened {
   }
   const renameText = (_: string, value: unknown): unknown => (typeof value === 'string' ? rename(value) : value);
   const verification = JSON.parse(JSON.stringify(opened.verification), renameText);
-  return { ...opened, path: rename(opened.path), verification };
+  return { ...opened, path: rename(opened.path), unpacked: opened.path, verification };
 }
 
 function isAccountedFor(path: string, root: string, results: ReadonlySet<string>): boolean {

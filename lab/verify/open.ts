@@ -35,7 +35,7 @@ export function blame(path: string, cause: unknown): Unopened {
   return { path, error: cause };
 }
 
-function identityOf(path: string): string {
+export function identityOf(path: string): string {
   try {
     return realpathSync.native(path);
   } catch {
@@ -46,9 +46,10 @@ function identityOf(path: string): string {
 /**
  * Finds runs, extracts, experiments, imports and archives, verifies each once, and yields one at a time. An
  * experiment is followed by the extracts that it names. Only bad options and a failing machine make it throw.
+ * What `discover` found may stand in the place of a path, so that several threads can share one search.
  */
 export async function* openVerified(
-  paths: readonly string[],
+  paths: readonly (string | Found)[],
   options: OpenOptions,
   checkRun: RunCheck,
 ): AsyncGenerator<Opened> {
@@ -91,6 +92,10 @@ export async function* openVerified(
   }
 
   for (const path of paths) {
+    if (typeof path !== 'string') {
+      yield* openAll([path]);
+      continue;
+    }
     const before = met;
     for await (const opened of openAll(discover(path))) {
       met++;

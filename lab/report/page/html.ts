@@ -18,9 +18,14 @@ function render(content: Content): string {
   return plain(String(content)).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
+/** A template is the same array at every call, and a site fills each in thousands of times. */
+const unindented = new WeakMap<TemplateStringsArray, string[]>();
+
 /** Whatever is put into the template stays text, unless it is markup already. */
 export function html(parts: TemplateStringsArray, ...contents: Content[]): Markup {
-  return new Markup(parts.map((part, at) => part.replace(/\n\s+/g, '\n') + render(contents[at])).join(''));
+  const texts = unindented.get(parts) ?? parts.map((part) => part.replace(/\n\s+/g, '\n'));
+  unindented.set(parts, texts);
+  return new Markup(texts.reduce((source, text, at) => source + text + render(contents[at]), ''));
 }
 
 export function list(items: readonly Content[], className = ''): Content {
