@@ -89,7 +89,8 @@ function inOrder(findings: Weighed[]): Weighed[] {
     ...own.filter(({ isClear }) => isClear),
     ...own.filter(({ isClear }) => !isClear).slice(0, 1),
   ]);
-  return [...byMetric.flatMap((own) => own.slice(0, 1)), ...byMetric.flatMap((own) => own.slice(1))];
+  const [first, ...rest] = [...byMetric.flatMap((own) => own.slice(0, 1)), ...byMetric.flatMap((own) => own.slice(1))];
+  return first ? [first, ...rest.sort((a, b) => Number(b.isClear) - Number(a.isClear))] : [];
 }
 
 /** What the comparison shows, firmest first: verdicts, steps in time, what was varied, and then the effect of depth. */

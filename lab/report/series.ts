@@ -37,8 +37,9 @@ export function depthSeries(
     return isLadder ? { name: labels.get(own[0].id), kind: kindOf(own[0]), points } : [];
   });
   const varies = (part: 'name' | 'kind'): boolean => new Set(series.map((own) => own[part])).size > 1;
+  const [hasNames, hasKinds] = [varies('name'), varies('kind')];
   return series.map(({ name, kind, points }) => ({
-    label: joined([(varies('name') || !varies('kind')) && name, varies('kind') && kind], ' · ') ?? '',
+    label: joined([(hasNames || !hasKinds) && name, hasKinds && kind], ' · ') ?? '',
     points,
   }));
 }

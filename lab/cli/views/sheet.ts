@@ -44,10 +44,14 @@ function blockOf({ title, unit, isText, columns }: Band, showsSpread: boolean): 
   );
   const place = (text: string): string =>
     columns.length > 1 ? text.padStart(Math.floor((width + text.length) / 2)).padEnd(width) : pad(text, width);
-  const titles = second
-    ? [styled('bold', place(top)), faint(place(second))]
-    : [place(''), top ? styled('bold', place(top)) : place('')];
-  return { width, lines: [...titles, ...body] };
+  const [headings = '', ...figures] = body;
+  const titles = [
+    top && styled('bold', place(top)),
+    second && faint(place(second)),
+    columns.some(({ heading }) => heading) && headings,
+  ];
+  const above = titles.filter((line) => line !== '' && line !== false);
+  return { width, lines: [...Array(HEADINGS - above.length).fill(place('')), ...above, ...figures] };
 }
 
 function marks({ configurations }: Sheet): Block[] {

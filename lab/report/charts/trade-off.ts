@@ -90,6 +90,7 @@ function chartOf(
   costOf: (rows: Row[]) => Cost,
   naming: Naming,
 ): Chart[] {
+  if (entries.length > MOST_DOTS) return [];
   const rows = entries.map(({ row }) => row);
   const cost = costOf(rows);
   const [seriesOf, fileOf] = [
@@ -122,7 +123,7 @@ function chartOf(
         : [];
     })
     .sort((a, b) => a.x - b.x);
-  if (new Set(dots.map(({ x }) => x)).size < 2 || series.length > MOST_SERIES || dots.length > MOST_DOTS) return [];
+  if (new Set(dots.map(({ x }) => x)).size < 2 || series.length > MOST_SERIES) return [];
   const tops = groupBy(dots, ({ x, name }) => `${x} ${name}`).map((own) => ({
     ...own[0],
     y: Math.max(...own.map(({ y, max }) => max ?? y)),

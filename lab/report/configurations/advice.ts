@@ -1,5 +1,7 @@
 import type { ComparisonTable } from '../compare/compare.ts';
-import { MOST_WEIGHED } from './choices.ts';
+import { testKey } from '../compare/row.ts';
+import { completedRows } from '../labels.ts';
+import { isTooManyToWeigh } from './choices.ts';
 
 export interface Advice {
   /** A label, and the rest of its sentence. */
@@ -14,7 +16,7 @@ export const BEATING_RULE =
 const listed = new Intl.ListFormat('en-GB');
 
 /** The choices in words, for every view that ends with them. */
-export function adviceOf({ configurations, choices }: ComparisonTable): Advice {
+export function adviceOf({ configurations, choices, rows }: ComparisonTable): Advice {
   const ranked = configurations.filter(({ unbeaten }) => unbeaten !== null);
   const lacksQuality =
     new Set(ranked.map(({ weights }) => weights)).size > 1 && ranked.every(({ quality }) => !quality);
@@ -32,8 +34,9 @@ export function adviceOf({ configurations, choices }: ComparisonTable): Advice {
       saysNothing && 'Nothing stands out: no configuration is shown to be better than another.',
       lacksQuality &&
         'Quality was not measured, so no file beats another. To weigh it, give aiglab bench --reference F16.',
-      ran > MOST_WEIGHED &&
-        `Choices are named among up to ${MOST_WEIGHED} configurations. Narrow these ${ran} with --filter.`,
+      ran > 1 &&
+        isTooManyToWeigh(ran, new Set(completedRows(rows).map(testKey)).size) &&
+        'There are too many results to name choices. Narrow them with --filter.',
     ].filter((note) => note !== false),
   };
 }

@@ -16,8 +16,9 @@ export interface Rank {
   why: string[];
 }
 
-/** Every pair is weighed, and nobody chooses among more. */
-export const MOST_WEIGHED = 100;
+/** Every pair is weighed in every test, and nobody chooses among more. */
+const MOST_WEIGHED = { configurations: 100, figures: 1000 };
+const MOST_TESTS_NAMED = 3;
 const MOST_RIVALS_NAMED = 2;
 /** Along these a matrix varies the work, and not the way to do it. */
 const OF_THE_WORK: readonly string[] = [
@@ -39,6 +40,10 @@ interface Field {
 const setUpOf = ({ first }: Group): string =>
   JSON.stringify([AXES.map((axis) => first[axis]), first.runtime_version, first.variant, first.point, first.settings]);
 
+export function isTooManyToWeigh(configurations: number, tests: number): boolean {
+  return configurations > MOST_WEIGHED.configurations || configurations * tests > MOST_WEIGHED.figures;
+}
+
 function beats(group: Group, other: Group, { criteria }: Field): boolean {
   const standings = criteria.map((criterion) => criterion.standing(group, other));
   return !standings.includes('behind') && standings.includes('ahead');
@@ -52,9 +57,13 @@ function phrasesOf(
 ): string[] {
   return groupBy(criteria, ({ id }) => id).map((own) => {
     const [first] = own;
-    const holdsInAll = own.length === field.criteria.filter(({ id }) => id === first.id).length;
+    const all = field.criteria.filter(({ id }) => id === first.id).length;
     const names = own.flatMap(({ test }) => (test && field.testName(test)) ?? []);
-    return phrase(first, holdsInAll ? '' : ` ${first.test?.case ? 'in' : 'at'} ${names.join(' and ')}`);
+    const where =
+      own.length > MOST_TESTS_NAMED
+        ? `in ${own.length} of ${all} tests`
+        : `${first.test?.case ? 'in' : 'at'} ${names.join(' and ')}`;
+    return phrase(first, own.length === all ? '' : ` ${where}`);
   });
 }
 
@@ -71,27 +80,31 @@ function superlativesOf(group: Group, field: Field): Criterion[] {
   });
 }
 
-/** What it has that `rival` lacks. */
-function edgeOver(group: Group, rival: Group, field: Field): string {
+/** What it has that `rival` lacks, as the words before and after the rival's name. */
+function edgeOver(group: Group, rival: Group, field: Field): [string, string] {
   const ahead = field.criteria.filter((criterion) => criterion.standing(group, rival) === 'ahead');
   const edges = phrasesOf(ahead, field, ({ better }, where) => better + where);
-  if (edges.length > 0) return `${edges.slice(0, 2).join(' and ')} than ${rival.label}`;
-  if (!haveSameWeights(group, rival) && !haveOneReference(group, rival))
-    return `may answer better than ${rival.label}, as their quality was not compared`;
-  return `not shown to be beaten by ${rival.label}`;
+  if (edges.length > 0) return [`${edges.slice(0, 2).join(' and ')} than `, ''];
+  const isUnscored = !haveSameWeights(group, rival) && !haveOneReference(group, rival);
+  return isUnscored
+    ? ['may answer better than ', ', as their quality was not compared']
+    : ['not shown to be beaten by ', ''];
 }
 
 function whyUnbeaten(group: Group, rivals: Group[], field: Field): string[] {
   const best = superlativesOf(group, field);
   const said = phrasesOf(best, field, (criterion, where) => {
-    const test = !where && criterion.test && field.testName(criterion.test);
+    const isNamed = where !== '' && best.filter(({ id }) => id === criterion.id).length === 1;
+    const test = !isNamed && criterion.test && field.testName(criterion.test);
     return `${criterion.best}${where} (${joined([criterion.text(criterion.value(group) ?? 0), test], ' at ')})`;
   });
   const leadsOver = (rival: Group): number =>
     field.criteria.filter((criterion) => criterion.standing(rival, group) === 'ahead').length;
   const unanswered = rivals.filter((rival) => !best.some((criterion) => criterion.standing(group, rival) === 'ahead'));
   const strongest = unanswered.sort((a, b) => leadsOver(b) - leadsOver(a)).slice(0, MOST_RIVALS_NAMED);
-  return [...said, ...strongest.map((rival) => edgeOver(group, rival, field))];
+  const edges = strongest.map((rival) => ({ label: rival.label, words: edgeOver(group, rival, field) }));
+  const alike = groupBy(edges, ({ words }) => words.join());
+  return [...said, ...alike.map((own) => own[0].words.join(own.map(({ label }) => label).join(' and ')))];
 }
 
 function whyBeaten(group: Group, winner: Group, field: Field): string[] {
@@ -110,8 +123,8 @@ function whyBeaten(group: Group, winner: Group, field: Field): string[] {
  */
 export function ranksOf(all: readonly Group[]): Map<Group, Rank> {
   const groups = all.filter(({ first }) => first.status === 'completed');
-  if (groups.length > MOST_WEIGHED) return new Map();
   const tests = testsOf(groups);
+  if (isTooManyToWeigh(groups.length, tests.length)) return new Map();
   const rows = groups.flatMap((group) => tests.flatMap((test) => resultOf(group, test) ?? []));
   const varied = dimensionsOf(rows).flatMap(({ name }) => (OF_THE_WORK.includes(name) ? [] : name));
   const field = { criteria: criteriaOf(groups, tests, varied), groups, testName: testNamer(rows) };

@@ -74,8 +74,8 @@ export function resultOf({ tests }: Group, test: Row): ComparedRow | undefined {
 
 /** The row whose ratios stand for the group: that of the first test which has the leading metric. */
 export function leadingTest(groups: readonly Group[], tests: readonly ComparedRow[]): ComparedRow | undefined {
-  const metrics = tests.flatMap((test) => groups.flatMap((group) => resultOf(group, test)?.metric ?? []));
-  const metric = metrics.includes('decode_tokens_per_s') ? 'decode_tokens_per_s' : metrics[0];
-  const test = tests.find((own) => groups.some((group) => resultOf(group, own)?.metric === metric));
-  return test && groups.flatMap((group) => resultOf(group, test) ?? []).find((row) => row.metric === metric);
+  const rows = completedRows(groups.flatMap((group) => [...group.tests.values()])).filter(({ metric }) => metric);
+  const ofDecode = rows.filter(({ metric }) => metric === 'decode_tokens_per_s');
+  const firsts = new Map((ofDecode.length > 0 ? ofDecode : rows).toReversed().map((row) => [testKey(row), row]));
+  return tests.map((test) => firsts.get(testKey(test))).find(Boolean);
 }

@@ -94,9 +94,9 @@ function nameColumns(groups: readonly Group[], rows: readonly ComparedRow[]): Sh
   return areDistinct ? [...columns, ...shown] : [columnOf('configuration', ({ label }) => label), ...shown];
 }
 
-function spreadOf({ value, n, min, max, stdev }: Figure): string | undefined {
+function spreadOf({ value, unit, n, min, max, stdev }: Figure): string | undefined {
   const reach = min !== null && max !== null && n !== 1 ? (max - min) / 2 : n === null ? stdev : null;
-  return reach === null || value <= 0 ? undefined : `±${percent(reach / value, 0)}`;
+  return reach === null || value <= 0 || unit === 'bytes' ? undefined : `±${percent(reach / value, 0)}`;
 }
 
 function figureCells(groups: readonly Group[], test: ComparedRow, id: string, varied: string[]): SheetCell[] {

@@ -47,7 +47,8 @@ export function configurationsSection(comparison: ComparisonTable): Content {
     <thead><tr><td colspan="${names.columns.length}"></td>${titles}</tr><tr>${headings}</tr></thead><tbody>${rows}</tbody></table></div>`;
   const runtimes = runtimesPhrase(comparison);
   const footnotes = [...remarks, ...(runtimes ? [`Runtimes: ${runtimes}`] : [])];
-  const intro = 'Medians, with half of their range. A green figure is clearly the best of its column.';
+  const marks = hasBeaten ? ', and a green bar marks what nothing else beats' : '';
+  const intro = `Medians, with half of their range. A green figure is clearly the best of its column${marks}.`;
   return section('configurations', 'Configurations', intro, [table, list(footnotes, 'footnotes')]);
 }
 

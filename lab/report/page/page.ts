@@ -7,6 +7,7 @@ import { namingOf } from '../charts/naming.ts';
 import { ratioCharts } from '../charts/ratios.ts';
 import type { ComparisonTable } from '../compare/compare.ts';
 import type { Judgement } from '../compare/row.ts';
+import type { Finding } from '../finding.ts';
 import { findingsOf } from '../findings.ts';
 import { stepFindings } from '../history/steps.ts';
 import { timelinesOf } from '../history/timelines.ts';
@@ -25,8 +26,11 @@ const MOST_FINDINGS = 4;
 /** The browser itself then refuses the network, and every script but ours. */
 const POLICY = `default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; script-src 'sha256-${createHash('sha256').update(SCRIPT).digest('base64')}'`;
 
-function header(comparison: ComparisonTable, title: string | undefined): Markup {
-  const [answer, ...others] = findingsOf(comparison);
+function header(
+  comparison: ComparisonTable,
+  [answer, ...others]: [Finding, ...Finding[]],
+  title: string | undefined,
+): Markup {
   const rows = completedRows(comparison.rows);
   const missing = comparison.rows.length - rows.length + comparison.rejected.length;
   const context = [title, sharedPhrase(rows)].filter(Boolean).join(' · ');
@@ -75,6 +79,7 @@ function notPassedSection({ rows, rejected }: ComparisonTable): Content {
 /** One file that needs no network and no script. The same comparison always gives the same bytes. */
 export function renderReport(comparison: ComparisonTable, { title }: { title?: string } = {}): string {
   const rows = completedRows(comparison.rows);
+  const findings = findingsOf(comparison);
   const naming = namingOf(rows);
   const charts = catalogueOf(comparison, naming);
   const dots = 'Each dot is a repetition; a hollow one was excluded for a recorded cause.';
@@ -114,8 +119,8 @@ export function renderReport(comparison: ComparisonTable, { title }: { title?: s
   return html`<!doctype html>
     <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
     <meta http-equiv="Content-Security-Policy" content="${POLICY}"><link rel="icon" href="data:,">
-    <title>${title ?? findingsOf(comparison)[0].claim}</title><style>${new Markup(STYLE)}</style></head>
-    <body>${header(comparison, title)}<main>${sections}</main>
+    <title>${title ?? findings[0].claim}</title><style>${new Markup(STYLE)}</style></head>
+    <body>${header(comparison, findings, title)}<main>${sections}</main>
     <footer><p>Made by aiglab. A decode rate is n − 1 tokens over the decode time, since the first token comes out of the prefill. A dash is unknown, and never zero.</p></footer>
     <script>${new Markup(SCRIPT)}</script></body></html>\n`.source;
 }

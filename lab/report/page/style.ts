@@ -31,7 +31,7 @@ section { margin-top: 2.5rem; padding-top: 1.25rem; border-top: 1px solid var(--
 figure { margin: 0; break-inside: avoid; }
 figure:only-child { grid-column: 1 / -1; }
 figcaption { font-size: .95rem; font-weight: 600; }
-figcaption span { display: inline-block; font-weight: 400; }
+figcaption span { display: block; font-size: .85rem; font-weight: 400; }
 figure svg { display: block; width: 100%; height: auto; overflow: visible; font-family: inherit; }
 figure [aria-label$="tick label"], figure [aria-label$="axis label"] { fill: var(--soft); }
 .narrow { display: none; }

@@ -3,9 +3,11 @@ import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { type Browser, chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { writeChart } from '../../../lab/report/chart.ts';
 import { report } from '../../../lab/report/report.ts';
 import { abRuns, benchTest } from '../../interop/importers/inputs.ts';
 import { publish } from '../../report/compare/results.ts';
+import { benchOfFour } from '../../report/suite-results.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 import { workspace } from '../../support/workspace.ts';
 
@@ -37,18 +39,19 @@ beforeAll(async () => {
     out: join(folder, 'report.html'),
     title: HOSTILE,
   });
+  await report([await benchOfFour(path('bench'))], { out: path('bench.html'), title: HOSTILE });
   browser = await chromium.launch({ executablePath: findChromium(), args: ['--disable-gpu', '--disable-quic'] });
 });
 
 afterAll(() => browser?.close());
 
-async function open(options = {}) {
+async function open(options = {}, file = 'report.html') {
   const page = await browser.newPage(options);
   const complaints = [];
   page.on('request', (request) => request.url().startsWith('file:') || complaints.push(request.url()));
   page.on('console', (message) => complaints.push(message.text()));
   page.on('pageerror', (error) => complaints.push(error.message));
-  await page.goto(pathToFileURL(path('report.html')).href);
+  await page.goto(pathToFileURL(path(file)).href);
   return { page, complaints };
 }
 
@@ -68,7 +71,7 @@ test('the table sorts by value in both directions, and filters', async () => {
   const before = await decodeRates(page);
   await page.getByRole('button', { name: /^decode/ }).click();
   expect(await decodeRates(page)).toEqual(before.toSorted((a, b) => b - a));
-  await page.getByRole('button', { name: /decode/ }).click();
+  await page.getByRole('button', { name: /^. decode/ }).click();
   expect(await decodeRates(page)).toEqual(before.toSorted((a, b) => a - b));
   await page.getByRole('searchbox').fill('OLLAMA 250');
   expect(await decodeRates(page)).toEqual([250]);
@@ -111,4 +114,76 @@ test.each(['light', 'dark'])('all text has a contrast of 4.5 in %s', async (colo
   expect(luminance(paper) > 0.5).toBe(colorScheme === 'light');
   for (const ink of inks)
     expect(Math.max(luminance(ink) / luminance(paper), luminance(paper) / luminance(ink)), ink).toBeGreaterThan(4.5);
+});
+
+test('the configurations of a bench fit a page without scrolling, and a phone scrolls only the table', async () => {
+  const overflow = (page) =>
+    page.locator('#configurations .scroll').evaluate((box) => box.scrollWidth - box.clientWidth);
+  const { page: wide, complaints } = await open({}, 'bench.html');
+  expect([await wide.locator('#configurations tbody tr').count(), await overflow(wide), complaints]).toEqual([
+    4,
+    0,
+    [],
+  ]);
+  const { page: phone } = await open({ viewport: { width: 360, height: 700 } }, 'bench.html');
+  expect(await overflow(phone)).toBeGreaterThan(0);
+  expect(await phone.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+});
+
+/** Opens an SVG file as the XML that it is, and gives its texts and those that leave its frame. */
+async function textsIn(file) {
+  const { page } = await open({}, file);
+  return page.evaluate(() => {
+    const frame = document.documentElement.getBoundingClientRect();
+    const texts = [...document.querySelectorAll('text')];
+    const isOutside = ({ left, right, bottom }) => left < 0 || right > frame.right || bottom > frame.bottom;
+    return {
+      isWellFormed: document.documentElement.localName === 'svg' && !document.querySelector('parsererror'),
+      all: texts.map(({ textContent }) => textContent).join(' '),
+      outside: texts.filter((text) => isOutside(text.getBoundingClientRect())).map(({ textContent }) => textContent),
+    };
+  });
+}
+
+/** How many pixels of a PNG have about the colour of the first series. */
+async function bluePixelsIn(file) {
+  const page = await browser.newPage();
+  return page.evaluate(
+    async (src) => {
+      const image = Object.assign(new Image(), { src });
+      await image.decode();
+      const context = new OffscreenCanvas(image.width, image.height).getContext('2d');
+      context.drawImage(image, 0, 0);
+      const pixels = new Uint32Array(context.getImageData(0, 0, image.width, image.height).data.buffer);
+      return pixels.filter((pixel) => pixel === 0xffb06325).length;
+    },
+    `data:image/png;base64,${readFileSync(path(file)).toString('base64')}`,
+  );
+}
+
+test('a chart is saved from the page, as SVG and as PNG', async () => {
+  const { page, complaints } = await open({}, 'bench.html');
+  for (const format of ['SVG', 'PNG']) {
+    const saving = page.waitForEvent('download');
+    await page.getByRole('button', { name: `Save Decode by depth as ${format}` }).click();
+    await (await saving).saveAs(path(`saved.${format.toLowerCase()}`));
+  }
+  expect(complaints).toEqual([]);
+  expect(await textsIn('saved.svg')).toEqual({
+    isWellFormed: true,
+    all: expect.stringContaining('Q4_0 · llama-server'),
+    outside: [],
+  });
+  expect(await bluePixelsIn('saved.png')).toBeGreaterThan(500);
+});
+
+test("aiglab chart writes pictures that a browser reads, with a stranger's markup as text", async () => {
+  await writeChart([path('extracts')], { out: path('summary.svg'), title: HOSTILE });
+  expect(await textsIn('summary.svg')).toEqual({
+    isWellFormed: true,
+    all: expect.stringContaining(HOSTILE),
+    outside: [],
+  });
+  await writeChart([path('bench')], { chart: 'decode-by-depth', out: path('depth.png') });
+  expect(await bluePixelsIn('depth.png')).toBeGreaterThan(500);
 });
