@@ -11,6 +11,8 @@ import { capitalised, doubtsOn, type Finding, unverified, type Weighed } from '.
 import { stepFindings } from './history/steps.ts';
 import { timelinesOf } from './history/timelines.ts';
 import { completedRows, fullLabelsOf, labelsOf } from './labels.ts';
+import { loadGroupsOf } from './load/curves.ts';
+import { loadFinding } from './load/sheet.ts';
 import { formatShare, withUnit } from './numbers.ts';
 import { rankingFindings } from './ranking.ts';
 import { axisFindings, depthFindings } from './trends.ts';
@@ -94,7 +96,16 @@ function inOrder(findings: Weighed[]): Weighed[] {
 }
 
 /** What the comparison shows, firmest first: verdicts, steps in time, what was varied, and then the effect of depth. */
-export function findingsOf({ rows: all, judgements, by, vary, axes }: ComparisonTable): [Finding, ...Finding[]] {
+export function findingsOf({
+  rows: all,
+  judgements,
+  by,
+  vary,
+  axes,
+  load_tests,
+}: ComparisonTable): [Finding, ...Finding[]] {
+  const [ofLoad, ...furtherOfLoad] = loadGroupsOf(load_tests).map(loadFinding);
+  if (ofLoad && all.length === 0) return [ofLoad, ...furtherOfLoad];
   const rows = completedRows(all);
   const timelines = timelinesOf(rows, by);
   const steps = stepFindings(timelines);
@@ -124,5 +135,5 @@ export function findingsOf({ rows: all, judgements, by, vary, axes }: Comparison
   const [first = plainFinding(rows), ...rest] = [...found, ...answers.slice(MOST_ANSWERS)].map(
     ({ claim, support }) => ({ claim, support }),
   );
-  return [first, ...rest];
+  return [first, ...(ofLoad ? [ofLoad] : []), ...rest, ...furtherOfLoad];
 }

@@ -18,6 +18,8 @@ export async function compareCommand(
   // These formats have no place for a path, and a file that is left out must still be named.
   if (isJson || format !== 'table')
     for (const { message } of comparison.rejected) context.onProgress({ step: `Left out: ${message}` });
+  if (!isJson && format === 'csv' && view !== 'steps' && comparison.rows.length > 0 && comparison.load_tests.length > 0)
+    context.onProgress({ step: 'Left out: the load tests, which --view steps gives' });
   return {
     json: comparison,
     text: isJson ? '' : comparisonView(comparison, format, { view }),

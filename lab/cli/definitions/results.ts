@@ -52,6 +52,7 @@ export function defineResults(program: Command): void {
       choiceOption('--view <rows>', 'what a row stands for (default: cases in CSV, and else what reads best)', [
         'configurations',
         'cases',
+        'steps',
       ]),
     )
     .action((paths, options) =>

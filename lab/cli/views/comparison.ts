@@ -7,6 +7,7 @@ import { configurationData } from '../../report/configurations/data.ts';
 import { readsBestByConfiguration, runtimesPhrase, type Sheet, sheetOf } from '../../report/configurations/sheet.ts';
 import { findingsOf } from '../../report/findings.ts';
 import { completedRows, judgementTitle, notPassed, sharedPhrase } from '../../report/labels.ts';
+import { stepData } from '../../report/load/sheet.ts';
 import { PERCENTILE_NAMES, PERCENTILES_TITLE, percentileRows } from '../../report/percentiles.ts';
 import { csvTable, markdownList, markdownTable, markdownText } from '../../report/tables.ts';
 import { verdictNotes, verdictRows } from '../../report/verdicts.ts';
@@ -14,11 +15,12 @@ import { table } from '../table.ts';
 import { prose, styled } from '../terminal.ts';
 import { choicesMarkdown, choicesView } from './choices.ts';
 import { labelled } from './labelled.ts';
+import { loadMarkdown, loadViews } from './load-comparison.ts';
 import { flatRows, sheetView } from './sheet.ts';
 
 export type ComparisonFormat = 'table' | 'markdown' | 'csv';
 
-export type ComparisonRows = 'configurations' | 'cases';
+export type ComparisonRows = 'configurations' | 'cases' | 'steps';
 
 export interface ViewOptions {
   /** What a row stands for. Without it, CSV has cases, and the others whichever reads better. */
@@ -106,6 +108,7 @@ function markdownView(comparison: ComparisonTable, sheet: Sheet | undefined): st
         ? markdownSheet(sheet)
         : markdownTable([columns.map(headingOf), ...rows.map((row) => columns.map(({ text }) => text(row)))])),
     percentiles.length > 0 && `${PERCENTILES_TITLE}:\n\n${markdownTable(percentiles)}`,
+    ...loadMarkdown(comparison.load_tests),
     ...comparison.judgements.flatMap((own) => [
       `${markdownText(judgementTitle(own))}:`,
       markdownTable(verdictRows(own)),
@@ -126,6 +129,8 @@ export function comparisonView(
   format: ComparisonFormat,
   { view, footer = [] }: ViewOptions = {},
 ): string {
+  if (format === 'csv' && (view === 'steps' || comparison.rows.length === 0))
+    return csvTable(stepData(comparison.load_tests));
   if (format === 'csv')
     return csvTable(
       view === 'configurations' ? configurationData(comparison) : dataRows(comparison.rows, comparison.axes),
@@ -146,6 +151,7 @@ export function comparisonView(
       .filter(Boolean)
       .join(sheet ? '\n\n' : '\n'),
     percentilesView(rows),
+    ...loadViews(comparison.load_tests),
     ...comparison.judgements.map(judgementView),
     lists.join('\n'),
     choicesView(comparison),

@@ -1,6 +1,6 @@
 import { sensorPhrase } from '../../analysis/energy.ts';
 import { loadOf } from '../../analysis/load/capacity.ts';
-import { hasSessions, loadPhrase, objectivesPhrase } from '../../analysis/load/statement.ts';
+import { loadPhrase, objectivesPhrase } from '../../analysis/load/statement.ts';
 import { count } from '../../base/phrases.ts';
 import { hardwareOf, recordedHardwareName } from '../../interop/extract/hardware.ts';
 import type { LoadRecord, LoadTest, StepFigures } from '../../record/generated/load.ts';
@@ -11,7 +11,8 @@ import {
   type StepColumn,
   THROUGHPUT_COLUMNS,
   VERDICT_WORDS,
-} from '../../report/load-steps.ts';
+} from '../../report/load/columns.ts';
+import { loadUnitOf, trafficPhrase } from '../../report/load/curves.ts';
 import { formatNumber, formatShare, withUnit } from '../../report/numbers.ts';
 import { table } from '../table.ts';
 import { prose } from '../terminal.ts';
@@ -26,28 +27,16 @@ function figuresTable(rows: string[][], headings: number, textColumns = 0): stri
   return table(rows, { indent: INDENT, headings, rightAligned });
 }
 
-function loadHeading(record: LoadRecord): [string, string] {
-  if (record.plan.kind === 'trace') return ['', ''];
-  return record.plan.kind === 'rate' ? ['Rate', hasSessions(record) ? 'sessions/s' : 'req/s'] : ['At once', ''];
-}
+const loadHeading = (record: LoadRecord): [string, string] => ['Load', loadUnitOf(record)];
 
-function planLine({ plan, workload, config, identity }: LoadRecord): string {
-  const { slots } = identity.runtime;
-  const what = plan.trace
-    ? `A trace of ${count(plan.trace.sessions, 'request')}`
-    : `Workload ${workload.id} ${workload.version}`;
-  return `${what}: ${joined(
+function planLine(record: LoadRecord): string {
+  const [{ slots }, { trace, duration_s }] = [record.identity.runtime, record.plan];
+  return joined(
     ', ',
-    plan.trace &&
-      (plan.trace.time_scale === 1 ? 'at its own pace' : `its times multiplied by ${plan.trace.time_scale}`),
-    plan.arrivals && `${plan.arrivals === 'poisson' ? 'Poisson' : 'constant'} arrivals`,
-    !plan.trace && `steps of ${plan.duration_s} s or more`,
-    plan.prompt_tokens && `${plan.prompt_tokens} tokens in`,
-    plan.output_tokens && `${plan.output_tokens} tokens out`,
+    trafficPhrase(record),
     slots !== null && count(slots, 'slot'),
-    `${config.sampling_profile} sampling`,
-    !plan.trace && `${workload.cache} cache`,
-  )}`;
+    !trace && `steps of ${duration_s} s or more`,
+  );
 }
 
 function stepsTable({ record, analysis: { steps } }: LoadTest, columns: StepColumn[], withVerdict = false): string {

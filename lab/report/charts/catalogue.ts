@@ -2,9 +2,11 @@ import { withColdFigures } from '../compare/cold.ts';
 import type { ComparisonTable } from '../compare/compare.ts';
 import { timelinesOf } from '../history/timelines.ts';
 import { completedRows } from '../labels.ts';
+import { loadGroupsOf } from '../load/curves.ts';
 import { depthCharts } from './depth.ts';
 import type { Chart } from './figure.ts';
 import { historyCharts } from './history.ts';
+import { loadCharts } from './load.ts';
 import type { Naming } from './naming.ts';
 import { ratioCharts } from './ratios.ts';
 import { runOrderCharts } from './run-order.ts';
@@ -13,7 +15,7 @@ import { sideBySideCharts } from './side-by-side.ts';
 import { tradeOffCharts } from './trade-off.ts';
 
 export type Catalogue = Record<
-  'verdicts' | 'tradeOff' | 'sideBySide' | 'depth' | 'history' | 'runOrder' | 'samples',
+  'verdicts' | 'tradeOff' | 'sideBySide' | 'depth' | 'history' | 'runOrder' | 'samples' | 'load',
   Chart[]
 >;
 
@@ -26,6 +28,7 @@ export function catalogueOf(comparison: ComparisonTable, naming: Naming): Catalo
     tradeOff: tradeOffCharts(comparison, naming),
     sideBySide: sideBySideCharts(rows, naming),
     depth: depthCharts(rows, naming),
+    load: loadGroupsOf(comparison.load_tests).flatMap(loadCharts),
     history: historyCharts(timelinesOf(completed, comparison.by)),
     runOrder: runOrderCharts(rows, naming),
     samples: seriesCharts(rows, comparison.sources, naming),
@@ -54,10 +57,10 @@ export function byName(catalogue: Catalogue): Map<string, Chart> {
 
 /** The four that say most, in an order that puts charts of one shape side by side. */
 export function summaryCharts(
-  { verdicts, tradeOff, sideBySide, depth, history }: Catalogue,
+  { verdicts, tradeOff, sideBySide, depth, history, load }: Catalogue,
   hasSteps: boolean,
 ): Chart[] {
-  const lines = [...(hasSteps ? history.slice(0, 2) : []), ...tradeOff.slice(0, 1), ...depth].slice(0, 2);
+  const lines = [...(hasSteps ? history.slice(0, 2) : []), ...tradeOff.slice(0, 1), ...depth, ...load].slice(0, 2);
   const bars = [...verdicts.slice(0, 2), ...sideBySide].slice(0, 4 - lines.length);
   return hasSteps ? [...lines, ...bars] : [...bars, ...lines];
 }

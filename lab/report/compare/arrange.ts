@@ -3,8 +3,9 @@ import { METRICS } from '../../analysis/metrics.ts';
 import { LabError } from '../../base/errors.ts';
 import { groupBy } from '../../base/group.ts';
 import { suggest } from '../../base/suggest.ts';
+import type { LoadCurve } from '../load/curves.ts';
 import { nameKey } from './differences.ts';
-import { fieldNamed, fieldValue } from './fields.ts';
+import { fieldNamed, fieldNames, fieldValue } from './fields.ts';
 import { metricIn } from './figures.ts';
 import type { ComparedRow } from './ratios.ts';
 import type { Row } from './row.ts';
@@ -38,19 +39,43 @@ export function metricNamed(name: string, rows: readonly Row[]): string {
 }
 
 /** `FIELD=TEXT` keeps the rows whose field holds the text, or any of `A,B`. `FIELD!=TEXT` drops them. */
-export function rowFilter(filters: readonly string[], rows: readonly Row[]): (row: Row) => boolean {
+function filterBy<T>(
+  filters: readonly string[],
+  readerFor: (name: string) => (item: T) => string | null | undefined,
+): (item: T) => boolean {
   const tests = filters.map((filter) => {
     const [, name = '', not, wanted] = /^([^!=]+)(!?)=(.+)$/s.exec(filter) ?? [];
     if (!wanted)
       throw new LabError('bad_usage', `--filter cannot be "${filter}".`, 'Write it as FIELD=TEXT or FIELD!=TEXT.');
-    const read = readerOf('--filter', name, rows);
+    const read = readerFor(name);
     // A context of 512 is not one of 5120.
     const holds = (value: string, part: string): boolean =>
       /^\d+$/.test(value) ? value === part : value.includes(part);
-    return (row: Row) =>
-      wanted.split(',').some((part) => holds(nameKey(read(row) ?? 'unknown'), nameKey(part.trim()))) !== Boolean(not);
+    return (item: T) =>
+      wanted.split(',').some((part) => holds(nameKey(read(item) ?? 'unknown'), nameKey(part.trim()))) !== Boolean(not);
   });
-  return (row) => tests.every((test) => test(row));
+  return (item) => tests.every((test) => test(item));
+}
+
+/** The rows and the load tests that pass every filter. A field of either may be named. */
+export function filtered(
+  filters: readonly string[],
+  rows: readonly Row[],
+  curves: readonly LoadCurve[],
+): [Row[], LoadCurve[]] {
+  const isOnlyOfCurves = (name: string): boolean =>
+    !fieldNames(rows).has(name) && curves.some(({ fields }) => Object.hasOwn(fields, name));
+  return [
+    rows.filter(filterBy(filters, (name) => (isOnlyOfCurves(name) ? () => null : readerOf('--filter', name, rows)))),
+    curves.filter(
+      filterBy(
+        filters,
+        (name) =>
+          ({ fields }) =>
+            Object.hasOwn(fields, name) ? fields[name] : null,
+      ),
+    ),
+  ];
 }
 
 type Order = (a: ComparedRow, b: ComparedRow) => number;

@@ -5,8 +5,9 @@ import type { Observed } from '../../base/progress.ts';
 import { suggest } from '../../base/suggest.ts';
 import type { Auditor } from '../../review/audit-rule.ts';
 import { type Choice, type Configuration, configurationsOf } from '../configurations/configurations.ts';
+import { withLabels } from '../load/curves.ts';
 import { addRatiosAlong, type RatioAxis } from './along.ts';
-import { arranged, metricId, metricNamed, rowFilter } from './arrange.ts';
+import { arranged, filtered, metricId, metricNamed } from './arrange.ts';
 import { varyingAxes, withOneNamePerDigest } from './differences.ts';
 import { fieldNamed, fieldNames, fieldValue } from './fields.ts';
 import { metricName, RATES } from './figures.ts';
@@ -106,7 +107,7 @@ export async function compare(paths: readonly string[], options: CompareOptions 
   const isUnknown = options.vary !== undefined && !fields.has(options.vary);
   const hint = isUnknown ? suggest(options.vary ?? '', [...fields.keys()]) : '';
 
-  if (inputs.rows.length === 0) {
+  if (inputs.rows.length + inputs.load_tests.length === 0) {
     const code = inputs.rejected.some(({ reason }) => reason === 'failed_verification')
       ? 'verification_failed'
       : 'unreadable_input';
@@ -131,12 +132,12 @@ export async function compare(paths: readonly string[], options: CompareOptions 
     added.length === 0
       ? row
       : { ...row, shown: Object.fromEntries(added.map((name) => [name, fieldValue(row, name)])) };
-  const passing = withOneNamePerDigest(inputs.rows).filter(rowFilter(filter, inputs.rows));
+  const [passing, curves] = filtered(filter, withOneNamePerDigest(inputs.rows), inputs.load_tests);
   const { rows: kept, notes: qualityNotes } = withQuality(passing.map(withShown), qualities);
-  if (kept.length === 0) {
+  if (kept.length + curves.length === 0) {
     throw new LabError(
       'bad_usage',
-      `None of the ${count(inputs.rows.length, 'row')} passes the filter.`,
+      `None of the ${count(inputs.rows.length + inputs.load_tests.length, 'row')} passes the filter.`,
       'Run without --filter to see their values.',
     );
   }
@@ -167,6 +168,7 @@ export async function compare(paths: readonly string[], options: CompareOptions 
       along.map(({ name }) => name),
       vary,
     ),
+    load_tests: withLabels(curves),
     sources: inputs.sources.filter(({ id }) => shown.has(id)),
     judgements: inputs.judgements.filter(({ id }) => shown.has(id)),
   };

@@ -1,13 +1,16 @@
 import { stat } from 'node:fs/promises';
 import { LabError } from '../../base/errors.ts';
+import { canonicalDigest } from '../../files/json.ts';
 import { sha256 } from '../../files/sha256.ts';
 import type { Experiment } from '../../record/generated/experiment.ts';
 import type { Extract } from '../../record/generated/extract.ts';
 import type { Import } from '../../record/generated/import.ts';
+import type { LoadTest } from '../../record/generated/load.ts';
 import type { Quality } from '../../record/generated/quality.ts';
 import { openResults, type ReviewOptions } from '../../review/review.ts';
 import type { Opened } from '../../verify/answers.ts';
 import { firstProblem } from '../../verify/answers.ts';
+import { curveOf, type LoadCurve } from '../load/curves.ts';
 import { Collection, type Duplicate } from './collection.ts';
 import { withExperiments } from './from-experiment.ts';
 import { type LoadOptions, loadExtract } from './from-extract.ts';
@@ -26,6 +29,7 @@ export interface Inputs {
   sources: Source[];
   rows: Row[];
   judgements: Judgement[];
+  load_tests: LoadCurve[];
   duplicates: Duplicate[];
   rejected: Rejected[];
 }
@@ -74,6 +78,13 @@ export async function loadInputs(
   const judgements: Judgement[] = [];
   const rejected: Rejected[] = [];
   const qualities: Quality[] = [];
+  const curves = new Map<string, LoadCurve>();
+  function addLoadTest(load: LoadTest, path: string): void {
+    const key = canonicalDigest(load.analysis.steps);
+    const earlier = curves.get(key);
+    if (earlier) collection.duplicates.push({ path, same_as: earlier.path });
+    else curves.set(key, curveOf(path, load));
+  }
   function addImport(imported: Import, path: string, verification: Source['verification']): void {
     const isNew = collection.add(
       loadImport(imported, path, verification, named),
@@ -102,6 +113,7 @@ export async function loadInputs(
       });
     else if (opened.imported) addImport(opened.imported, path, opened.verification);
     else if (opened.quality) qualities.push(opened.quality);
+    else if (opened.load) addLoadTest(opened.load, path);
     else if (opened.experiment) experiments.set(JSON.stringify(opened.experiment.cells), opened.experiment);
     else if (opened.extract) {
       const keepsSamples = options.keepsSamples && collection.results.size < MOST_WITH_SAMPLES;
@@ -129,6 +141,7 @@ export async function loadInputs(
       [...experiments.values()],
     ),
     judgements: [...judged, ...judgements],
+    load_tests: [...curves.values()],
     duplicates: collection.duplicates,
     rejected,
     qualities,

@@ -16,6 +16,7 @@ import { PERCENTILES_TITLE, percentileRows } from '../percentiles.ts';
 import { verdictNotes, verdictRows } from '../verdicts.ts';
 import { choicesSection, configurationsSection } from './choices.ts';
 import { type Content, html, list, Markup, section } from './html.ts';
+import { loadSections } from './load.ts';
 import { provenanceSection } from './provenance.ts';
 import { SCRIPT } from './script.ts';
 import { STYLE } from './style.ts';
@@ -100,6 +101,7 @@ export function renderReport(comparison: ComparisonTable, { title }: { title?: s
       charts.depth,
     ),
     resultsSection(comparison),
+    loadSections(comparison.load_tests),
     percentiles.length > 0 && section('percentiles', 'Latency', `${PERCENTILES_TITLE}.`, plainTable(percentiles)),
     notPassedSection(comparison),
     chartSection(
@@ -114,7 +116,7 @@ export function renderReport(comparison: ComparisonTable, { title }: { title?: s
       'Samples of the process that holds the model, warm-ups included. RSS counts mapped weights, and the footprint does not.',
       charts.samples,
     ),
-    provenanceSection(comparison, naming.labels),
+    comparison.sources.length > 0 && provenanceSection(comparison, naming.labels),
   ];
   return html`<!doctype html>
     <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">

@@ -1,7 +1,7 @@
 // The columns of a load test's steps, for the terminal and for pages.
-import { percent } from '../base/phrases.ts';
-import type { StepFigures, StepVerdict } from '../record/generated/load.ts';
-import { formatBytes, formatNumber, formatShare } from './numbers.ts';
+import { percent } from '../../base/phrases.ts';
+import type { StepFigures, StepVerdict } from '../../record/generated/load.ts';
+import { formatBytes, formatNumber, formatShare } from '../numbers.ts';
 
 export interface StepColumn {
   heading: string;
