@@ -91,7 +91,10 @@ try {
   const ratios = rounds.map(({ own, theirs }) => own.seconds / theirs.seconds);
   const [own, theirs] = ['own', 'theirs'].map((side) => median(rounds.map((round) => round[side].seconds)).toFixed(1));
   const each = ratios.map((ratio) => ratio.toFixed(2)).join(', ');
-  report(median(ratios) <= TARGETS.time, `time: ${own} s and ${theirs} s, ${median(ratios).toFixed(2)} of it (${each})`);
+  report(
+    median(ratios) <= TARGETS.time,
+    `time: ${own} s and ${theirs} s, ${median(ratios).toFixed(2)} of it (${each})`,
+  );
   console.log(`llama-perplexity kept ${((await stat(logits)).size / 2 ** 20).toFixed(0)} MiB of the reference.`);
 } finally {
   await rm(work, { recursive: true });

@@ -5,7 +5,8 @@ import { fileURLToPath } from 'node:url';
 
 const event = (fields) => `data: ${JSON.stringify(fields)}\n\n`;
 const WORD = event({ choices: [{ index: 0, delta: { content: ' word' } }] });
-const wordsIn = ({ messages }) => messages.flatMap(({ role, content }) => [role, ...content.split(/\s+/)]);
+const textOf = (content) => (Array.isArray(content) ? content.map(({ text }) => text).join(' ') : content);
+const wordsIn = ({ messages }) => messages.flatMap(({ role, content }) => [role, ...textOf(content).split(/\s+/)]);
 
 /** Counts a word as a token, and remembers every prefix of so many words. */
 function prefixCache() {

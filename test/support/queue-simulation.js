@@ -63,6 +63,18 @@ export function shareWithin(seconds, rate, slots, meanSeconds) {
   return 1 - waits * Math.exp(-(slots / meanSeconds - rate) * seconds);
 }
 
+/** The waits of a million plain Poisson arrivals in an M/D/c queue, which has no simple formula. */
+export function fixedServiceWaits(rate, slots, serviceSeconds) {
+  const [random, gap, freeAt] = [seededRandom(1), exponential(1 / rate), new Float64Array(slots)];
+  let now = 0;
+  return new Float64Array(1e6).map((_, count) => {
+    now += gap(random);
+    const start = Math.max(now, freeAt[count % slots]);
+    freeAt[count % slots] = start + serviceSeconds;
+    return start - now;
+  });
+}
+
 /** The highest value below `most` of which `holds` is true. */
 export function highest(holds, most) {
   let [low, high] = [0, most];

@@ -15,7 +15,7 @@ const REPORT_PEAK = `--import=data:text/javascript,${encodeURIComponent(
   `import { writeFileSync } from 'node:fs'; process.on('exit', () => writeFileSync('peak', String(process.resourceUsage().maxRSS)));`,
 )}`;
 
-async function usageOf(pid) {
+export async function usageOf(pid) {
   const table = await platform.processes();
   const family = [...withDescendants([pid], table)];
   const cpuSeconds = family.reduce((sum, member) => sum + table.get(member).cpuSeconds, 0);

@@ -7,7 +7,7 @@ export const CLI = fileURLToPath(new URL('../../../dist/cli/main.js', import.met
 const readJson = (...path) => JSON.parse(readFileSync(join(...path), 'utf8'));
 
 /** The peers need a tokenizer. This one knows the scripted server's few words, so that nothing is downloaded. */
-function writeTokenizer(folder) {
+export function writeTokenizer(folder) {
   const words = '[UNK] the ferry leaves at noon and comes back dusk .'.split(' ');
   const model = {
     type: 'WordLevel',

@@ -1,7 +1,12 @@
-// How close the search comes to the true capacity of simulated queues. Usage: node test/bench/load/search.js [SEARCHES]
+// How close the search comes to the true capacity of simulated queues. Usage: node test/bench/load/search.js [SEARCHES] [DURATION]
 import { quantile } from 'simple-statistics';
-import { seededRandom } from '../../../dist/base/random.js';
-import { exponential, highest, shareWithin, simulatedSearch } from '../../support/queue-simulation.js';
+import {
+  exponential,
+  fixedServiceWaits,
+  highest,
+  shareWithin,
+  simulatedSearch,
+} from '../../support/queue-simulation.js';
 
 const searches = Number(process.argv[2] ?? 300);
 const QUEUES = [
@@ -12,18 +17,8 @@ const QUEUES = [
   { slots: 32, meanSeconds: 5, varies: true, waitMs: 2000 },
 ];
 
-/** The same share for a fixed service time, which has no simple formula, from a million plain Poisson arrivals. */
-function simulatedShareWithin(seconds, rate, slots, serviceSeconds) {
-  const [random, gap, freeAt] = [seededRandom(1), exponential(1 / rate), new Float64Array(slots)];
-  let [now, met] = [0, 0];
-  for (let count = 0; count < 1e6; count++) {
-    now += gap(random);
-    const start = Math.max(now, freeAt[count % slots]);
-    freeAt[count % slots] = start + serviceSeconds;
-    if (start - now <= seconds) met++;
-  }
-  return met / 1e6;
-}
+const simulatedShareWithin = (seconds, ...queue) =>
+  fixedServiceWaits(...queue).filter((wait) => wait <= seconds).length / 1e6;
 
 function trueCapacity({ slots, meanSeconds, varies, waitMs }, { attainment }) {
   const share = varies ? shareWithin : simulatedShareWithin;
