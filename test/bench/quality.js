@@ -59,6 +59,7 @@ async function peer() {
   const figures = [];
   for (const model of models) {
     const output = await run(model, '--kl-divergence');
+    if (!/Same top p:.*%/.test(output)) throw new Error('llama-perplexity lost the end of its report. Run it again.');
     const after = (label) => Number(new RegExp(`${label} *: *([\\d.]+)`).exec(output)[1]);
     figures.push({
       mean: after('Mean +KLD'),
