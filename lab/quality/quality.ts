@@ -99,6 +99,8 @@ async function observe(
   await requireOneVocabulary(reference, candidates);
   const longestContext = longestContextOf([reference, ...candidates], context);
   const windows = windowsOf(text, await codecOf(reference), { context, longestContext, limit });
+  // A folder that cannot be written must show before the long part.
+  await prepareExtractsFolder(options.out ?? '.');
   const scored = await scoreModels(reference, candidates, windows, { threads, signal, onProgress });
 
   const names = nameFilter(privateWords());
@@ -144,7 +146,6 @@ export async function measureQuality(
   const lock = await acquireHostLock(options);
   const awake = keepAwake();
   try {
-    const extracts = await prepareExtractsFolder(options.out ?? '.');
     const record = await observe(text, models, options, rerun);
     const quality: Quality = { schema: 'aiglab.quality/1', id: idOf(record), record, analysis: analyseQuality(record) };
     const [violation] = violationsOf(validateQuality, quality);
@@ -152,7 +153,7 @@ export async function measureQuality(
       const message = `The scores are beyond those of any working model: ${describeViolation(violation)}.`;
       throw new LabError('bad_model', message, 'Check that the files are whole, and of the same model.');
     }
-    const folder = join(extracts, quality.id);
+    const folder = join(options.out ?? '.', 'extracts', quality.id);
     await writeSealedFolder(folder, { [QUALITY_FILE]: quality });
     return { quality, folder, notes: qualityNotes(quality) };
   } finally {

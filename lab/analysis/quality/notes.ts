@@ -20,6 +20,8 @@ export function qualityNotes({ record, analysis }: Quality): string[] {
       `The reference is ${reference.model.quantization ?? 'of an unknown type'}, so these are distances from that file. For what a quantisation costs, use F16, as in ORG/REPO:F16.`,
     isOtherModel &&
       'A candidate has another size than the reference. Its KL says how unlike the two are, and not which is better.',
+    models.some(({ name, ref }) => name === null && ref === null) &&
+      'A model has no name, or one that may be private and was left out. --publish model publishes it.',
     !text.is_whole &&
       `The text has more than the ${analysis.tokens.toLocaleString('en-US')} tokens that were scored. --tokens takes more.`,
     documents.length === 1 && 'There are no intervals, since they need at least two documents or windows.',
