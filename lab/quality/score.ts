@@ -23,6 +23,8 @@ export interface Scored {
 
 type Options = Observed & { threads?: number };
 
+const ONLY_THE_ENGINE = 'Only the bundled engine scores models, so leave this one out. llama-perplexity can score it.';
+
 /** The engine's logits have about seven digits. */
 const rounded = (value: number): number => Number(value.toPrecision(7));
 
@@ -58,9 +60,9 @@ async function withScorer<T>(
     const scorer = await openNativeScorer({ ...options, model: model.file.path });
     return await work(scorer).finally(scorer.close);
   } catch (error) {
-    throw error instanceof LabError && !error.message.includes(model.file.path)
-      ? withSubject(error, model.name)
-      : error;
+    if (!(error instanceof LabError)) throw error;
+    const own = error.code === 'unsupported_model' ? new LabError(error.code, error.message, ONLY_THE_ENGINE) : error;
+    throw own.message.includes(model.file.path) ? own : withSubject(own, model.name);
   }
 }
 

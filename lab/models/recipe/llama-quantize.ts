@@ -53,8 +53,15 @@ function quantizerOf([program, ...own]: (typeof COMMANDS)[number]): Quantizer {
 /** The program on the PATH, if it can make `quant`. This is asked before anything is downloaded. */
 export async function findQuantizer(quant: string): Promise<Quantizer> {
   const known = Object.keys(FILE_TYPES);
-  if (!known.includes(quant))
-    throw new LabError('bad_usage', `aiglab cannot quantise to ${quant}.`, suggest(quant, known));
+  if (!known.includes(quant)) {
+    // Q4_K is the beginning of two names, and one letter away from four others.
+    const longer = known.filter((type) => type.startsWith(quant));
+    throw new LabError(
+      'bad_usage',
+      `aiglab cannot quantise to ${quant}.`,
+      suggest(quant, longer.length > 0 ? longer : known),
+    );
+  }
   for (const command of COMMANDS) {
     const [program, ...own] = command;
     const { all = '' } = await execa(program, [...own, '--help'], { stdin: 'ignore', all: true, reject: false });

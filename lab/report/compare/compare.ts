@@ -111,9 +111,7 @@ export async function compare(paths: readonly string[], options: CompareOptions 
     const code = inputs.rejected.some(({ reason }) => reason === 'failed_verification')
       ? 'verification_failed'
       : 'unreadable_input';
-    const message =
-      inputs.rejected.map((input) => input.message).join('\n') ||
-      `The inputs hold no finished ${qualities.length > 0 ? 'run for their quality results to join' : 'result'}.`;
+    const message = inputs.rejected.map((input) => input.message).join('\n') || 'The inputs hold no finished result.';
     const remedy = 'Nothing is left to compare. Name runs, extracts, archives or result files.';
     throw new LabError(code, message, isUnknown ? `${remedy} Check --vary too. ${hint}` : remedy);
   }
@@ -149,7 +147,7 @@ export async function compare(paths: readonly string[], options: CompareOptions 
   const along = addRatiosAlong(compared, { vary: varied ?? null, baseline }, pathsById);
   const rows = arranged(compared, inputs.rows, options.group, sort);
   const isRearranged = sort !== undefined || (options.group ?? 'case') !== 'case';
-  const shown = new Set(rows.flatMap(({ source, experiment }) => [source, experiment]));
+  const shown = new Set(rows.flatMap(({ source, experiment, quality }) => [source, experiment, quality?.source]));
   return {
     schema: 'aiglab.comparison/1',
     ok: inputs.rejected.length === 0,

@@ -15,6 +15,7 @@ import { Collection, type Duplicate } from './collection.ts';
 import { withExperiments } from './from-experiment.ts';
 import { type LoadOptions, loadExtract } from './from-extract.ts';
 import { judgeImport, loadImport } from './from-import.ts';
+import { type LoadedQuality, loadQuality, rowsOfQualities } from './from-quality.ts';
 import { withOneNamePerMachine } from './machine-names.ts';
 import type { Judgement, Row, Source } from './row.ts';
 
@@ -77,7 +78,7 @@ export async function loadInputs(
   const experiments = new Map<string, Experiment>();
   const judgements: Judgement[] = [];
   const rejected: Rejected[] = [];
-  const qualities: Quality[] = [];
+  const qualities = new Map<string, LoadedQuality>();
   const curves = new Map<string, LoadCurve>();
   function addLoadTest(load: LoadTest, path: string): void {
     const key = canonicalDigest(load.analysis.steps);
@@ -112,7 +113,7 @@ export async function loadInputs(
         message: `${path} failed verification: ${firstProblem(opened.verification)}`,
       });
     else if (opened.imported) addImport(opened.imported, path, opened.verification);
-    else if (opened.quality) qualities.push(opened.quality);
+    else if (opened.quality) qualities.set(sha256(JSON.stringify(opened.quality)), loadQuality(opened, opened.quality));
     else if (opened.load) addLoadTest(opened.load, path);
     else if (opened.experiment) experiments.set(JSON.stringify(opened.experiment.cells), opened.experiment);
     else if (opened.extract) {
@@ -134,16 +135,18 @@ export async function loadInputs(
       accuracy,
       outputs,
     }));
+  const scored = [...qualities.values()];
+  const timed = withExperiments(
+    results.flatMap(({ rows }) => rows),
+    [...experiments.values()],
+  );
   return {
-    sources: results.map(({ source }) => source),
-    rows: withExperiments(
-      results.flatMap(({ rows }) => rows),
-      [...experiments.values()],
-    ),
+    sources: [...results, ...scored].map(({ source }) => source),
+    rows: timed.length > 0 || curves.size > 0 ? timed : rowsOfQualities(scored),
     judgements: [...judged, ...judgements],
     load_tests: [...curves.values()],
     duplicates: collection.duplicates,
     rejected,
-    qualities,
+    qualities: scored.map(({ quality }) => quality),
   };
 }

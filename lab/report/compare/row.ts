@@ -126,11 +126,11 @@ export interface Row extends Record<Axis, string | null> {
   cautions: string[];
 }
 
-/** A run, an extract or an import: where rows came from. */
+/** A run, an extract, an import or a quality result: where rows and their figures came from. */
 export interface Source {
   id: string;
   path: string;
-  kind: 'run' | 'extract' | 'import';
+  kind: 'run' | 'extract' | 'import' | 'quality';
   /** Null for another tool's file, which was imported on the way. */
   verification: Verification | null;
   /** Its provenance, by label. */
