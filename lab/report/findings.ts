@@ -53,6 +53,11 @@ function verdictFinding({ design, imported }: Judgement, comparison: Comparison)
 }
 
 function plainFinding(rows: ComparedRow[]): Finding {
+  if (rows.some(({ quality }) => quality) && rows.every(({ figures }) => Object.keys(figures).length === 0))
+    return {
+      claim: `The quality of ${count(rows.length, 'file')}`,
+      support: 'Name runs of the same weights too, to see it against speed.',
+    };
   const [row] = rows;
   const figure = row?.metric && row.figures[row.metric];
   if (!row) return { claim: 'No result was completed', support: 'What was not run is not passed.' };

@@ -87,7 +87,11 @@ export function withQuality<T extends Row>(
       notes.add(`The quality of ${name} is not shown: it was scored against another reference, or on other tokens.`);
     return row;
   });
-  const shown = new Set(joined.flatMap(({ quality: own }) => (own ? `${own.reference.label} on ${own.text}` : [])));
+  const shown = new Set(
+    joined.flatMap(({ quality: own }) =>
+      own ? `${own.reference.label} on ${own.tokens.toLocaleString('en-US')} tokens of ${own.text}` : [],
+    ),
+  );
   if (shown.size > 0) notes.add(`Quality is against ${[...shown].join('; and against ')}.`);
   if (shown.size > 1) notes.add('KL against one reference or on one text does not compare with KL against another.');
   if (notes.size === 0) notes.add('No quality result is of the weights that were timed: their digests differ.');

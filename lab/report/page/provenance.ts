@@ -59,6 +59,7 @@ export function provenanceSection({ sources, rows }: ComparisonTable, labels: Ma
   const firstRows = new Map(rows.toReversed().map((row) => [row.source, row]));
   const labelOf = ({ id, kind, facts }: Source): string => {
     const row = firstRows.get(id);
+    if (kind === 'quality') return facts.Format ?? id;
     if (kind === 'import' || !row) return joined([facts.Format, row?.hardware], ' · ') ?? id;
     return (
       joined([row.experiment, labels.get(row.id), row.point, row.depth && `depth ${row.depth}`, facts.Tested], ' · ') ??

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { compare } from '../../../lab/report/compare/compare.ts';
 import { withQuality } from '../../../lab/report/compare/quality.ts';
 import { NO_CONDITIONS, rowOf } from '../../../lab/report/compare/row.ts';
+import { findingsOf } from '../../../lab/report/findings.ts';
 import { digest, qualityOf, sealed } from '../../quality/support.ts';
 import { record, trial } from '../../support/records.ts';
 import { published } from '../../verify/support.ts';
@@ -20,10 +21,20 @@ test("compare joins a quality result to a run by the weights' digest", async () 
   const run = await published(
     record([trial(0)], ({ identity }) => Object.assign(identity.model, { digest: digest('b') })),
   );
-  const { rows, notes } = await compare([await sealed(quality), run]);
+  const { rows, notes, sources } = await compare([await sealed(quality), run]);
   const { kl, same_top } = quality.analysis.results[1];
   expect(rows).toMatchObject([{ quality: { kl: { mean: kl.mean, high: kl.high }, same_top, source: 'q' } }]);
-  expect(notes).toContain('Quality is against m F16 on own text 11111111, context 512.');
+  expect(notes).toContain('Quality is against m F16 on 720 tokens of own text 11111111, context 512.');
+  expect(sources.map(({ kind }) => kind)).toEqual(['extract', 'quality']);
+});
+
+test('with no run, the scored files are the rows, each once', async () => {
+  const comparison = await compare([await sealed(qualityOf()), await sealed(qualityOf())]);
+  expect(comparison.rows.map(({ quantization, quality }) => [quantization, quality.source])).toEqual([
+    ['Q8_0', 'q'],
+    ['Q7_0', 'q'],
+  ]);
+  expect(findingsOf(comparison)[0].claim).toBe('The quality of 2 files');
 });
 
 test('the reference is at 0, and weights that are unscored, or not shown to have answered, get nothing', () => {
