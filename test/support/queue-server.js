@@ -3,7 +3,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { fileURLToPath } from 'node:url';
 
-const event = (fields) => `data: ${JSON.stringify(fields)}\n\n`;
+const event = (fields) =>
+  `data: ${JSON.stringify({ id: 'chatcmpl-0', object: 'chat.completion.chunk', model: 'queue', ...fields })}\n\n`;
 const WORD = event({ choices: [{ index: 0, delta: { content: ' word' } }] });
 const textOf = (content) => (Array.isArray(content) ? content.map(({ text }) => text).join(' ') : content);
 const wordsIn = ({ messages }) => messages.flatMap(({ role, content }) => [role, ...textOf(content).split(/\s+/)]);

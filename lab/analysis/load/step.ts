@@ -74,7 +74,8 @@ function whyUnknown(figures: Omit<StepFigures, 'unknown'>, { samples }: Step): S
   return Object.fromEntries(Object.entries(reasons).filter(([key]) => figures[key as keyof typeof reasons] === null));
 }
 
-export function figuresOfStep(step: Step, { slo, attainment: target }: LoadPlan): StepFigures {
+export function figuresOfStep(step: Step, plan: LoadPlan): StepFigures {
+  const { slo } = plan;
   const { requests: all, samples, server_counters: counters } = step;
   const seconds = step.to_s - step.from_s;
   const measured = measuredRequests(step);
@@ -117,7 +118,7 @@ export function figuresOfStep(step: Step, { slo, attainment: target }: LoadPlan)
     energy_j_per_token: hadFailure ? null : quotient(watts, outputPerSecond),
     power_scope: watts === null ? null : (samples.power?.sensor?.scope ?? null),
     turns: turnsOf(measured),
-    verdict: verdictOf(step, measured, (attainment ?? 0) >= target),
+    verdict: verdictOf(step, measured, attainment, plan),
   };
   return { ...figures, unknown: whyUnknown(figures, step) };
 }

@@ -1,6 +1,6 @@
 // The thresholds here are part of the format aiglab.load/1, since a capacity rests on them.
 import { CHECK_NAMES, hasFailed } from '../../record/checks.ts';
-import type { LoadRequest, Step, StepVerdict } from '../../record/generated/load.ts';
+import type { LoadPlan, LoadRequest, Step, StepVerdict } from '../../record/generated/load.ts';
 import { medianOf } from '../statistics/describe.ts';
 import { endSeconds } from './requests.ts';
 
@@ -8,6 +8,8 @@ import { endSeconds } from './requests.ts';
 const LATE = { leastMs: 25, shareOfTtft: 0.1, leastRequests: 2, shareOfRequests: 0.05 };
 /** A steady queue's length wanders with the square root of the arrivals, and the waits in it do not lengthen. */
 const SATURATED = { leastGrowth: 4, perRoot: 0.75, slowing: 1.2 };
+/** It wanders further if they come at uneven times. */
+const UNEVEN_FACTOR = 1.75;
 
 export function queueGrowthOf({ requests }: Step, measured: readonly LoadRequest[]): number {
   const openAt = (seconds = 0): number =>
@@ -15,8 +17,9 @@ export function queueGrowthOf({ requests }: Step, measured: readonly LoadRequest
   return openAt(measured.at(-1)?.due_s) - openAt(measured[0]?.due_s);
 }
 
-function isSaturated(step: Step, measured: readonly LoadRequest[]): boolean {
-  const allowed = Math.max(SATURATED.leastGrowth, SATURATED.perRoot * Math.sqrt(measured.length));
+function isSaturated(step: Step, measured: readonly LoadRequest[], { arrivals }: LoadPlan): boolean {
+  const even = Math.max(SATURATED.leastGrowth, SATURATED.perRoot * Math.sqrt(measured.length));
+  const allowed = arrivals === 'constant' ? even : even * UNEVEN_FACTOR;
   if (step.concurrency !== null || queueGrowthOf(step, measured) <= allowed) return false;
   if (measured.some(({ failure }) => failure === 'unfinished')) return true;
   const [waits, third] = [measured.map(({ e2e_ms }) => e2e_ms), Math.ceil(measured.length / 3)];
@@ -36,11 +39,15 @@ export function measuredTheWrongThing({ checks }: Step): boolean {
   return CHECK_NAMES.some((name) => name !== 'no_contention_during_run' && hasFailed(checks[name]));
 }
 
-/** `isAttained` says whether enough of the measured requests met the objectives. */
-export function verdictOf(step: Step, measured: readonly LoadRequest[], isAttained: boolean): StepVerdict {
+export function verdictOf(
+  step: Step,
+  measured: readonly LoadRequest[],
+  attainment: number | null,
+  plan: LoadPlan,
+): StepVerdict {
   if (measured.length === 0 || step.stopped === 'runtime_lost' || measuredTheWrongThing(step)) return 'invalid';
   if (step.paused_s !== undefined || wasLate(step, measured)) return 'lab_limited';
-  if (isSaturated(step, measured)) return 'saturated';
+  if (isSaturated(step, measured, plan)) return 'saturated';
   if (step.stopped) return 'lab_limited';
-  return isAttained ? 'met' : 'missed';
+  return (attainment ?? 0) >= plan.attainment ? 'met' : 'missed';
 }

@@ -28,6 +28,13 @@ export function pointsOf({ steps }: LoadCurve): StepFigures[] {
     .sort((a, b) => loadOf(a) - loadOf(b));
 }
 
+function cautionsOf(curves: readonly LoadCurve[]): string[] {
+  return [...new Set(curves.flatMap(({ cautions }) => cautions))].map((caution) => {
+    const labels = curves.filter(({ cautions }) => cautions.includes(caution)).map(({ label }) => label);
+    return `${labels.length === curves.length ? 'Note' : labels.join(', ')}: ${caution}`;
+  });
+}
+
 export interface LoadSheet {
   /** Two rows of headings, then one for each load of each test. */
   rows: string[][];
@@ -68,7 +75,7 @@ export function loadSheetOf({ curves }: LoadGroup): LoadSheet {
         points.flatMap(({ step }) => LATENCIES.map(({ key }) => step[key])),
         [percentile],
       ),
-      ...curves.flatMap(({ label, cautions }) => (cautions.length > 0 ? `${label}: ${cautions.join('; ')}` : [])),
+      ...cautionsOf(curves),
       ...(curves.length > 1
         ? curves.flatMap(({ label, capacity }) => (capacity ? `${label}: ${capacity.statement}` : []))
         : []),

@@ -59,6 +59,7 @@ function turnsOf(counted: LoadRequest[]): object[] {
     }));
 }
 
+/** `growth` is the queue's, scaled to what it would be under constant arrivals. */
 function verdict(step: Step, counted: LoadRequest[], growth: number, isAttained: boolean): StepVerdict {
   const { no_contention_during_run, ...ofIdentity } = step.checks;
   const isWrong = Object.values(ofIdentity).some((code) => CHECK_MEANINGS[code].status === 'failed');
@@ -112,7 +113,7 @@ function lowerBound(successes: number, requests: number, shrinking: number): num
 type Figures = Record<string, unknown> &
   Pick<StepFigures, 'requests' | 'met' | 'burstiness' | 'mean_open_requests' | 'verdict'> & { load: number | null };
 
-function figuresOf(step: Step, { slo, attainment: target }: LoadPlan): Figures {
+function figuresOf(step: Step, { slo, arrivals, attainment: target }: LoadPlan): Figures {
   const { requests: all, from_s: from, to_s: to, server_counters: counters } = step;
   const counted = all
     .filter(({ due_s, failure }) => (due_s >= from || failure === 'unfinished') && due_s < to)
@@ -163,7 +164,12 @@ function figuresOf(step: Step, { slo, attainment: target }: LoadPlan): Figures {
     ...sampled,
     energy_j_per_token: isAllCounted ? ratio(sampled.mean_power_w, output) : null,
     turns: turnsOf(counted),
-    verdict: verdict(step, counted, openAtLast - openAtFirst, met / counted.length >= target),
+    verdict: verdict(
+      step,
+      counted,
+      (openAtLast - openAtFirst) / (arrivals === 'constant' ? 1 : 1.75),
+      met / counted.length >= target,
+    ),
   };
 }
 
