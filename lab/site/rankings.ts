@@ -4,6 +4,7 @@ import { builtInMetric } from '../analysis/metrics.ts';
 import { medianOf } from '../analysis/statistics/describe.ts';
 import { groupBy, largestFirst } from '../base/group.ts';
 import { sha256 } from '../files/sha256.ts';
+import { withColdFigures } from '../report/compare/cold.ts';
 import { nameKey, shortDigests } from '../report/compare/differences.ts';
 import { REQUEST_SPEEDS, SPEEDS } from '../report/compare/figures.ts';
 import { type Figure, knownTexts, type Row } from '../report/compare/row.ts';
@@ -52,10 +53,10 @@ export function whyUnranked(result: Result, row: Row): string | null {
   return REQUEST_SPEEDS.some((id) => row.figures[id]) ? null : 'it has no speed';
 }
 
-/** A time that follows the prompt's length is ranked only among prompts of one length. */
+/** A first token is ranked only as the time to read a prompt of the usual length, so a cache hit has no place. */
 export function rankedFigure({ row }: Entry, metric: string, { promptTokens }: Ranking): Figure | undefined {
   const isOther = unequalLengths(builtInMetric(metric)?.growsWith, row.lengths, { prompt: promptTokens, output: null });
-  return isOther ? undefined : row.figures[metric];
+  return isOther ? undefined : withColdFigures(row).figures[metric];
 }
 
 function settingsOf({
@@ -108,7 +109,7 @@ export function rankingsOf(entries: readonly Entry[]): Ranking[] {
     const ranking: Ranking = {
       ...{ model, quantization, test, setups: [], runs: runs.length },
       href: `rankings/${slugOf(`${model.name} ${quantization}`, keyOf(runs[0]))}.html`,
-      metrics: speeds.filter((id) => runs.some((run) => run.row.figures[id])),
+      metrics: speeds.filter((id) => runs.some((run) => withColdFigures(run.row).figures[id])),
       promptTokens: medianOf(runs.map((run) => run.row.lengths?.prompt)),
     };
     return Object.assign(ranking, { setups: setupsOf(runs, ranking) });

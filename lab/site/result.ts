@@ -47,9 +47,13 @@ export interface Result {
   isSynthetic?: boolean;
   isIncomplete?: boolean;
   hasTokens?: boolean;
-  weightsBytes?: number | null;
   quality?: Quality;
 }
+
+/** What a result says of itself. */
+export type Described = Omit<Result, 'id' | 'path' | 'verification' | 'key' | 'download' | 'experiment'>;
+
+export const NOTHING = { rows: [], tables: [], facts: {}, checks: {}, warnings: [] };
 
 export interface LeftOut {
   path: string;

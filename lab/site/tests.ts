@@ -2,6 +2,7 @@
 import { groupBy } from '../base/group.ts';
 import { shortDigests } from '../report/compare/differences.ts';
 import { joined, type Row } from '../report/compare/row.ts';
+import { depthText } from '../report/numbers.ts';
 import type { Result } from './result.ts';
 
 export interface Test {
@@ -23,7 +24,7 @@ const CONDITIONS: Record<string, (row: Row) => string> = {
 function nameOf({ conditions, case: name, depth, imported }: Row): string {
   const workload = conditions.workload?.replace(/ sha256:\w+$/, '') ?? 'unknown workload';
   const parts = imported ? [workload.split(',', 1)[0], name] : [workload, name];
-  return joined([...parts, depth && `depth ${depth.toLocaleString('en-US')}`], ' · ') ?? '';
+  return joined([...parts, depth && `depth ${depthText(depth)}`], ' · ') ?? '';
 }
 
 function keyOf(row: Row): string {

@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { site, verify } from '../../lab/library/index.ts';
 import { exitCodeOfSite } from '../../lab/site/site.ts';
 import { benchTest } from '../interop/importers/inputs.ts';
+import { loadTest, queue } from '../load/support.ts';
 import { qualityOf, sealed } from '../quality/support.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { bareFile, editJson, experimented } from '../verify/support.ts';
@@ -137,6 +138,26 @@ test('a quality result has a page, and stands beside the speed of the very same 
   expect(textOf(made.pageOf('q').querySelector('table.plain tbody tr'))).toContain(kl);
   expect(made.read(made.namesIn('rankings')[0])).toContain(`KL ${kl}`);
   expect(made).toMatchObject({ results: 2, models: 1, machines: 1 });
+});
+
+test('a load test is shown with its model and its machine, and has no place among runs', async () => {
+  const { folder, steps } = await loadTest(await queue(), { concurrency: [2] });
+  const made = await built([folder]);
+  expect(made).toMatchObject({ ok: true, results: 1, ranked: 0, rejected: [] });
+  const cells = [...made.page(made.namesIn('results')[0]).querySelectorAll('table.plain tbody tr > *')].map(textOf);
+  expect(cells.slice(0, 2)).toEqual(['2', String(steps[0].requests)]);
+  for (const subject of ['models', 'machines']) expect(made.read(made.namesIn(subject)[0])).toContain('Under load');
+});
+
+test('a cache hit is not ranked as a first token', async () => {
+  const folder = scratchFolder();
+  await addResult(folder, 'read', { machine: 'Alpha' });
+  await addResult(folder, 'cached', { machine: 'Beta', speed: 2 }, (own) => {
+    for (const { outcomes } of own.trials) outcomes[0].requests[0].prompt_cached_tokens = 99;
+  });
+  const { page, namesIn } = await built([folder]);
+  const firstTokens = page(namesIn('rankings')[0]).querySelectorAll('[data-label="First token"]');
+  expect([...firstTokens].map(textOf)).toEqual(['–', '210']);
 });
 
 describe('the folder of the site', () => {

@@ -46,6 +46,7 @@ export function badgesOf(entry: Entry): Badge[] {
     isAudited(entry) && ['good', 'weights audited'],
     isReproduced(entry) && ['good', 'reproduced'],
     result.kind === 'extract' && unranked !== null && ['warn', 'not ranked'],
+    !row.is_sound && ['warn', 'identity check failed'],
     row.cautions.includes(BUSY_HOST) && ['warn', BUSY_HOST],
   ];
   return all.filter((badge) => badge !== false);
@@ -141,7 +142,7 @@ export function qualityText({ row: { quality } }: Entry): string | undefined {
 export function weightsText(entries: readonly Entry[]): string {
   const files = groupBy(entries, ({ row }) => row.conditions.weights ?? '').map(([entry]) => entry);
   const texts = files.slice(0, MOST_FILES).map((entry) => {
-    const { weightsBytes: bytes } = entry.result;
+    const { size_bytes: bytes } = entry.row;
     const digest = shortDigests(entry.row.conditions.weights ?? 'of unknown digest');
     return `${joined([`Weights ${digest}`, joined([bytes && formatBytes(bytes), qualityText(entry)], ', ')], ': ')}.`;
   });

@@ -16,8 +16,8 @@ function tabs(
   current: Ranking,
   textOf: (own: Ranking) => string,
 ): Content {
-  const shown = [...new Set([...rankings.slice(0, MOST_TABS), current])].sort((a, b) =>
-    new Intl.Collator('en', { numeric: true }).compare(textOf(a).replaceAll(',', ''), textOf(b).replaceAll(',', '')),
+  const shown = [...new Set([...rankings.slice(0, MOST_TABS), current])].sort(
+    (a, b) => a.test.depth - b.test.depth || textOf(a).localeCompare(textOf(b), 'en', { numeric: true }),
   );
   const links = shown.map(
     (own) => html`<a href="${ROOT}${own.href}"${own === current && html` aria-current="page"`}>${textOf(own)}</a>`,

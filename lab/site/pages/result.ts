@@ -56,7 +56,7 @@ function tile({ row }: Entry, metric: string, figure: Figure): Markup {
   const plot =
     included.length > 1 &&
     spreadPlot(value, included, most, colourOf(row.runtime), 'Each repetition, on a scale from 0');
-  return html`<div class="card tile"><dt>${metricIn([row], metric).label}</dt><dd><b>${figureText(value, unit)}</b> ${unitText(unit)}${plot}<small>${figureWords(figure)}</small></dd></div>`;
+  return html`<div class="card tile"><dt>${metricIn([row], metric).label}${row.cold && metric === 'ttft_ms' && ', with cache hits'}</dt><dd><b>${figureText(value, unit)}</b> ${unitText(unit)}${plot}<small>${figureWords(figure)}</small></dd></div>`;
 }
 
 function figuresOf(entry: Entry): Content {

@@ -10,9 +10,9 @@ import { signingKey } from '../../seal/signing-key.ts';
 import { amended, firstProblem, type Opened, QUESTIONS, type Verified } from '../../verify/answers.ts';
 import type { Found } from '../../verify/discover.ts';
 import { blame, identityOf } from '../../verify/open.ts';
+import { describe } from '../kinds/describe.ts';
 import type { LeftOut, Result } from '../result.ts';
 import { type Member, membersOf, writeDownload } from './download.ts';
-import { describe } from './kinds.ts';
 
 export interface Batch {
   found: Found[];

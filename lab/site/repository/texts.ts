@@ -37,6 +37,7 @@ allow_copies: false
 # weights: [sha256:...]
 # runtimes: [llama-server, ollama@0.24.0]
 # allow_drafting: false
+# allow_load_tests: true
 # This downloads each result's weights, and checks that they wrote its tokens:
 # require_audit: fetch
 `;

@@ -5,17 +5,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
+import { READ_AND_PARSE, REPORT_MEMORY } from './least.js';
 
 const CLI = fileURLToPath(new URL('../../../dist/cli/main.js', import.meta.url));
-const REPORT_MEMORY = `data:text/javascript,process.on('exit',()=>console.error(process.resourceUsage().maxRSS))`;
-/** What no verifier can leave out: reading, hashing and parsing each file. */
-const PEER = `
-const { readdirSync, readFileSync } = require('node:fs');
-for (const name of readdirSync('.')) for (const file of ['extract.json', 'detail.json']) {
-  const bytes = readFileSync(name + '/' + file);
-  crypto.createHash('sha256').update(bytes).digest();
-  JSON.parse(bytes.toString());
-}`;
 
 const [folder, ...given] = process.argv.slice(2);
 if (!folder) throw new Error('Name an extract folder.');
@@ -42,7 +34,7 @@ async function scale(count) {
   const scratch = mkdtempSync(join(tmpdir(), 'aiglab-bench-'));
   try {
     fill(scratch, count);
-    const peer = await timed(['-e', PEER], scratch);
+    const peer = await timed(['-e', READ_AND_PARSE], scratch);
     const { ms, megabytes, stdout } = await timed(['--import', REPORT_MEMORY, CLI, 'verify', '.'], scratch);
     if (!stdout.includes(`${count} verified, 0 failed`)) throw new Error('Not every copy was verified.');
     const ratio = (ms / peer.ms).toFixed(1);

@@ -1,9 +1,12 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { verify } from '../../../lab/library/index.ts';
 import { signingKey } from '../../../lab/seal/signing-key.ts';
-import { addResult, built, newKey, textOf } from '../../site/support.ts';
+import { addResult, built, newKey, ORIGINAL, textOf } from '../../site/support.ts';
+import { variantOf } from '../../site/variants.js';
+import { aiglab } from '../../support/cli.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 import { bareFile } from '../../verify/support.ts';
 
@@ -57,4 +60,20 @@ test("another result's signature names nobody", async () => {
   expect(checked((await built([folder])).pageOf('b'))).toContain(
     'Not signedIt came with a signature that does not fit',
   );
+});
+
+test('several threads give the site that one thread gives, with a copy found across them', async () => {
+  const folder = scratchFolder();
+  for (let at = 0; at < 200; at++) await addResult(folder, `run-${at}`, { machine: `Chip ${at % 7}`, day: at });
+  await addResult(folder, 'z-copy', {}, (own) => Object.assign(own, { trials: variantOf(ORIGINAL, 'run-0').trials }));
+  const policy = bareFile({ allow_copies: false }, 'policy.yaml');
+  const [alone, shared] = [scratchFolder(), scratchFolder()];
+  // An audit keeps to one thread, and these results have no tokens to audit.
+  await aiglab(['site', folder, '--out', alone, '--policy', policy, '--audit']);
+  const { stdout, exitCode } = await aiglab(['site', folder, '--out', shared, '--policy', policy, '--json']);
+  expect([exitCode, JSON.parse(stdout)]).toMatchObject([
+    1,
+    { ranked: 200, rejected: [{ path: join(folder, 'z-copy') }] },
+  ]);
+  expect((await execa('diff', ['-r', alone, shared], { reject: false })).exitCode).toBe(0);
 });
