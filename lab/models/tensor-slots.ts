@@ -4,6 +4,7 @@ import type { Part } from './parts/common.ts';
 import { gemmaLayerParts, layerEmbeddingParts } from './parts/gemma.ts';
 import { gptOssLayerParts } from './parts/gpt-oss.ts';
 import { draftParts, layerParts } from './parts/llama-qwen.ts';
+import { qwen4DraftParts, qwen4LayerParts, qwen4OuterParts } from './parts/qwen4exp.ts';
 import type { Transformer } from './transformer.ts';
 
 export interface TensorSlot {
@@ -19,13 +20,14 @@ const OWN_LAYER_PARTS: Partial<Record<Transformer['architecture'], typeof layerP
   gemma3: gemmaLayerParts,
   gemma4: gemmaLayerParts,
   'gpt-oss': gptOssLayerParts,
+  qwen4exp: qwen4LayerParts,
 };
 
 const ROWS_CHUNK_ELEMENTS = 1 << 20;
 
 /** Every tensor of the model, in the order of the forward pass, and then those of its draft layer. */
 export function tensorSlots(model: Transformer, quant: WritableType): TensorSlot[] {
-  const { width, vocabularySize, tiedEmbeddings, layers, hybrid } = model;
+  const { width, vocabularySize, tiedEmbeddings, layers, hybrid, qwen4 } = model;
   // The output matrix suffers most from 4 bits. llama-quantize also keeps it wider.
   const outputType = quant === 'Q4_0' ? 'Q8_0' : quant;
   const embeddingType = tiedEmbeddings ? outputType : quant;
@@ -38,10 +40,13 @@ export function tensorSlots(model: Transformer, quant: WritableType): TensorSlot
     slot('token_embd.weight', 'model.embed_tokens.weight', [width, vocabularySize], embeddingType),
     ...slots('', 'model', layerEmbeddingParts(model)),
     ...Array.from({ length: layers }, (_, layer) => block(layer)).flat(),
-    slot('output_norm.weight', 'model.norm.weight', [width], quant),
+    ...slots('', 'model', qwen4 ? qwen4OuterParts(width, qwen4) : [['output_norm.weight', 'norm.weight', width]]),
     ...(tiedEmbeddings ? [] : [slot('output.weight', 'lm_head.weight', [width, vocabularySize], outputType)]),
     ...(hybrid?.hasDraftLayer
-      ? [...block(layers, 'mtp.layers.0'), ...slots(`blk.${layers}.`, 'mtp', draftParts(width))]
+      ? [
+          ...block(layers, 'mtp.layers.0'),
+          ...slots(`blk.${layers}.`, 'mtp', qwen4 ? qwen4DraftParts(width, qwen4) : draftParts(width)),
+        ]
       : []),
   ];
 }
@@ -59,7 +64,7 @@ export function* rowChunks(shape: readonly number[], groupRows = 1): Iterable<{ 
 function slot(name: string, checkpointName: string, shape: number[], matrixType: WritableType): TensorSlot {
   const checkpointNames = Array.from({ length: shape[2] ?? 1 }, (_, index) => checkpointName.replace('*', `${index}`));
   // A router is small, and an error in it changes which experts run. llama.cpp needs convolutions in F32.
-  if (shape.length === 1 || /ffn_gate_inp|ssm_conv1d|\.bias$/.test(name))
+  if (shape.length === 1 || /ffn_gate_inp|conv1d|\.bias$/.test(name))
     return { name, checkpointNames, shape, type: 'F32' };
   return { name, checkpointNames, shape, type: fitsShape(matrixType, shape) ? matrixType : 'F16' };
 }

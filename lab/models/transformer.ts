@@ -14,7 +14,8 @@ export interface Transformer {
     | 'qwen35moe'
     | 'gemma3'
     | 'gemma4'
-    | 'gpt-oss';
+    | 'gpt-oss'
+    | 'qwen4exp';
   /** Without a draft layer. */
   layers: number;
   width: number;
@@ -24,6 +25,7 @@ export interface Transformer {
   hybrid?: Hybrid;
   windows?: Windows;
   gemma4?: Gemma4;
+  qwen4?: Qwen4;
   /** Each logit x becomes cap * tanh(x / cap). */
   logitCap?: number;
   heads: number;
@@ -75,6 +77,17 @@ interface Gemma4 {
   keysAreValues: boolean;
 }
 
+/** What qwen4exp adds to a hybrid with experts. */
+export interface Qwen4 {
+  /** Of the residual, and the rank of the gates that read them. */
+  streams: number;
+  rank: number;
+  /** Attention sees `budget` positions, chosen in blocks of `block`. */
+  indexer: { heads: number; headWidth: number; block: number; budget: number };
+  /** A multiplier for each token of the longest n-gram, and a count of rows for each head of the table. */
+  ngrams: { layer: number; taps: number; boundaryToken: number; multipliers: number[]; rowCounts: number[] };
+}
+
 interface LayerSizes extends Pick<Transformer, 'headWidth' | 'keyValueHeads' | 'feedForwardWidth'> {
   hasWindow: boolean;
   sharesCache: boolean;
@@ -91,7 +104,7 @@ export function layerSizes(model: Transformer, layer: number): LayerSizes {
 }
 
 export function hasSharedExpert(architecture: Transformer['architecture']): boolean {
-  return architecture === 'qwen2moe' || architecture === 'qwen35moe';
+  return architecture === 'qwen2moe' || architecture === 'qwen35moe' || architecture === 'qwen4exp';
 }
 
 export function transformerMetadata(model: Transformer, name: string, quant: WritableType): MetadataEntries {
@@ -127,6 +140,7 @@ export function transformerMetadata(model: Transformer, name: string, quant: Wri
       [`${prefix}.rope.freq_base_swa`]: float32(model.windows.ropeTheta ?? model.ropeTheta),
     }),
     ...(model.gemma4 && gemma4Metadata(model, model.gemma4)),
+    ...(model.qwen4 && model.hybrid && qwen4Metadata(model, model.hybrid, model.qwen4)),
     ...(model.logitCap && { [`${prefix}.final_logit_softcapping`]: float32(model.logitCap) }),
   };
 }
@@ -147,6 +161,32 @@ function gemma4Metadata(model: Transformer, { layerInputWidth, sharingLayers }: 
     'gemma4.rope.dimension_count_swa': windowHeadWidth,
     'gemma4.attention.shared_kv_layers': uint32(sharingLayers),
     'gemma4.embedding_length_per_layer_input': uint32(layerInputWidth),
+  };
+}
+
+function qwen4Metadata({ layers, width }: Transformer, hybrid: Hybrid, qwen4: Qwen4): MetadataEntries {
+  const { streams, rank, indexer, ngrams } = qwen4;
+  const { multipliers, rowCounts } = ngrams;
+  const blocks = Array.from({ length: layers + Number(hybrid.hasDraftLayer) }, (_, layer) =>
+    layer < layers && (layer + 1) % hybrid.attentionInterval ? 0 : indexer.block,
+  );
+  const firstRows = rowCounts.map((_, head) => rowCounts.slice(0, head).reduce((sum, count) => sum + count, 0));
+  return {
+    'qwen4exp.hyper_connection.count': uint32(streams),
+    'qwen4exp.hyper_connection.low_rank': uint32(rank),
+    'qwen4exp.attention.indexer.head_count': uint32(indexer.heads),
+    'qwen4exp.attention.indexer.key_length': uint32(indexer.headWidth),
+    'qwen4exp.attention.indexer.top_k': uint32(indexer.budget),
+    'qwen4exp.attention.compress_ratios': { type: 'int32', value: blocks },
+    'qwen4exp.embedding_length_per_layer_input': uint32(width / rowCounts.length),
+    'qwen4exp.ple.layers': { type: 'int32', value: [ngrams.layer] },
+    'qwen4exp.ple.ngram_size': uint32(multipliers.length),
+    'qwen4exp.ple.heads_per_ngram': uint32(rowCounts.length / (multipliers.length - 1)),
+    'qwen4exp.ple.conv_kernel': uint32(ngrams.taps),
+    'qwen4exp.ple.eos_token_id': uint32(ngrams.boundaryToken),
+    'qwen4exp.ple.layer_multipliers': { type: 'uint64', value: multipliers },
+    'qwen4exp.ple.head_offsets': { type: 'uint64', value: firstRows },
+    'qwen4exp.ple.head_vocab_sizes': { type: 'uint64', value: rowCounts },
   };
 }
 

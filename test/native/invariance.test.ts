@@ -16,6 +16,7 @@ describe.each(await instructionSets())('on %s', (isa) => {
     ['qwen2', 'Q8_0'],
     ['qwen3', 'F16'],
     ['qwen35moe', 'Q8_0'],
+    ['qwen4exp', 'Q8_0'],
   ])('%s at %s has the same logits, bit for bit, for any threads, chunk, context and drafts', async (name, type) => {
     // The output crosses from the second span of the KV cache into the third.
     const flags = { model: await written(seededModel(SHAPES[name], type)), 'n-prompt': 245, 'n-gen': 24, isa };

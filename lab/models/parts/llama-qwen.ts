@@ -35,7 +35,7 @@ function attentionParts({ architecture, width, heads, keyValueHeads, headWidth, 
     ['attn_k.weight', 'self_attn.k_proj.weight', width, keyWidth],
     ['attn_v.weight', 'self_attn.v_proj.weight', width, keyWidth],
     ...(architecture.startsWith('qwen2') ? biases : []),
-    ...(architecture.startsWith('qwen3') ? headNorms : []),
+    ...(/^qwen[34]/.test(architecture) ? headNorms : []),
     ['attn_output.weight', 'self_attn.o_proj.weight', queryWidth, width],
   ];
 }

@@ -24,6 +24,24 @@ const TINY: ModelShape = {
   preTokenizer: 'gpt-2',
 };
 
+const HYBRID_TINY: ModelShape = {
+  ...TINY,
+  architecture: 'qwen35',
+  layers: 4,
+  hybrid: {
+    attentionInterval: 4,
+    keyHeads: 2,
+    valueHeads: 4,
+    headWidth: 64,
+    taps: 4,
+    rotatedWidth: 16,
+    ropeSections: [3, 3, 2],
+    hasDraftLayer: true,
+  },
+  normEpsilon: 1e-6,
+  preTokenizer: 'qwen35',
+};
+
 const GEMMA_TINY: ModelShape = { ...TINY, ropeTheta: 1_000_000, normEpsilon: 1e-6, tiedEmbeddings: true };
 
 export const SHAPES: Readonly<Record<string, ModelShape>> = {
@@ -130,22 +148,24 @@ export const SHAPES: Readonly<Record<string, ModelShape>> = {
     tiedEmbeddings: false,
     preTokenizer: 'qwen2',
   },
-  'hybrid-tiny': {
-    ...TINY,
-    architecture: 'qwen35',
-    layers: 4,
-    hybrid: {
-      attentionInterval: 4,
-      keyHeads: 2,
-      valueHeads: 4,
-      headWidth: 64,
-      taps: 4,
-      rotatedWidth: 16,
-      ropeSections: [3, 3, 2],
-      hasDraftLayer: true,
+  'hybrid-tiny': HYBRID_TINY,
+  'qwen4exp-tiny': {
+    ...HYBRID_TINY,
+    architecture: 'qwen4exp',
+    feedForwardWidth: 256,
+    experts: { count: 8, used: 2, width: 256 },
+    qwen4: {
+      streams: 4,
+      rank: 32,
+      indexer: { heads: 16, headWidth: 32, block: 4, budget: 144 },
+      ngrams: {
+        layer: 1,
+        taps: 4,
+        boundaryToken: 0,
+        multipliers: [23_703_573_157_769, 20_109_073_645_365, 8_052_911_324_071],
+        rowCounts: [4099, 4111, 4127, 4129],
+      },
     },
-    normEpsilon: 1e-6,
-    preTokenizer: 'qwen35',
   },
   'qwen3.5-0.8b': {
     architecture: 'qwen35',

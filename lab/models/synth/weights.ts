@@ -11,9 +11,9 @@ const MUTED = 1 / 32;
 /** Random weights, scaled so that activations stay near 1 and the next token depends on the whole prompt. */
 export function* randomWeights(slot: TensorSlot, model: Transformer, random: () => number): Iterable<Float32Array> {
   const [columns = 1] = slot.shape;
-  if (/(norm(_\d)?\.weight|scale(\.weight)?)$/.test(slot.name)) {
-    const isFinal = /^output_norm|shared_head_norm/.test(slot.name);
-    const finalGain = (LOGIT_DEVIATION / Math.sqrt(columns)) * embeddingScale(model);
+  if (/(norm(_\w+)?\.weight|scale(\.weight)?)$/.test(slot.name)) {
+    const isFinal = /^output_(hc_)?norm|(shared|hc)_head_norm/.test(slot.name);
+    const finalGain = (LOGIT_DEVIATION / Math.sqrt(columns)) * embeddingScale(model) * (model.qwen4?.streams ?? 1);
     // With tied embeddings each token would predict itself. Random signs in the final norm prevent that.
     const gain = (): number => (isFinal ? (random() < 0.5 ? -1 : 1) * finalGain : gainOf(slot, model));
     yield Float32Array.from({ length: columns }, () => gain() * (0.75 + random() / 2));
@@ -49,7 +49,7 @@ function gainOf({ name, shape: [columns = 1] }: TensorSlot, { gemma4 }: Transfor
 
 function deviationOf({ name, shape: [columns = 1] }: TensorSlot, model: Transformer): number {
   if (name.endsWith('.bias')) return 0.1;
-  if (!name.startsWith('blk.')) return 1 / embeddingScale(model);
+  if (!name.startsWith('blk.') && !name.startsWith('output_hc')) return 1 / embeddingScale(model);
   if (/attn_[qk]\./.test(name)) return Math.sqrt(SCORE_DEVIATION / columns);
   if (/attn_output|ssm_out|ffn_down/.test(name)) return Math.sqrt(2 / model.layers / columns);
   return Math.sqrt(1 / columns);

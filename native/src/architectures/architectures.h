@@ -15,6 +15,7 @@ void describe_qwen3(ShapeReader& file, Shape& shape);
 void describe_qwen3moe(ShapeReader& file, Shape& shape);
 void describe_qwen35(ShapeReader& file, Shape& shape);
 void describe_qwen35moe(ShapeReader& file, Shape& shape);
+void describe_qwen4exp(ShapeReader& file, Shape& shape);
 
 Shape read_shape(const Gguf& gguf);
 

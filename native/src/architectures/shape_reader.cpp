@@ -38,8 +38,8 @@ void ShapeReader::check() const {
   const auto check_layer = [&](const LayerShape& layer) {
     check_rows({layer.hidden, layer.attention ? layer.attention->query_width() : 0});
   };
-  check_rows({shape_.width, shape_.layer_input_width, shape_.experts.hidden, shape_.experts.shared_hidden,
-              shape_.recurrent.value_width()});
+  check_rows({shape_.width, shape_.layer_input_width, shape_.connection_rank, shape_.experts.hidden,
+              shape_.experts.shared_hidden, shape_.recurrent.value_width()});
   for (const LayerShape& layer : shape_.layer_shapes) check_layer(layer);
   if (shape_.draft_shape) check_layer(*shape_.draft_shape);
 }

@@ -23,6 +23,8 @@ class ShapeReader {
   int count_or_zero(const std::string& name, int most);
   std::vector<int> each_layer(const std::string& name, int most) const;
   float positive(const std::string& name, double fallback = 0);
+  std::vector<uint64_t> list(const std::string& name) const { return gguf_.wholes(key(name)); }
+  bool has_key(const std::string& name) const { return !gguf_.raw(key(name)).empty(); }
   bool has_tensor(int layer, const char* name) const;
   const Gguf& gguf() const { return gguf_; }
 

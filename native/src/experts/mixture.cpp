@@ -11,11 +11,6 @@ namespace {
 // A whole chunk of a prompt warms an expert far less than one generated token, so it cannot push out what decode uses.
 constexpr float kPromptUse = 1e-3f;
 
-void add_scaled(float* __restrict into, const float* __restrict values, float weight, int count) {
-  for (int first = 0; first < count; first += 32, into += 32, values += 32)
-    for (int i = 0; i < 32; i++) into[i] += weight * values[i];
-}
-
 }  // namespace
 
 Mixture::Mixture(const Model& model, const Capacity& capacity, Compute compute, const Scratch& scratch,

@@ -44,8 +44,9 @@ ArenaLayout automatic_arena(const Model& model, const Schedule& schedule, uint64
 
 MemoryPlan::MemoryPlan(const Model& model, const Schedule& schedule, uint64_t program, const ArenaLayout& arena)
     : arena(arena),
-      kv_cache(KvCache::bytes(model, schedule.capacity())),
-      recurrent_state(Recurrence::state_bytes(model, schedule.capacity())),
+      kv_cache(KvCache::bytes(model, schedule.capacity()) + Indexer::cache_bytes(model, schedule.capacity())),
+      recurrent_state(Recurrence::state_bytes(model, schedule.capacity()) +
+                      Ngrams::state_bytes(model, schedule.capacity())),
       scratch(Transformer::scratch_bytes(model, schedule.capacity())),
       reference(schedule.reference_bytes),
       program(program) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "model/rope.h"
 
@@ -12,6 +13,14 @@ constexpr int kMostQueries = kMostHeadsPerKvHead;
 
 int first_span_of(const AttentionShape& shape, const Row& row) { return shape.first_seen(row.position) / kSpan; }
 int last_span_of(const Row& row) { return row.position / kSpan; }
+
+// kLeastBlock of them.
+void copy_positions(const KvSpan& from, int offset, const KvSpan& to, int at) {
+  const Half* const keys = key_at(from, offset);
+  for (int d = 0; d < to.head_dim; d++)
+    memcpy(key_at(to, at) + d * kKeyRun, keys + d * kKeyRun, sizeof(Half[kLeastBlock]));
+  std::copy_n(from.values + offset * to.head_dim, kLeastBlock * to.head_dim, to.values + at * to.head_dim);
+}
 
 }  // namespace
 
@@ -36,7 +45,12 @@ struct Attention::Queries {
 };
 
 Attention::Attention(const Model& model, const Capacity& capacity, Compute compute, const Scratch& scratch)
-    : model_(model), compute_(compute), scratch_(scratch), cache_(model, capacity), ones_(kMaxHeadDim, 1) {
+    : model_(model),
+      compute_(compute),
+      scratch_(scratch),
+      cache_(model, capacity),
+      indexer_(model, capacity, compute, scratch),
+      ones_(kMaxHeadDim, 1) {
   runs_.reserve(capacity.rows);
   int column = 0;
   for (const Rope& rope : model.ropes) {
@@ -65,6 +79,7 @@ void Attention::remember(const Layer& layer, Rows rows) {
   const AttentionShape& shape = *layer.shape.attention;
   const AttentionWeights& weights = layer.attention;
   const int head_dim = shape.head_dim;
+  if (shape.indexer.heads) indexer_.remember(layer, rows);
   compute_.for_each_row(rows.size(), [&](int row) {
     float* head = scratch_.qkv[row];
     for (int i = 0; i < shape.heads; i++, head += shape.query_stride())
@@ -89,6 +104,11 @@ void Attention::remember(const Layer& layer, Rows rows) {
 
 void Attention::attend(const Layer& layer, Rows rows) {
   const AttentionShape& shape = *layer.shape.attention;
+  // Where every block is chosen, both ways give the same bits.
+  const auto drops_blocks = [&](const Row& row) {
+    return (row.position + 1) / shape.indexer.block > shape.indexer.chosen;
+  };
+  if (shape.indexer.heads && std::any_of(rows.begin(), rows.end(), drops_blocks)) return attend_sparsely(layer, rows);
   find_runs(rows, shape.group());
   int first = INT32_MAX, last = 0;
   for (const Row& row : rows) {
@@ -169,6 +189,39 @@ void Attention::attend_by_span(const Layer& layer, Rows rows, int first_span, in
   const int groups = shape.kv_heads * rows.size();
   if (groups * group * spans >= kMergesWorthSharing) return compute_.pool.for_each(groups, merge_group);
   for (int task = 0; task < groups; task++) merge_group(task);
+}
+
+// A row's blocks are gathered into spans of its own.
+void Attention::attend_sparsely(const Layer& layer, Rows rows) {
+  const AttentionShape& shape = *layer.shape.attention;
+  const int group = shape.group(), size = shape.head_dim + kAttendedTail, block = shape.indexer.block;
+  indexer_.choose(layer, rows);
+  compute_.pool.for_each(rows.size() * shape.kv_heads, [&](int task) {
+    const int row = task % rows.size(), kv_head = task / rows.size(), positions = rows[row].position + 1;
+    const ScoredBlock* const chosen = scratch_.chosen + row * scratch_.chosen_stride;
+    const int whole = std::min(positions / block, shape.indexer.chosen), seen = whole * block + positions % block;
+    alignas(64) Half keys[kSpan * kMaxIndexedDim] = {}, values[kSpan * kMaxIndexedDim];
+    alignas(64) float merged[kMostQueries * (kMaxIndexedDim + kAttendedTail)], later[std::size(merged)];
+    const KvSpan gathered{keys, values, shape.head_dim};
+    const float* queries[kMostQueries];
+    for (int i = 0; i < group; i++) queries[i] = scratch_.qkv[row] + (kv_head * group + i) * shape.query_stride();
+
+    for (int first = 0; first < seen; first += kSpan) {
+      const int count = std::min(kSpan, seen - first);
+      for (int at = 0; at < count; at += kLeastBlock) {
+        const int place = (first + at) / block;
+        const int position = (place < whole ? chosen[place].index : positions / block) * block + at % block;
+        copy_positions(cache_.span(layer, rows[row].sequence, kv_head, position / kSpan), position % kSpan, gathered,
+                       at);
+      }
+      Visible visible[kMostQueries];
+      std::fill_n(visible, group, Visible{0, count});
+      compute_.kernels.attend(queries, visible, group, gathered, first ? later : merged);
+      for (int i = 0; first && i < group; i++)
+        compute_.kernels.merge(merged + i * size, later + i * size, shape.head_dim);
+    }
+    for (int i = 0; i < group; i++) finish(layer, merged + i * size, row, kv_head * group + i);
+  });
 }
 
 void Attention::finish(const Layer& layer, const float* attended, int row, int head) {

@@ -4,6 +4,7 @@
 // from the first to the last. Threads may therefore divide the work by query or by span, with the same result.
 #pragma once
 
+#include "model/indexer.h"
 #include "model/kv_cache.h"
 
 namespace aiglab {
@@ -31,12 +32,14 @@ class Attention {
   void find_runs(Rows rows, int group);
   void attend_by_query(const Layer& layer, Rows rows);
   void attend_by_span(const Layer& layer, Rows rows, int first_span, int spans);
+  void attend_sparsely(const Layer& layer, Rows rows);
   void finish(const Layer& layer, const float* attended, int row, int head);
 
   const Model& model_;
   const Compute compute_;
   const Scratch& scratch_;
   KvCache cache_;
+  const Indexer indexer_;
   std::vector<int> rotation_columns_;  // where each rope begins in a row of `scratch.rotations`
   const std::vector<float> ones_;      // weights for a norm that has none
   std::vector<Run> runs_;

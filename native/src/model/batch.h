@@ -57,6 +57,17 @@ struct Table {
   Table from_column(int column) const { return {data + column, stride}; }
 };
 
+// `count` is a multiple of 32.
+inline void add_scaled(float* __restrict into, const float* __restrict values, float weight, int count) {
+  for (int first = 0; first < count; first += 32, into += 32, values += 32)
+    for (int i = 0; i < 32; i++) into[i] += weight * values[i];
+}
+
+struct ScoredBlock {
+  float score;
+  int index;
+};
+
 // The same buffer, laid out tightly for so many columns.
 inline Columns sized(Columns columns, int count) {
   columns.stride = count;
@@ -69,17 +80,23 @@ struct Scratch {
   Scratch(const Model& model, const Capacity& capacity, uint8_t* memory = nullptr);
 
   size_t bytes = 0;
-  Table residual;      // [rows][width]
-  Table branch;        // [rows][width]: a block's result, if it is normed before it is added
+  Table residual;      // [rows][residual_width]
+  Table branch;        // [rows][width]: a block's result, if it is not simply added
   Table layer_inputs;  // [rows][depth * layer_input_width]
   Table qkv;           // [rows][what an attention or a recurrent layer projects]
   Table rotations;     // [rows][a rotation for each rope]
   Table staging;       // [rows][the widest]: a product's input, before it is packed
   Columns input;       // the same, packed
   Columns hidden;      // [rows] of the feed-forward's width, packed
-  Table final_states;  // [rows][width] after the last norm, for a draft layer
+  Table final_states;  // [rows][residual_width] for a draft layer: after the last norm, if there is one
   float* partials;     // [kv_heads][spans][few rows][heads of a group] results of attention
   size_t partial_floats;
+
+  // With hyper-connections, and with an indexer.
+  Table streams;        // [rows][residual_width]
+  Table connection;     // [rows][rank + streams]
+  ScoredBlock* chosen;  // [rows][chosen_stride]
+  size_t chosen_stride = 0;
 
   // With experts. A choice is one row's use of one expert, and choices are sorted by expert.
   Table routing;          // [rows][experts + 1]: the router's scores, and the shared expert's

@@ -17,9 +17,10 @@ struct Model : Shape {
   int vocabulary;
   Matrix embedding;  // [vocabulary][width]
   LayerEmbeddings layer_embeddings;
-  std::vector<Layer> layers;       // `depth` of them, and then the draft layer if it was loaded
-  std::vector<float> output_norm;  // [width]
-  Matrix output;                   // [vocabulary][width]
+  std::vector<Layer> layers;  // `depth` of them, and then the draft layer if it was loaded
+  NgramWeights ngram_weights;
+  FinalWeights last;
+  Matrix output;  // [vocabulary][width]
   std::optional<DraftWeights> draft;
 
   int recurrent_layers = 0;

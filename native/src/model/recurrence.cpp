@@ -126,8 +126,13 @@ class Recurrence::Task {
     for_each_head([&](int head) {
       float* const out = owner_.scratch_.staging[run_.first + row] + head * size_;
       kernels_.rms_norm(x + value(head), weights_.norm.data(), owner_.model_.norm_epsilon, size_, x + value(head));
-      std::copy_n(x + gate(head), size_, out);
-      kernels_.activate[kSilu](out, x + value(head), size_);
+      if (shape_.gates_by_sigmoid) {
+        std::copy_n(x + value(head), size_, out);
+        kernels_.gate(out, x + gate(head), size_);
+      } else {
+        std::copy_n(x + gate(head), size_, out);
+        kernels_.activate[kSilu](out, x + value(head), size_);
+      }
     });
   }
 

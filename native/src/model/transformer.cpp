@@ -44,6 +44,8 @@ Transformer::Transformer(const Model& model, const Capacity& capacity, Compute c
       logits_{reinterpret_cast<float*>(logit_memory_.bytes().data()), size_t(model.vocabulary)},
       attention_(model, capacity, compute, scratch_),
       recurrence_(model, capacity, compute, scratch_),
+      ngrams_(model, capacity, compute, scratch_),
+      connections_(model, compute, scratch_),
       mixture_(model, capacity, compute, scratch_, stream) {
   logit_memory_.make_resident();
   wanted_.reserve(capacity.logit_rows);
@@ -53,29 +55,39 @@ ExpertCounts Transformer::forward(Rows rows) {
   compute_.for_each_row(rows.size(), [&](int row) {
     embed(model_.embedding, rows[row].token, scratch_.residual[row]);
     scale(scratch_.residual[row], model_.embedding_scale, model_.width);
+    for (int at = model_.width; at < model_.residual_width(); at += model_.width)
+      std::copy_n(scratch_.residual[row], model_.width, scratch_.residual[row] + at);
   });
   if (model_.layer_input_width) embed_layer_inputs(rows);
   attention_.prepare(rows);
   recurrence_.prepare(rows);
   for (int layer = 0; layer < model_.depth && !rows.empty(); layer++) rows = run_layer(model_.layers[layer], rows);
-  finish(rows, model_.output_norm, model_.output);
+  finish(rows, model_.last, model_.output);
   return model_.experts.count ? mixture_.end_pass() : ExpertCounts{};
+}
+
+void Transformer::restore(int sequence, int checkpoint, int position) {
+  recurrence_.restore(sequence, checkpoint, position);
+  ngrams_.restore(sequence, checkpoint);
 }
 
 ExpertCounts Transformer::draft(Rows rows) {
   const DraftWeights& weights = *model_.draft;
   const int width = model_.width;
-  compute_.for_each_row(rows.size(), [&](int row) {
-    float* const pair = scratch_.staging[row];
-    embed(weights.embedding, rows[row].token, pair);
-    compute_.kernels.rms_norm(pair, weights.embedding_norm.data(), model_.norm_epsilon, width, pair);
-    compute_.kernels.rms_norm(scratch_.final_states[rows[row].source], weights.state_norm.data(), model_.norm_epsilon,
-                              width, pair + width);
-  });
-  project(compute_, {&weights.input}, packed(scratch_.staging, 2 * width, rows.size()), scratch_.residual);
+  for (int at = 0; at < model_.residual_width(); at += width) {
+    compute_.for_each_row(rows.size(), [&](int row) {
+      float* const pair = scratch_.staging[row];
+      embed(weights.embedding, rows[row].token, pair);
+      compute_.kernels.rms_norm(pair, weights.embedding_norm.data(), model_.norm_epsilon, width, pair);
+      compute_.kernels.rms_norm(scratch_.final_states[rows[row].source] + at, &weights.state_norm[at],
+                                model_.norm_epsilon, width, pair + width);
+    });
+    project(compute_, {&weights.input}, packed(scratch_.staging, 2 * width, rows.size()),
+            scratch_.residual.from_column(at));
+  }
   attention_.prepare(rows);
   rows = run_layer(model_.layers[model_.depth], rows);
-  finish(rows, weights.final_norm, weights.output);
+  finish(rows, weights.last, weights.output);
   return model_.experts.count && !rows.empty() ? mixture_.end_pass() : ExpertCounts{};
 }
 
@@ -98,6 +110,7 @@ void Transformer::embed_layer_inputs(Rows rows) {
 
 // Returns the rows that go on.
 Rows Transformer::run_layer(const Layer& layer, Rows rows) {
+  if (layer.shape.takes_ngrams) ngrams_.add(rows);
   rows = run_mixer(layer, rows);
   if (rows.empty()) return rows;
   feed_forward(layer, rows);
@@ -110,10 +123,11 @@ Rows Transformer::run_layer(const Layer& layer, Rows rows) {
 
 Rows Transformer::run_mixer(const Layer& layer, Rows rows) {
   const bool attends = layer.shape.attention.has_value();
-  const Columns input = normalized(layer.norms.before_mixer, rows.size());
+  const Columns input = block_input(layer.norms.before_mixer, layer.mixer_connection, rows.size());
   if (attends) {
     const AttentionWeights& weights = layer.attention;
-    project(compute_, {&weights.query, &weights.key, &weights.value}, input, scratch_.qkv);
+    project(compute_, {&weights.query, &weights.key, &weights.value, &weights.index_query, &weights.index_key}, input,
+            scratch_.qkv);
     attention_.remember(layer, rows);
   } else {
     const RecurrentWeights& weights = layer.recurrent;
@@ -123,7 +137,7 @@ Rows Transformer::run_mixer(const Layer& layer, Rows rows) {
   // From here on, a row matters only for its logits.
   if (layer.index == last_remembering_) {
     rows = keep_wanted(rows, {scratch_.residual, attends ? scratch_.qkv : scratch_.staging, scratch_.rotations,
-                              scratch_.layer_inputs});
+                              scratch_.layer_inputs, scratch_.connection});
   }
   if (rows.empty()) return rows;
   if (attends) attention_.attend(layer, rows);
@@ -147,10 +161,11 @@ void Transformer::feed_forward(const Layer& layer, Rows rows) {
   const Norms& norms = layer.norms;
   const Matrix& down = layer.feed_forward.down;
   if (!model_.experts.count) return add_product(down, dense_hidden(layer, rows.size()), norms.after_feed_forward);
-  if (!layer.shape.hidden) return add_experts(layer, rows, scratch_.residual);
+  if (!layer.shape.hidden && !model_.connection_rank) return add_experts(layer, rows, scratch_.residual);
 
   std::fill_n(scratch_.branch.data, rows.size() * scratch_.branch.stride, 0);
   add_experts(layer, rows, scratch_.branch);
+  if (!layer.shape.hidden) return connections_.write(rows.size());
   project(compute_, {&down}, dense_hidden(layer, rows.size()), scratch_.staging);
   compute_.for_each_row(rows.size(), [&](int row) {
     float* const experts = scratch_.branch[row];
@@ -170,13 +185,17 @@ Columns Transformer::dense_hidden(const Layer& layer, int rows) {
 void Transformer::add_experts(const Layer& layer, Rows rows, Table sums) {
   const bool routes_apart = model_.experts.has_scales;
   const auto router_input = [&](const Layer& of) {
-    return normalized(routes_apart ? of.mixture.router_norm : of.norms.before_feed_forward, rows.size());
+    return block_input(routes_apart ? of.mixture.router_norm : of.norms.before_feed_forward, of.feed_forward_connection,
+                       rows.size());
   };
   const Columns routed = router_input(layer);
   mixture_.route(layer.index, rows, routed);
   mixture_.begin(layer.index, rows.size(), routes_apart ? normalized(layer.norms.before_experts, rows.size()) : routed);
-  if (const int next = layer.index + 1; mixture_.reads_ahead() && next < model_.depth)
-    mixture_.read_ahead(next, rows, router_input(model_.layers[next]), next == last_remembering_);
+  if (const int next = layer.index + 1; mixture_.reads_ahead() && next < model_.depth) {
+    // The next layer's hyper-connection would cost too much for a guess, so this layer's input stands in for its own.
+    const Columns guess = model_.connection_rank ? routed : router_input(model_.layers[next]);
+    mixture_.read_ahead(next, rows, guess, next == last_remembering_);
+  }
   mixture_.finish(layer.index, rows.size(), sums);
 }
 
@@ -190,10 +209,11 @@ void Transformer::take_layer_input(const Layer& layer, int rows) {
   add_product(layer.input.output, packed(scratch_.staging, width, rows), layer.input.norm);
 }
 
-// To the residual, through the norm if there is one.
+// To the residual, through the norm or the hyper-connection if there is one.
 void Transformer::add_product(const Matrix& matrix, const Columns& input, const std::vector<float>& norm) {
-  if (norm.empty()) return project_and_add(compute_, matrix, input, scratch_.residual);
+  if (norm.empty() && !model_.connection_rank) return project_and_add(compute_, matrix, input, scratch_.residual);
   project(compute_, {&matrix}, input, scratch_.branch);
+  if (norm.empty()) return connections_.write(input.stride);
   add_normalized(scratch_.branch, norm, input.stride, scratch_.residual);
 }
 
@@ -204,15 +224,24 @@ void Transformer::add_normalized(Table values, const std::vector<float>& norm, i
   });
 }
 
-void Transformer::finish(Rows rows, const std::vector<float>& norm, const Matrix& output) {
-  if (model_.draft) {
+void Transformer::finish(Rows rows, const FinalWeights& last, const Matrix& output) {
+  if (model_.draft && model_.connection_rank) {
+    std::copy_n(scratch_.residual.data, rows.size() * scratch_.residual.stride, scratch_.final_states.data);
+  } else if (model_.draft) {
     compute_.for_each_row(rows.size(), [&](int row) {
-      compute_.kernels.rms_norm(scratch_.residual[row], norm.data(), model_.norm_epsilon, model_.width,
+      compute_.kernels.rms_norm(scratch_.residual[row], last.norm.data(), model_.norm_epsilon, model_.width,
                                 scratch_.final_states[row]);
     });
   }
   rows = keep_wanted(rows, {scratch_.residual});
-  if (!rows.empty()) project(compute_, {&output}, normalized(norm, rows.size()), logits_);
+  if (!rows.empty()) project(compute_, {&output}, block_input(last.norm, last.connection, rows.size()), logits_);
+}
+
+// It also stays in `scratch.staging`, as floats.
+Columns Transformer::block_input(const std::vector<float>& norm, const ConnectionWeights& connection, int rows) {
+  if (!model_.connection_rank) return normalized(norm, rows);
+  connections_.read(connection, rows);
+  return packed(scratch_.staging, model_.width, rows);
 }
 
 Columns Transformer::normalized(const std::vector<float>& weights, int rows) {

@@ -3,6 +3,8 @@
 
 #include "experts/mixture.h"
 #include "model/attention.h"
+#include "model/connections.h"
+#include "model/ngrams.h"
 #include "model/recurrence.h"
 
 namespace aiglab {
@@ -14,9 +16,9 @@ class Transformer {
 
   // Every earlier position of a row's sequence must have passed through, and later ones are forgotten. A recurrent
   // model can forget only its last window's drafts, or everything, unless it is restored to a checkpoint.
-  // With experts, it refuses if they could not be read.
+  // It refuses if experts or n-grams could not be read.
   ExpertCounts forward(Rows rows);
-  void restore(int sequence, int checkpoint, int position) { recurrence_.restore(sequence, checkpoint, position); }
+  void restore(int sequence, int checkpoint, int position);
   // A model with windows can go back only so far.
   bool can_resume(int sequence, int position) const { return attention_.cache().can_resume(sequence, position); }
 
@@ -46,7 +48,8 @@ class Transformer {
   void take_layer_input(const Layer& layer, int rows);
   void add_product(const Matrix& matrix, const Columns& input, const std::vector<float>& norm);
   void add_normalized(Table values, const std::vector<float>& norm, int rows, Table into);
-  void finish(Rows rows, const std::vector<float>& norm, const Matrix& output);
+  void finish(Rows rows, const FinalWeights& last, const Matrix& output);
+  Columns block_input(const std::vector<float>& norm, const ConnectionWeights& connection, int rows);
   Columns normalized(const std::vector<float>& weights, int rows);
   Columns packed(Table values, int width, int rows);
 
@@ -58,6 +61,8 @@ class Transformer {
   const Table logits_;  // [logit_rows][vocabulary]
   Attention attention_;
   Recurrence recurrence_;
+  Ngrams ngrams_;
+  const Connections connections_;
   Mixture mixture_;
   std::vector<Row> wanted_;
 };

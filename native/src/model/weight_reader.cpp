@@ -7,7 +7,7 @@ namespace aiglab {
 
 void WeightReader::read_trunk() {
   Model& m = model_;
-  if (has_draft_layer() && !has("blk.0.attn_norm.weight")) {
+  if (has_draft_layer() && !has("blk.0.attn_norm.weight") && !has("blk.0.hc_attn_norm.weight")) {
     throw Refusal{"bad_model", gguf_.name() + " holds only a draft layer.",
                   "Give it as --mtp-gguf, beside the model that it belongs to."};
   }
@@ -18,7 +18,11 @@ void WeightReader::read_trunk() {
   m.embedding = matrix("token_embd", m.vocabulary, m.width);
   if (m.layer_input_width) read_layer_embeddings();
   for (const LayerShape& shape : m.layer_shapes) add_layer(shape);
-  m.output_norm = floats("output_norm.weight", m.width);
+  if (m.connection_rank) {
+    m.last.connection = read_connection("output_hc", false);
+  } else {
+    m.last.norm = floats("output_norm.weight", m.width);
+  }
   m.output = has("output.weight") ? projection("output", m.vocabulary, m.width) : noted(m.embedding);
   m.output.cap = m.logit_cap;
 
@@ -65,9 +69,14 @@ void WeightReader::read_draft_layer() {
       .embedding = has_own("embed_tokens") ? matrix(prefix + "embed_tokens", m.vocabulary, m.width) : m.embedding,
       .output = has_own("shared_head_head") ? projection(prefix + "shared_head_head", m.vocabulary, m.width) : m.output,
       .embedding_norm = floats(prefix + "enorm.weight", m.width),
-      .state_norm = floats(prefix + "hnorm.weight", m.width),
-      .final_norm = has_own("shared_head_norm") ? floats(prefix + "shared_head_norm.weight", m.width) : m.output_norm,
+      .state_norm = stream_norm(prefix + "hnorm.weight"),
+      .last = m.last,
       .input = projection(prefix + "eh_proj", m.width, 2 * m.width)};
+  if (m.connection_rank) {
+    m.draft->last.connection = read_connection(prefix + "hc_head", false);
+  } else if (has_own("shared_head_norm")) {
+    m.draft->last.norm = floats(prefix + "shared_head_norm.weight", m.width);
+  }
   refuse_unused(draft_prefix());
 }
 
@@ -85,6 +94,11 @@ void WeightReader::add_layer(const LayerShape& shape) {
   layer.index = m.layers.size() - 1;
   const std::string prefix = format("blk.%d.", layer.index);
   layer.norms = read_norms(prefix, shape.norms);
+  if (m.connection_rank) {
+    layer.mixer_connection = read_connection(prefix + "hc_attn", true);
+    layer.feed_forward_connection = read_connection(prefix + "hc_ffn", true);
+  }
+  if (shape.takes_ngrams) read_ngrams(prefix);
   if (shape.attention) {
     layer.attention = read_attention(prefix, *shape.attention);
     layer.output = projection(prefix + "attn_output", m.width, shape.attention->query_width());
@@ -112,6 +126,40 @@ Norms WeightReader::read_norms(const std::string& prefix, const NormNames& names
           norm(names.after_experts)};
 }
 
+ConnectionWeights WeightReader::read_connection(const std::string& name, bool writes) {
+  const int all = model_.residual_width(), rank = model_.connection_rank;
+  ConnectionWeights weights{};
+  weights.norm = stream_norm(name + "_norm.weight");
+  if (writes && has(name + "_down_inject.weight")) {
+    weights.down = projection(name + "_down_inject", rank + model_.streams, all);
+  } else {
+    weights.down = projection(name + "_down", rank, all);
+    if (writes) weights.write = projection(name + "_inject", model_.streams, all);
+  }
+  weights.up = projection(name + "_up", all, rank);
+  return weights;
+}
+
+void WeightReader::read_ngrams(const std::string& prefix) {
+  const NgramShape& shape = model_.ngrams;
+  const std::string name = "per_layer_token_embd.weight";
+  const uint64_t rows = tensor(name).rows;
+  for (int head = 0; head < shape.heads(); head++) {
+    const uint64_t first = shape.first_rows[head], count = shape.row_counts[head];
+    if (rows > INT32_MAX || count == 0 || first > rows || count > rows - first)
+      throw gguf_.damaged("its table of n-grams does not have the rows that its heads claim");
+  }
+  const Tensor& table = take(name, rows, shape.row_width);
+  model_.ngram_weights = {
+      .table = {*table.type, int(rows), shape.row_width, table.data.size() / rows, table.data.data(), {}, {}},
+      .key = projection(prefix + "ple_key", model_.residual_width(), shape.width()),
+      .value = projection(prefix + "ple_value", model_.width, shape.width()),
+      .key_norm = stream_norm(prefix + "ple_norm_key.weight"),
+      .query_norm = stream_norm(prefix + "ple_norm_query.weight"),
+      .convolved_norm = stream_norm(prefix + "ple_norm_conv.weight"),
+      .taps = taps(prefix + "ple_conv1d.weight", shape.taps, model_.residual_width())};
+}
+
 AttentionWeights WeightReader::read_attention(const std::string& prefix, const AttentionShape& shape) {
   const auto part = [&](const char* name, int rows) { return projection(prefix + name, rows, model_.width); };
   AttentionWeights weights{};
@@ -125,6 +173,12 @@ AttentionWeights WeightReader::read_attention(const std::string& prefix, const A
   if (shape.norms_heads) {
     weights.query_norm = floats(prefix + "attn_q_norm.weight", shape.head_dim);
     if (!shape.cache_of) weights.key_norm = floats(prefix + "attn_k_norm.weight", shape.head_dim);
+  }
+  if (const IndexerShape& indexer = shape.indexer; indexer.heads) {
+    weights.index_query = part("indexer.q_proj", indexer.heads * indexer.head_dim);
+    weights.index_key = part("indexer.k_proj", indexer.head_dim);
+    weights.index_query_norm = floats(prefix + "indexer.q_norm.weight", indexer.head_dim);
+    weights.index_key_norm = floats(prefix + "indexer.k_norm.weight", indexer.head_dim);
   }
   if (shape.has_sinks) weights.sinks = floats(prefix + "attn_sinks.weight", shape.heads);
   // Some checkpoints have weights for the keys and values that such a layer never makes.
@@ -149,9 +203,7 @@ RecurrentWeights WeightReader::read_recurrent(const std::string& prefix) {
     weights.strength = part("ssm_beta", shape.value_heads);
     weights.decay = part("ssm_alpha", shape.value_heads);
   }
-  const std::vector<float> by_channel = floats(prefix + "ssm_conv1d.weight", shape.taps, shape.channels());
-  for (int tap = 0; tap < shape.taps; tap++)
-    for (size_t at = tap; at < by_channel.size(); at += shape.taps) weights.taps.push_back(by_channel[at]);
+  weights.taps = taps(prefix + "ssm_conv1d.weight", shape.taps, shape.channels());
   weights.decay_bias = floats(prefix + "ssm_dt.bias", shape.value_heads);
   weights.decay_rates = floats(prefix + "ssm_a", shape.value_heads);
   weights.norm = floats(prefix + "ssm_norm.weight", shape.head_dim);
@@ -231,6 +283,20 @@ std::vector<float> WeightReader::floats(const std::string& name, int width, int 
   decode_row(*found.type, bytes.data(), rows * width, values.data());
   values.resize(rows * width);
   return values;
+}
+
+// Files hold it as one row, or as a row for each stream.
+std::vector<float> WeightReader::stream_norm(const std::string& name) {
+  return tensor(name).rows == 1 ? floats(name, model_.residual_width()) : floats(name, model_.width, model_.streams);
+}
+
+// A file has them channel by channel, and the kernel takes them tap by tap.
+std::vector<float> WeightReader::taps(const std::string& name, int count, int channels) {
+  const std::vector<float> by_channel = floats(name, count, channels);
+  std::vector<float> by_tap;
+  for (int tap = 0; tap < count; tap++)
+    for (size_t at = tap; at < by_channel.size(); at += count) by_tap.push_back(by_channel[at]);
+  return by_tap;
 }
 
 Matrix WeightReader::matrix(const std::string& name, int rows, int width) {

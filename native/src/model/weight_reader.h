@@ -21,6 +21,8 @@ class WeightReader {
   void read_layer_embeddings();
   void add_layer(const LayerShape& shape);
   Norms read_norms(const std::string& prefix, const NormNames& names);
+  ConnectionWeights read_connection(const std::string& name, bool writes);
+  void read_ngrams(const std::string& prefix);
   AttentionWeights read_attention(const std::string& prefix, const AttentionShape& shape);
   RecurrentWeights read_recurrent(const std::string& prefix);
   FeedForwardWeights read_feed_forward(const std::string& prefix, const char* suffix, int hidden);
@@ -31,6 +33,8 @@ class WeightReader {
   const Tensor& tensor(const std::string& name) const;
   const Tensor& take(const std::string& name, int rows, int width);
   std::vector<float> floats(const std::string& name, int width, int rows = 1);
+  std::vector<float> stream_norm(const std::string& name);
+  std::vector<float> taps(const std::string& name, int count, int channels);
   Matrix matrix(const std::string& name, int rows, int width);
   // A matrix that is multiplied, with its bias if the file has one.
   Matrix projection(const std::string& name, int rows, int width);

@@ -31,6 +31,8 @@ struct AttentionWeights {
   Matrix key, value;                        // [kv_heads * head_dim][width]
   std::vector<float> query_norm, key_norm;  // [head_dim], or empty
   std::vector<float> sinks;                 // [heads], or empty
+  Matrix index_query, index_key;            // [the indexer's heads, or one][width]
+  std::vector<float> index_query_norm, index_key_norm;
 };
 
 struct RecurrentWeights {
@@ -86,11 +88,32 @@ struct LayerEmbeddings {
   std::vector<float> norm;  // [layer_input_width]
 };
 
+struct ConnectionWeights {
+  std::vector<float> norm;  // [residual_width]
+  Matrix down;              // [rank][residual_width]
+  Matrix write;             // [streams][residual_width], or no rows where nothing is written
+  Matrix up;                // [residual_width][rank]
+};
+
+struct NgramWeights {
+  Matrix table;                                             // never in memory
+  Matrix key, value;                                        // [residual_width, or width][the rows of all heads]
+  std::vector<float> key_norm, query_norm, convolved_norm;  // [residual_width]
+  std::vector<float> taps;                                  // [taps][residual_width], the oldest first
+};
+
+// What makes the output matrix's input of the residual: one of the two.
+struct FinalWeights {
+  std::vector<float> norm;  // [width]
+  ConnectionWeights connection;
+};
+
 struct Layer {
   LayerShape shape;
   int index;
   int ordinal;  // among the recurrent layers
   Norms norms;
+  ConnectionWeights mixer_connection, feed_forward_connection;
   AttentionWeights attention;
   RecurrentWeights recurrent;
   Matrix output;  // [width][query_width or value_width]
@@ -102,9 +125,11 @@ struct Layer {
 
 // What a draft layer has before and after its Layer.
 struct DraftWeights {
-  Matrix embedding, output;                                   // the model's, unless it has its own
-  std::vector<float> embedding_norm, state_norm, final_norm;  // [width]
-  Matrix input;                                               // [width][2 * width]
+  Matrix embedding, output;           // the model's, unless it has its own
+  std::vector<float> embedding_norm;  // [width]
+  std::vector<float> state_norm;      // [residual_width]
+  FinalWeights last;
+  Matrix input;  // [width][2 * width]
 };
 
 }  // namespace aiglab

@@ -21,6 +21,7 @@ describe.each([
   ['qwen3moe', model],
   ['qwen2moe of mixed types', await mixed()],
   ['qwen35moe', await written(uniform('qwen35moe'))],
+  ['qwen4exp', await written(uniform('qwen4exp'))],
 ])('%s', async (_, path) => {
   const least = await leastArena(path);
   const flags = { ...SHORT, model: path };

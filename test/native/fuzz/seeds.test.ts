@@ -1,10 +1,11 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { scratchFolder } from '../../support/scratch.ts';
+import { converted } from '../architectures/models.ts';
 import { executable, generate } from '../support/engine.ts';
-import { seededModel, written } from '../support/models.ts';
+import { SHAPES, seededModel, written } from '../support/models.ts';
 
 // A seed that the engine refuses would leave the fuzzer at the door. .ci/engine names a folder to keep them in.
 const folder = process.env.AIGLAB_FUZZ_SEEDS ?? scratchFolder();
@@ -27,8 +28,20 @@ test.each([
   ['qwen3', { architecture: 'qwen3' }, 'Q4_0'],
   ['qwen2moe', { architecture: 'qwen2moe', experts: { count: 3, used: 2, hidden: 32 } }, 'Q4_0'],
   ['qwen35', { architecture: 'qwen35', headDim: 64, recurrent: RECURRENT }, 'Q4_0'],
+  [
+    'qwen4exp',
+    { ...SHAPES.qwen4exp, layers: 2, recurrent: RECURRENT, indexer: { heads: 2, headDim: 32, block: 4, budget: 4 } },
+    'Q4_0',
+  ],
 ])('the GGUF seed %s runs', async (name, shape, type) => {
   const model = await seedModel(name, shape, type);
+  expect((await generate({ model, 'n-prompt': 3, 'n-gen': 2 })).ids).toHaveLength(2);
+});
+
+test.each(['gemma3', 'gemma4-small', 'gpt-oss-mxfp4'])('the GGUF seed %s runs', async (name) => {
+  const model = join(folder, 'gguf', `${name}.gguf`);
+  mkdirSync(dirname(model), { recursive: true });
+  copyFileSync(await converted(name, 'Q4_0'), model);
   expect((await generate({ model, 'n-prompt': 3, 'n-gen': 2 })).ids).toHaveLength(2);
 });
 

@@ -49,7 +49,11 @@ describe.each(Object.keys(REFERENCE))('the draft layer of %s', async (name) => {
 
   test('has read the tokens of windows that another drafter filled, accepted or not', async () => {
     const { ids } = plain;
-    for (const script of [ids.slice(0, 4), ids.slice(0, 4).with(2, ids[2] ^ 1), ids.slice(0, 3).with(1, ids[1] ^ 1)]) {
+    for (const script of [
+      ids.slice(0, 4),
+      ids.slice(0, 4).with(2, Number(!ids[2])),
+      ids.slice(0, 3).with(1, Number(!ids[1])),
+    ]) {
       const run = await generateWithGuesses({ ...flags, 'draft-file': script });
       expect(run.drafts.script.drafted).toBeGreaterThan(1);
       expectReference(run, 3);

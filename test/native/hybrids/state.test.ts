@@ -56,6 +56,7 @@ test('a cancelled request leaves a state that the next can use', async () => {
 describe.each([
   ['qwen35', { spec: 4, suffix_draft: 1 }],
   ['qwen35moe', { spec: 3, drafter: 'layer', arena_mb: 0.1 }],
+  ['qwen4exp', { spec: 3, drafter: 'layer' }],
 ])('%s with %j', (name, options) => {
   const edit = fc.record({
     base: fc.nat(),

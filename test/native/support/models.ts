@@ -30,9 +30,9 @@ export function integers(name, count, bound) {
 
 function weights(name, count) {
   return Float32Array.from(integers(name, count, 255), (drawn) => {
-    if (name.endsWith('norm.weight')) return ((drawn + 257) >> 2) / 128;
+    if (name.includes('norm')) return ((drawn + 257) >> 2) / 128;
     if (name.endsWith('ssm_a')) return -(((drawn + 1) / 256) ** 4);
-    return (drawn - 127) / (/(bias|ffn_gate_inp.weight|ssm_conv1d.weight)$/.test(name) ? 256 : 1024);
+    return (drawn - 127) / (/(bias|(ffn_gate_inp|conv1d|per_layer_token_embd).weight)$|hc_/.test(name) ? 256 : 1024);
   });
 }
 
@@ -56,7 +56,8 @@ function llama3Factors(headDim) {
 
 /** The metadata and tensors of a seeded model, which a test may change before it writes them. */
 export function seededModel(shape, type = 'F32') {
-  const { architecture, width, hidden, heads, kvHeads, headDim, experts, recurrent } = shape;
+  const { architecture, width, hidden, heads, kvHeads, headDim, experts, recurrent, connections, indexer, ngrams } =
+    shape;
   const { vocabulary = VOCABULARY, layers = 2 } = shape;
   const vector = (name, length, data = weights(name, length)) => ({ name, shape: [length], type: 'F32', data });
   const matrix = (name, rows, columns, ...stack) => {
@@ -87,9 +88,13 @@ export function seededModel(shape, type = 'F32') {
     ...(architecture.startsWith('qwen2')
       ? projections.map(([name, rows]) => vector(`${blk}.attn_${name}.bias`, rows))
       : []),
-    ...(architecture.startsWith('qwen3')
+    ...(/^qwen[34]/.test(architecture)
       ? ['q', 'k'].map((name) => vector(`${blk}.attn_${name}_norm.weight`, headDim))
       : []),
+    ...Object.entries(indexer ? { q: indexer.heads, k: 1 } : {}).flatMap(([name, count]) => [
+      matrix(`${blk}.indexer.${name}_proj.weight`, count * indexer.headDim, width),
+      vector(`${blk}.indexer.${name}_norm.weight`, indexer.headDim),
+    ]),
     matrix(`${blk}.attn_output.weight`, width, heads * headDim),
   ];
   const recurrence = (blk, { keyHeads, valueHeads, headDim, taps }) => {
@@ -104,15 +109,38 @@ export function seededModel(shape, type = 'F32') {
       matrix(`${blk}.ssm_out.weight`, width, valueHeads * headDim),
     ];
   };
+  const streams = width * (connections?.streams ?? 1);
+  /** A norm, or the hyper-connection that stands in its place. */
+  const entrance = (blk, norm, connection) =>
+    connections
+      ? [
+          vector(`${blk}${connection}_norm.weight`, streams),
+          matrix(`${blk}${connection}_down.weight`, connections.rank, streams),
+          matrix(`${blk}${connection}_up.weight`, streams, connections.rank),
+          ...(/attn|ffn/.test(connection)
+            ? [matrix(`${blk}${connection}_inject.weight`, connections.streams, streams)]
+            : []),
+        ]
+      : [vector(`${blk}${norm}.weight`, width)];
+  const ngramTensors = (blk, { rowCounts, taps }) => [
+    matrix('per_layer_token_embd.weight', rowCounts[0] + rowCounts[1], width / 2),
+    matrix(`${blk}.ple_key.weight`, streams, width),
+    matrix(`${blk}.ple_value.weight`, width, width),
+    ...['key', 'query', 'conv'].map((name) => vector(`${blk}.ple_norm_${name}.weight`, streams)),
+    { ...vector(`${blk}.ple_conv1d.weight`, streams * taps), shape: [taps, streams] },
+  ];
   const layer = (blk, isRecurrent) => [
-    vector(`${blk}.attn_norm.weight`, width),
+    ...(blk === `blk.${ngrams?.layer}` ? ngramTensors(blk, ngrams) : []),
+    ...entrance(`${blk}.`, 'attn_norm', 'hc_attn'),
     ...(isRecurrent ? recurrence(blk, recurrent) : attention(blk)),
-    vector(`${blk}.${recurrent ? 'post_attention_norm' : 'ffn_norm'}.weight`, width),
+    ...entrance(`${blk}.`, recurrent ? 'post_attention_norm' : 'ffn_norm', 'hc_ffn'),
     ...(experts ? mixture(blk) : gated(blk, '', hidden)),
   ];
   const draftLayer = (blk) => [
     ...layer(blk, false),
-    ...['enorm', 'hnorm', 'shared_head_norm'].map((name) => vector(`${blk}.nextn.${name}.weight`, width)),
+    vector(`${blk}.nextn.enorm.weight`, width),
+    vector(`${blk}.nextn.hnorm.weight`, streams),
+    ...entrance(`${blk}.nextn.`, 'shared_head_norm', 'hc_head'),
     matrix(`${blk}.nextn.eh_proj.weight`, width, 2 * width),
   ];
   const settings = {
@@ -143,6 +171,23 @@ export function seededModel(shape, type = 'F32') {
       'ssm.inner_size': uint32(recurrent.valueHeads * recurrent.headDim),
       'ssm.conv_kernel': uint32(recurrent.taps),
     }),
+    ...(connections && {
+      'hyper_connection.count': uint32(connections.streams),
+      'hyper_connection.low_rank': uint32(connections.rank),
+      'attention.indexer.head_count': uint32(indexer.heads),
+      'attention.indexer.key_length': uint32(indexer.headDim),
+      'attention.indexer.top_k': uint32(indexer.budget),
+      'attention.compress_ratios': { type: 'int32', value: Array(layers + 1).fill(indexer.block) },
+      embedding_length_per_layer_input: uint32(width / 2),
+      'ple.layers': { type: 'int32', value: [ngrams.layer] },
+      'ple.ngram_size': uint32(3),
+      'ple.heads_per_ngram': uint32(1),
+      'ple.conv_kernel': uint32(ngrams.taps),
+      'ple.eos_token_id': uint32(ngrams.boundary),
+      'ple.layer_multipliers': { type: 'uint64', value: ngrams.multipliers },
+      'ple.head_offsets': { type: 'uint64', value: [0, ngrams.rowCounts[0]] },
+      'ple.head_vocab_sizes': { type: 'uint64', value: ngrams.rowCounts },
+    }),
     ...(shape.rope === 'linear' && { 'rope.scaling.type': 'linear', 'rope.scaling.factor': float32(4) }),
   };
   return {
@@ -158,7 +203,7 @@ export function seededModel(shape, type = 'F32') {
         layer(`blk.${index}`, recurrent && (index + 1) % recurrent.interval),
       ).flat(),
       ...(recurrent ? draftLayer(`blk.${layers}`) : []),
-      vector('output_norm.weight', width),
+      ...entrance('', 'output_norm', 'output_hc'),
       ...(shape.tied ? [] : [matrix('output.weight', vocabulary, width)]),
     ],
   };

@@ -10,8 +10,10 @@ const say = (content: string) => [{ role: 'user', content }];
 
 // These are slow to write. The benchmarks run them on llama.cpp.
 const LARGE = ['llama-8b-slice', 'moe-4gb', 'qwen3.5-0.8b'];
+// This llama.cpp is too old for it. test/by-hand/ runs it on a newer one.
+const LEFT_OUT = [...LARGE, 'qwen4exp-tiny'];
 
-describe.each(Object.keys(SHAPES).filter((shape) => !LARGE.includes(shape)))('the synthetic %s', async (shape) => {
+describe.each(Object.keys(SHAPES).filter((shape) => !LEFT_OUT.includes(shape)))('the synthetic %s', async (shape) => {
   const { path } = await synthesizeModel({ shape, out: join(scratchFolder(), 'm.gguf') });
   const codec = await loadChatCodec(path);
 
