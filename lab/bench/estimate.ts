@@ -4,7 +4,7 @@ import { type OpenOptions, RequestFailure, type Runtime } from '../runtimes/runt
 import { estimateCharacters } from '../workloads/filler/fit.ts';
 import { prose } from '../workloads/filler/prose.ts';
 
-/** How fast a configuration was in one short request. It only serves the estimate, and is never recorded. */
+/** How fast a configuration was in a short request. It only serves the estimate, and is never recorded. */
 export interface Pace {
   startSeconds: number;
   secondsPerPromptToken: number;
@@ -14,6 +14,7 @@ export interface Pace {
 }
 
 const TRIAL = { promptTokens: 128, outputTokens: 16 };
+const LONGEST_REPEATED_MS = 10_000;
 const USUAL_DOUBLING_CONTEXT = 16_384;
 /** Attention works on 16-bit numbers, and so takes about this much longer for each operation than quantised weights do. */
 const ATTENTION_COST = 2;
@@ -26,15 +27,14 @@ function doublingContextOf(model: ModelInfo | undefined): number {
   return model.parameters / (2 * ATTENTION_COST * model.layers * model.width);
 }
 
-/** Undefined if the request fails, which the measured ones will then show. */
-export async function tryPace(
+async function timeRequest(
   runtime: Runtime,
   { config, signal }: OpenOptions,
   model: ModelInfo | undefined,
   startSeconds: number,
 ): Promise<Pace | undefined> {
   // A text of its own, since a server that keeps running may have cached an earlier bench's.
-  const notes = prose(`trial ${Date.now()}`, estimateCharacters(TRIAL.promptTokens));
+  const notes = prose(`trial ${Math.random()}`, estimateCharacters(TRIAL.promptTokens));
   const request = {
     messages: [{ role: 'user' as const, content: `${notes}\n\nWrite a long story about this town.` }],
     maxOutputTokens: TRIAL.outputTokens,
@@ -63,6 +63,22 @@ export async function tryPace(
     if (!(error instanceof RequestFailure) && !limit.aborted) throw error;
   }
   return undefined;
+}
+
+/**
+ * A first request also pages the weights in, so a second follows if it costs little, and the better times count.
+ * Undefined if a request fails, which the measured ones will then show.
+ */
+export async function tryPace(...trial: Parameters<typeof timeRequest>): Promise<Pace | undefined> {
+  const from = performance.now();
+  const first = await timeRequest(...trial);
+  const second = first && performance.now() - from < LONGEST_REPEATED_MS ? await timeRequest(...trial) : undefined;
+  if (!first || !second) return first;
+  return {
+    ...first,
+    secondsPerPromptToken: Math.min(first.secondsPerPromptToken, second.secondsPerPromptToken),
+    secondsPerOutputToken: Math.min(first.secondsPerOutputToken, second.secondsPerOutputToken),
+  };
 }
 
 /** The seconds that one repetition of a cell will take. */

@@ -18,7 +18,7 @@ export interface MeasureSuiteOptions extends MeasureOptions {
   onOutline?: (outline: BenchOutline) => void;
 }
 
-/** Opens what can run the suite, and times one short request on each configuration the first time. */
+/** Opens what can run the suite, and times a short request on each configuration the first time. */
 function pacingOpener(open: OpenRuntime, paces: Map<string, Pace | undefined>): OpenRuntime {
   const failures = new Map<string, LabError>();
   return async (options) => {

@@ -38,12 +38,14 @@ function footnoteOf(comparison: ComparisonTable): string {
   const rows = completedRows(comparison.rows);
   const runtimes = runtimesPhrase(comparison);
   const missing = comparison.rows.length - rows.length + comparison.rejected.length;
+  const unsure = rows.filter(({ confidence }) => confidence?.startsWith('low')).length;
   const parts = [
     rows.every(({ imported }) => imported)
       ? 'Drawn by aiglab.'
       : 'Measured with aiglab. Figures are medians over repetitions.',
     runtimes && `Runtimes: ${runtimes}.`,
     rows.some(({ imported }) => imported) && 'Imported figures are unverified.',
+    unsure > 0 && `Confidence is low for ${unsure} of ${count(rows.length, 'result')}.`,
     rows.some(isBusy) && 'Other work disturbed some runs.',
     rows.some(({ differs }) => differs.length > 0) && 'Some results measured different things.',
     missing > 0 && `${count(missing, 'item')} gave no result.`,

@@ -108,7 +108,10 @@ function figureOf(chart: Chart, width: number, legendHeight: number, palette: Pa
     0,
   );
   const drawing = { height: Number(svg.getAttribute('height')), markup: xmlOf(svg as unknown as DrawnNode, palette) };
-  return stacked([heading, { ...legendOf(chart, width, palette), height: legendHeight }, drawing], 6);
+  return stacked(
+    [heading, { ...legendOf(chart, width, palette), height: chart.legend ? legendHeight : 0 }, drawing],
+    6,
+  );
 }
 
 export function renderPicture({ context, headline, charts, footnote }: Picture, theme: Theme): string {

@@ -22,6 +22,7 @@ interface Entry {
 interface Cost {
   title: string;
   label: string;
+  note?: string;
   scale: Plot.ScaleOptions;
   of(row: Row): { x: number; low: number; high: number };
 }
@@ -43,7 +44,8 @@ function divergenceCost(rows: readonly Row[]): Cost {
   const ticks = Array.from({ length: Math.floor(most) - least + 1 }, (_, at) => Number(`1e${least + at}`));
   return {
     title: 'quality',
-    label: `KL divergence from ${rows[0]?.quality?.reference.label}, lower is better`,
+    label: 'KL divergence, lower is better',
+    note: `against ${rows[0]?.quality?.reference.label}`,
     scale: {
       type: 'log',
       domain: [floor, 10 ** most],
@@ -135,6 +137,7 @@ function chartOf(
       joined(
         [
           joined([unit, test], ' at '),
+          cost.note,
           dots.some(({ isBeaten }) => isBeaten) && 'hollow is beaten',
           rows.some(({ imported }) => imported) && 'imported, unverified',
         ],
