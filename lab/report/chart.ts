@@ -40,9 +40,7 @@ function footnoteOf(comparison: ComparisonTable): string {
   const missing = comparison.rows.length - rows.length + comparison.rejected.length;
   const unsure = rows.filter(({ confidence }) => confidence?.startsWith('low')).length;
   const parts = [
-    rows.every(({ imported }) => imported)
-      ? 'Drawn by aiglab.'
-      : 'Measured with aiglab. Figures are medians over repetitions.',
+    rows.every(({ imported }) => imported) ? 'Drawn by aiglab.' : 'Medians, measured with aiglab.',
     runtimes && `Runtimes: ${runtimes}.`,
     rows.some(({ imported }) => imported) && 'Imported figures are unverified.',
     unsure > 0 && `Confidence is low for ${unsure} of ${count(rows.length, 'result')}.`,

@@ -45,7 +45,8 @@ function divergenceCost(rows: readonly Row[]): Cost {
   return {
     title: 'quality',
     label: 'KL divergence, lower is better',
-    note: `against ${rows[0]?.quality?.reference.label}`,
+    // The model's name stands above the chart already.
+    note: `against ${rows[0]?.quality?.reference.label.replace(`${rows[0].model} `, '')}`,
     scale: {
       type: 'log',
       domain: [floor, 10 ** most],
