@@ -18,6 +18,7 @@ const WRITTEN_BY_OTHERS = [
   'settings',
   'workload',
 ];
+const READ_BY_THE_THOUSAND = ['extract'];
 const schemaFolder = new URL('../schemas/', import.meta.url);
 const outputFolder = new URL('../lab/record/generated/', import.meta.url);
 
@@ -62,8 +63,7 @@ function withPluginPrefix(types) {
   return types.replace(/(?<=type PluginId\d* = )string/g, `\`plugin:\${string}\``);
 }
 
-function validatorCode(name, file) {
-  const allErrors = WRITTEN_BY_OTHERS.includes(name);
+function ajvCode(file, allErrors) {
   const ajv = new Ajv2020({
     code: { source: true, esm: true },
     allErrors,
@@ -75,6 +75,23 @@ function validatorCode(name, file) {
   });
   addFormats(ajv, ['date', 'date-time']);
   return standaloneCode(ajv, allErrors ? ajv.compile(withoutRefs(schemas.get(file), file)) : ajv.getSchema(file));
+}
+
+/** Without its `$ref`s a validator is one function, too large for V8 to optimise. So it runs only on what is invalid. */
+function validatorCode(name, file) {
+  if (!READ_BY_THE_THOUSAND.includes(name)) return ajvCode(file, WRITTEN_BY_OTHERS.includes(name));
+  const asValue = (code) =>
+    `(() => {${code.replace(/export const validate = (\w+);export default \1;/, 'const validate = $1;')};return validate})()`;
+  return `const isValid = ${asValue(ajvCode(file, false))};
+let explain;
+export default function validate(data) {
+  validate.errors = null;
+  if (isValid(data)) return true;
+  explain ??= ${asValue(ajvCode(file, true))};
+  explain(data);
+  [validate.errors, explain.errors, isValid.errors] = [explain.errors, null, null];
+  return false;
+}`;
 }
 
 await rm(outputFolder, { recursive: true, force: true });

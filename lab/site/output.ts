@@ -12,12 +12,13 @@ const PAGES = ['index', 'about', 'compare', 'history', 'left-out', 'machines', '
 const OWN = [...FOLDERS, ...PAGES.map((name) => `${name}.html`)];
 
 export interface Output {
-  /** For files that may yet be thrown away. */
+  downloads: string;
+  /** For files that are thrown away. */
   staging: string;
   isOutput(path: string): boolean;
   write(name: string, text: string): void;
-  move(path: string, name: string): void;
-  publish(): void;
+  /** Downloads are written before it is known which results stay. Only those named here are published. */
+  publish(downloads: ReadonlySet<string>): void;
   /** Removes what was not published. */
   close(): void;
 }
@@ -40,11 +41,13 @@ export function openOutput(out: string, inputs: readonly string[]): Output {
   const [fresh, old] = [join(scratch, 'new'), join(scratch, 'old')];
   for (const folder of [old, ...FOLDERS.map((name) => join(fresh, name))]) mkdirSync(folder, { recursive: true });
   return {
+    downloads: join(fresh, 'downloads'),
     staging: join(scratch, 'staging'),
     isOutput,
     write: (name, text) => writeFileSync(join(fresh, name), text),
-    move: (path, name) => renameSync(path, join(fresh, name)),
-    publish() {
+    publish(downloads) {
+      for (const name of readdirSync(join(fresh, 'downloads')))
+        if (!downloads.has(name)) rmSync(join(fresh, 'downloads', name));
       writeFileSync(
         join(out, MARKER),
         `Each aiglab site replaces these, with all that they hold:\n${OWN.join('\n')}\n`,

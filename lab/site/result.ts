@@ -32,7 +32,7 @@ export interface Result {
   /** The fingerprint of the key that signed it. Null if a signature is there and does not fit. */
   key?: string | null | undefined;
   /** The archive that holds it: its own, or its experiment's. */
-  download: { name: string; staged: string; bytes: number };
+  download: { name: string; bytes: number };
   /** The command that measures it again, once the archive is unpacked. */
   reproduce?: string;
   /** The id of the experiment that it is a run of. */

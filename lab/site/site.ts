@@ -101,9 +101,7 @@ export async function buildSite(paths: readonly string[], options: SiteOptions):
       if (++written % FILES_BETWEEN_PAUSES === 0) await setImmediate();
       signal?.throwIfAborted();
     }
-    for (const [name, staged] of new Map(results.map(({ download }) => [download.name, download.staged])))
-      output.move(staged, `downloads/${name}`);
-    output.publish();
+    output.publish(new Set(results.map(({ download }) => download.name)));
     const { rankings, models, machines, entries } = catalogue;
     return {
       ok: exitCodeOfSite({ rejected }) === EXIT.done,

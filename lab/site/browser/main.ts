@@ -10,7 +10,11 @@ function filterRanking(form: HTMLFormElement): void {
   const standings: Standings = JSON.parse(element('standings').textContent ?? '');
   // The address may name any metric, but only those on offer are ranked.
   const chosen = (): string => (form.elements.namedItem('metric') as HTMLSelectElement).value;
+  let isAsBuilt = true;
   follow(form, (now) => {
+    // Drawing a long ranking a second time would double the wait for it.
+    isAsBuilt &&= String(now) === '';
+    if (isAsBuilt) return;
     const view = { metric: chosen(), runtime: now.get('runtime') ?? '', search: now.get('q') ?? '' };
     show('view', standingsTable(standings, '../', view));
     element('status').textContent = count(element('view').querySelectorAll('tbody tr').length, 'setup');

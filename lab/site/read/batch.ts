@@ -1,6 +1,5 @@
 // The work that each result needs by itself: verifying it, describing it, and packing its download. Any thread can do it.
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { EXIT, explainFileError, LabError } from '../../base/errors.ts';
 import { sha256 } from '../../files/sha256.ts';
 import type { Auditor } from '../../review/audit-rule.ts';
@@ -16,7 +15,9 @@ import { type Member, membersOf, writeDownload } from './download.ts';
 
 export interface Batch {
   found: Found[];
-  /** A folder of this batch's own, for downloads. Only those of accepted results are moved out of it. */
+  /** The folder for downloads. */
+  downloads: string;
+  /** A folder for what is not published. */
   staging: string;
 }
 
@@ -109,8 +110,7 @@ export async function readBatch(batch: Batch, options: BatchOptions): Promise<Ba
     if (parent) return { ...own, key: key || parent.key || key, download: parent.download, experiment: parent.id };
 
     for (const cell of cells) if (cell?.extract) members.push(...(await filesOf(cell, cell.extract.run_id)).members);
-    const staged = join(batch.staging, `${read.length}.tgz`);
-    const result = { ...own, download: writeDownload(members, staged) };
+    const result = { ...own, download: writeDownload(members, batch.downloads) };
     for (const cell of cells) if (cell?.sealDigest) experiments.set(cell.sealDigest, result);
     return result;
   }

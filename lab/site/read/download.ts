@@ -14,6 +14,7 @@ import type { Result } from '../result.ts';
 export type Member = [path: string, name: string];
 
 const BLOCK = 512;
+const NAME_DIGITS = 16;
 
 /** A signature that does not fit is no part of a result. */
 export function membersOf(folder: string, name: string, isSigned: boolean): Member[] {
@@ -30,13 +31,15 @@ function blocksOf([path, name]: Member): Buffer[] {
 }
 
 /** Writes what `aiglab pack` would, without its streams and at gzip's quickest level. */
-export function writeDownload(members: readonly Member[], file: string): Result['download'] {
+export function writeDownload(members: readonly Member[], folder: string): Result['download'] {
   const size = members.reduce((sum, [path]) => sum + statSync(path).size, 0);
   if (size > LIMITS.archiveMib * 2 ** 20 || members.length > LIMITS.archiveEntries) {
     const message = `Its download would exceed ${LIMITS.archiveMib} MiB or ${LIMITS.archiveEntries} files.`;
     throw new LabError('unreadable_input', message, 'Seal it without the files that are no part of the result.');
   }
   const archive = gzipSync(Buffer.concat([...members.flatMap(blocksOf), Buffer.alloc(2 * BLOCK)]), { level: 1 });
-  writeFileSync(file, archive);
-  return { name: `${sha256(archive).slice(0, 16)}.tgz`, staged: file, bytes: archive.length };
+  // Two threads that choose one name write the same bytes.
+  const name = `${sha256(archive).slice(0, NAME_DIGITS)}.tgz`;
+  writeFileSync(join(folder, name), archive);
+  return { name, bytes: archive.length };
 }

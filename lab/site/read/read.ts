@@ -1,5 +1,4 @@
 // Finds the results, and shares them out among the cores. What comes back is in the order in which `verify` lists it.
-import { mkdirSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { discover, type Found, nothingAt } from '../../verify/discover.ts';
@@ -9,6 +8,7 @@ import { type BatchOptions, leftOutOf, privateRun } from './batch.ts';
 import { type Reader, readerInThread, readerInWorker } from './readers.ts';
 
 export interface ReadOptions extends BatchOptions {
+  downloads: string;
   staging: string;
   allowEmpty?: boolean;
   /** What an earlier build wrote. Its downloads would otherwise bring back results that were removed. */
@@ -59,8 +59,7 @@ export async function readResults(paths: readonly string[], options: ReadOptions
       for (let batch = waiting[next]; batch; batch = waiting[next]) {
         const [at, staging] = [next++, join(options.staging, String(staged++))];
         signal?.throwIfAborted();
-        mkdirSync(staging, { recursive: true });
-        const reply = await reader.read({ found: batch, staging });
+        const reply = await reader.read({ found: batch, downloads: options.downloads, staging });
         read[at] = reply.read;
         for (const identity of reply.seen) seen.add(identity);
         done += batch.length;
