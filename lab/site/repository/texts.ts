@@ -38,7 +38,8 @@ allow_copies: false
 # runtimes: [llama-server, ollama@0.24.0]
 # allow_drafting: false
 # allow_load_tests: true
-# This downloads each result's weights, and checks that they wrote its tokens:
+# This downloads each result's weights, and checks that they wrote its tokens.
+# Submitters must then measure with: aiglab run standard --publish tokens
 # require_audit: fetch
 `;
 }
