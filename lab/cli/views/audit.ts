@@ -11,6 +11,12 @@ const HEADLINES = {
   inconclusive: 'Inconclusive: the weights are neither confirmed nor ruled out',
 };
 const MISLABELLED = 'Inconsistent: the weights are not what the result calls them';
+const LIMITS_OF_VERDICT = {
+  consistent: 'An audit proves the weights, not the timings.',
+  inconsistent:
+    'Other weights write such tokens. So does a server that samples against its orders, or that keeps a KV cache of under 8 bits where the lab cannot see it.',
+  inconclusive: undefined,
+};
 
 function weightsLines({ weights, claimed_digest: claimed }: Audit): string[] {
   if (!weights) return [];
@@ -47,6 +53,7 @@ export function auditView(audit: Audit): string {
   const { run_id, verdict, reasons, evidence } = audit;
   const isExplained = (code: string): boolean => reasons.some((reason) => reason.code === code);
   const skips = skipReasons(evidence?.skipped ?? {}).filter(({ code }) => !isExplained(code));
+  const limit = isExplained('mislabelled') ? undefined : LIMITS_OF_VERDICT[verdict];
   const facts = [
     ...labelled('Run', [run_id], { wraps: false }),
     ...labelled('Weights', weightsLines(audit)),
@@ -62,6 +69,6 @@ export function auditView(audit: Audit): string {
     ...reasons.map(({ message }) => prose(message, { indent: '  ' })),
     '',
     ...facts,
-    ...(verdict === 'consistent' ? ['', prose('An audit proves the weights, not the timings.')] : []),
+    ...(limit ? ['', prose(limit)] : []),
   ].join('\n');
 }
