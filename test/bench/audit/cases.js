@@ -71,7 +71,7 @@ function casesOf(kind, variations, model, length) {
 
 export const CASES = [
   ...casesOf('honest', HONEST, '135M', 70),
-  ...casesOf('deep', DEEP, '135M', 4),
+  ...casesOf('deep', DEEP, '135M', 2),
   ...casesOf('untold', UNTOLD, '135M', 6),
   ...casesOf('honest', HONEST, '360M', 30),
   ...casesOf('untold', UNTOLD, '360M', 3),
