@@ -1,10 +1,11 @@
 import { LabError } from '../base/errors.ts';
 import { LIMITS } from '../base/limits.ts';
 import { suggest } from '../base/suggest.ts';
-import { describeViolation, violationsOf } from '../files/schema.ts';
+import { violationsOf } from '../files/schema.ts';
 import type { BuiltInRuntime, Settings } from '../record/generated/settings.ts';
 import validateSettings from '../record/generated/settings.validate.js';
 import { RUNTIMES } from '../runtimes/registry.ts';
+import { flagOf } from '../runtimes/settings.ts';
 import { SUITE } from '../workloads/suite.ts';
 
 /** The settings that every configuration shares. Any other would make it another test than the suite. */
@@ -46,7 +47,10 @@ function runtimeNamed(name: string): BuiltInRuntime {
 
 function requireValid(settings: Settings): void {
   const [violation] = violationsOf(validateSettings, settings);
-  if (violation) throw new LabError('bad_usage', describeViolation(violation), 'See aiglab bench --help.');
+  if (!violation) return;
+  const [key, ...rest] = violation.path;
+  const flag = flagOf(key === 'labels' ? 'label' : String(key));
+  throw new LabError('bad_usage', `${[flag, ...rest, violation.problem].join(' ')}.`, 'See aiglab bench --help.');
 }
 
 export function checkedSettings(settings: BenchSettings): CheckedSettings {

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { EXIT } from '../../base/errors.ts';
 import { checkedSettings } from '../../bench/options.ts';
 import { dryOutline } from '../../bench/outline.ts';
@@ -28,7 +29,8 @@ export async function benchCommand(flags: BenchFlags, context: CommandContext): 
   const { model, quant, runtime, depth, powerMeter, label, out, format, dryRun, resume, ...others } = flags;
   const settings = {
     ...others,
-    models: model,
+    // Commas part models as they do the other lists, unless a path has one.
+    models: model.flatMap((own) => (existsSync(own) ? own : own.split(',').filter(Boolean))),
     quants: quant,
     runtimes: runtime,
     depths: depth,
