@@ -49,6 +49,7 @@ async function timeRequest(
   try {
     for await (const event of runtime.generate(request, signal ? AbortSignal.any([signal, limit]) : limit)) {
       if (event.type === 'chunk') firstAt ??= event.at;
+      if (event.type === 'chunks') firstAt ??= event.chunks[0]?.at;
       if (event.type !== 'done' || firstAt === undefined) continue;
       const { prompt_tokens: read, completion_tokens: written } = event.usage;
       return {

@@ -1,8 +1,9 @@
 import type { CommandContext } from './command.ts';
 
+/** Otherwise V8 grows its young generation while the code loads, and keeps memory that the model may need. */
+const SMALL_YOUNG_GENERATION = '--semi-space-growth-factor=1';
 const FLAGS = [
-  // Otherwise V8 grows its young generation while the code loads, and keeps memory that the model may need.
-  '--semi-space-growth-factor=1',
+  SMALL_YOUNG_GENERATION,
   // Otherwise V8 takes the wait for tokens as idle time, and starts three full collections during a measured request.
   '--no-incremental-marking',
   // Otherwise garbage grows to three times the live heap while a long run's extract is made.
@@ -34,4 +35,9 @@ export async function withQuietHeap(context: CommandContext): Promise<CommandCon
       least = used();
     },
   };
+}
+
+/** Under load there is no quiet moment. Young collections are to be short, and full ones rare. */
+export async function keepPausesShort(): Promise<void> {
+  (await import('node:v8')).setFlagsFromString(`${SMALL_YOUNG_GENERATION} --heap-growing-percent=130`);
 }

@@ -37,6 +37,7 @@ export async function collect(
     let done: Done | undefined;
     for await (const event of runtime.generate(request, controller.signal)) {
       if (event.type === 'chunk') chunks.push(event);
+      else if (event.type === 'chunks') for (const chunk of event.chunks) chunks.push(chunk);
       else done = event;
     }
     if (!done) return new RequestFailure('stream_cut', 'The stream ended without saying why.');

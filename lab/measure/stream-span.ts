@@ -53,7 +53,8 @@ function statedAccount({ pieces, outputTokens }: Stream): Account | undefined {
 
 /** A piece holds at least one token, and hardly any token spans two words. */
 function leastTokensIn({ text }: Piece): number {
-  return text.match(/\S+/g)?.length ?? 1;
+  // Nearly every piece is one word, and testing for that allocates nothing.
+  return /\S\s+\S/.test(text) ? (text.match(/\S+/g)?.length ?? 1) : 1;
 }
 
 /** Holds the text against the server's total. If the least that it can hold is all there is, each piece's count is known. */

@@ -46,6 +46,8 @@ export interface Piece {
 export type StreamEvent =
   /** One or more tokens, at the `performance.now()` of their arrival. A chunk that holds none is no event. */
   | { type: 'chunk'; at: number; kind: NonNullable<Request['first_chunk_kind']>; text: string; ids?: number[] }
+  /** Chunks that have all arrived. Handing a whole reply on one by one would take a third of the time spent on it. */
+  | { type: 'chunks'; chunks: Chunk[] }
   /** The last event of a request that succeeded. `output` is for a runtime that does not stream. */
   | {
       type: 'done';

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { addCommand, choiceOption, collectPair, parseNumber } from '../flags.ts';
+import { keepPausesShort } from '../heap.ts';
 import { invoke } from '../invoke.ts';
 import { addRequestFlags, addSubjectFlags, withProgram } from './measuring-flags.ts';
 
@@ -63,8 +64,9 @@ export function defineLoad(program: Command): void {
     const hasNoWorkload = first !== undefined && process.argv.at(-rest.length - 2) === '--';
     const [workload, command] = hasNoWorkload ? [undefined, [first, ...rest]] : [first, rest];
     const flags = withProgram(options, command, self);
-    return invoke(options, async (context) =>
-      (await import('../commands/load.ts')).loadCommand(workload, flags, context),
-    );
+    return invoke(options, async (context) => {
+      await keepPausesShort();
+      return (await import('../commands/load.ts')).loadCommand(workload, flags, context);
+    });
   });
 }

@@ -1,13 +1,14 @@
 import { messageOf } from '../../base/errors.ts';
 import type { JsonObject } from '../../files/json-object.ts';
 import { RequestFailure } from '../runtime.ts';
+import { Backlog } from './backlog.ts';
 import type { Client } from './client.ts';
 import { connectionFailure, statusFailure } from './failures.ts';
 import type { ReplyReader } from './reader.ts';
 import { ResponseParser } from './response.ts';
 
 const ERROR_LIMIT_BYTES = 2 ** 16;
-const BATCH = { milliseconds: 500, bytes: 2 ** 14 };
+const BATCH = { milliseconds: 500, bytes: 2 ** 13 };
 /** How long a server that leaves its stream open has to send the counts after the finish reason. */
 const LINGER_MS = 2000;
 /** All connections read into this buffer, and copy from it at once. */
@@ -26,8 +27,9 @@ export function exchange(
 ): Promise<unknown> {
   const request = client.serialise(path, body);
   const response = new ResponseParser();
-  let pending: { at: number; piece: string }[] = [];
-  let pendingBytes = 0;
+  const backlog = new Backlog(BATCH.bytes);
+  /** A piece for which the backlog has no room. It is parsed at once, after the others. */
+  let overflow: [piece: string, at: number] | undefined;
   let errorBody = '';
   let batch: NodeJS.Timeout | undefined;
   let linger: NodeJS.Timeout | undefined;
@@ -45,9 +47,9 @@ export function exchange(
 
   /** Parses what is pending, and says whether the request is over. `end` is given once the connection has ended. */
   function isOver(end?: { error?: unknown }): boolean {
-    const pieces = pending;
-    [pending, pendingBytes] = [[], 0];
-    for (const { piece, at } of pieces) read(piece, at);
+    backlog.drain(read);
+    if (overflow) read(...overflow);
+    overflow = undefined;
     if (end && !end.error) response.end();
     const { status = 200, isComplete } = response;
     if (status !== 200 && (isComplete || end || errorBody.length > ERROR_LIMIT_BYTES))
@@ -80,9 +82,8 @@ export function exchange(
     function stamp(length: number): boolean {
       const at = performance.now();
       const piece = READ_BUFFER.toString('latin1', 0, length);
-      pending.push({ at, piece });
-      pendingBytes += length;
-      if (pendingBytes > BATCH.bytes || piece.includes('[DONE]') || piece.endsWith('0\r\n\r\n')) parse();
+      if (!backlog.add(piece, at)) overflow = [piece, at];
+      if (overflow || piece.includes('[DONE]') || piece.endsWith('0\r\n\r\n')) parse();
       else batch ??= setTimeout(parse, BATCH.milliseconds);
       return true;
     }

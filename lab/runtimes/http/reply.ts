@@ -44,6 +44,7 @@ export function setToolCall({ toolCalls }: Reply, index: number, call: ToolCall)
 export function withThinkingApart(chunks: Chunk[]): Chunk[] {
   const answer = chunks.map(({ kind, text }) => (kind === 'content' ? text : '')).join('');
   let left = /^\s*<think>.*?(<\/think>\s*|$)/s.exec(answer)?.[0].length ?? 0;
+  if (left === 0) return chunks;
   return chunks.flatMap((chunk): Chunk[] => {
     if (left <= 0 || chunk.kind !== 'content') return [chunk];
     const [thought, rest] = [chunk.text.slice(0, left), chunk.text.slice(left)];

@@ -15,7 +15,7 @@ export async function* streamReply(
   const { reply } = reader;
   const failure = await exchange(client, protocol.path, protocol.body(request), reader, signal);
   const unredacted = reply.tokenIds && reply.chunks.map(({ text }) => text).join('');
-  yield* redactChunks(withThinkingApart(reply.chunks), client.redact);
+  yield { type: 'chunks', chunks: redactChunks(withThinkingApart(reply.chunks), client.redact) };
   signal.throwIfAborted();
   if (failure) throw failure;
 

@@ -2,7 +2,14 @@ import { LabError } from '../../base/errors.ts';
 import { withExtraBody } from '../http/extra-body.ts';
 import { listed } from '../http/failures.ts';
 import { streamReply } from '../http/stream.ts';
-import { type GenerateRequest, RequestFailure, type Runtime, type StreamEvent, type Watch } from '../runtime.ts';
+import {
+  type Chunk,
+  type GenerateRequest,
+  RequestFailure,
+  type Runtime,
+  type StreamEvent,
+  type Watch,
+} from '../runtime.ts';
 import { checksOf } from './checks.ts';
 import type { ClientReport } from './contract.ts';
 import { type Baseline, baselineOf, type Server, withoutSubject } from './identity.ts';
@@ -24,6 +31,12 @@ function requireAsAsked({ identity, status }: Baseline, { settings, launched }: 
       `Pass --context ${status.context}. Servers round a context, and keep it within the model's own.`,
     );
   }
+}
+
+/** A call that the server held back until it was whole says nothing of when the first token was made. */
+function withoutHeldCalls(chunks: Chunk[]): Chunk[] {
+  const first = chunks.findIndex(({ kind }) => kind !== 'tool_call');
+  return first < 0 ? [] : chunks.slice(first);
 }
 
 /** A server that the lab has connected to, as a runtime. */
@@ -63,7 +76,6 @@ export async function serverRuntime(server: Server): Promise<Runtime> {
 
   async function* generate(request: GenerateRequest, signal: AbortSignal): AsyncGenerator<StreamEvent> {
     const correct = served.correctUsage?.(request);
-    let hasStreamed = false;
     try {
       for await (const event of send(request, signal)) {
         if (event.type === 'done') {
@@ -71,9 +83,8 @@ export async function serverRuntime(server: Server): Promise<Runtime> {
           answered.add(request, event.usage.prompt_tokens ?? null);
           noteName(event.model);
         }
-        const isHeldCall: boolean = event.type === 'chunk' && event.kind === 'tool_call' && !!served.holdsToolCalls;
-        hasStreamed ||= !isHeldCall;
-        if (hasStreamed) yield event;
+        if (event.type === 'chunks' && served.holdsToolCalls) event.chunks = withoutHeldCalls(event.chunks);
+        yield event;
       }
     } catch (error) {
       if (error instanceof RequestFailure && error.category === 'model_not_found')
