@@ -7,7 +7,9 @@ import type { StepSize, Traffic, Window } from './traffic.ts';
 const REST_AFTER_FAILURE_SECONDS = 0.1;
 
 export function closedLoop(lanes: number, size: StepSize, nextTask: () => Task): Traffic {
-  const { warmupSeconds, leastSeconds, leastSessions, sessionSeconds, patienceSeconds } = size;
+  const { warmupSeconds, leastSeconds, leastSessions, sessionSeconds } = size;
+  // A runtime that shares itself evenly among the lanes may answer none until it has done the work of all.
+  const patienceSeconds = Math.max(size.patienceSeconds, 2 * lanes * sessionSeconds);
 
   /** Lanes that started together would stay in step, and ask for every first token at the same moment. */
   async function runLane(sessions: Sessions, lane: number): Promise<void> {

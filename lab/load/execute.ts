@@ -4,6 +4,7 @@ import { LIMITS } from '../base/limits.ts';
 import { seededRandom } from '../base/random.ts';
 import { type Execution, noteIdentity } from '../measure/execute.ts';
 import { endRecord } from '../measure/journal-writer.ts';
+import type { Config } from '../record/generated/config.ts';
 import type { LoadPlan } from '../record/generated/load.ts';
 import type { PlannedRepetition } from '../record/generated/plan.ts';
 import { closedLoop } from './closed-loop.ts';
@@ -19,13 +20,11 @@ import { dealer, type StepSize, type Traffic, WARMUP_SHARE } from './traffic.ts'
 
 const LEAST_WARMUP_SECONDS = 1;
 const LEAST_PATIENCE_SECONDS = 10;
-/** A trace's rows may be far longer than the primer, and all of them may come at once. */
-const TRACE_PATIENCE_SECONDS = 60;
 
-function sizeOf({ leastRequests }: NextStep, plan: LoadPlan, idle: Primer, longestOutput: number): StepSize {
+function sizeOf({ leastRequests }: NextStep, plan: LoadPlan, idle: Primer, config: Config): StepSize {
   const { duration_s: seconds, slo, trace } = plan;
   const leastSeconds = seconds ?? 0;
-  const allowedMs = slo.e2e ?? (slo.ttft ?? 0) + (slo.tpot ?? 0) * longestOutput;
+  const allowedMs = slo.e2e ?? (slo.ttft ?? 0) + (slo.tpot ?? 0) * config.max_output_tokens;
   return {
     leastSeconds,
     leastSessions: Math.ceil(leastRequests / Math.max(1, idle.requests.length)),
@@ -35,12 +34,10 @@ function sizeOf({ leastRequests }: NextStep, plan: LoadPlan, idle: Primer, longe
       WARMUP_SHARE * leastSeconds,
       idle.sessionSeconds,
     ),
-    // No request is given up while it could still meet its objectives.
-    patienceSeconds: Math.max(
-      trace ? TRACE_PATIENCE_SECONDS : LEAST_PATIENCE_SECONDS,
-      3 * idle.sessionSeconds,
-      allowedMs / 1000,
-    ),
+    // A trace's rows may be far longer than the primer, and all of them may come at once.
+    patienceSeconds: trace
+      ? config.timeout_s
+      : Math.max(LEAST_PATIENCE_SECONDS, 3 * idle.sessionSeconds, allowedMs / 1000),
   };
 }
 
@@ -83,7 +80,7 @@ export async function executeLoad(plan: LoadTestPlan, execution: Execution): Pro
 
   for (let next = nextOf(done, load, idle); next; next = nextOf(done, load, idle)) {
     const index = done.length;
-    const size = sizeOf(next, load, idle, cell.config.max_output_tokens);
+    const size = sizeOf(next, load, idle, cell.config);
     const budget = LIMITS.loadRequests - sum(done.map(({ sent }) => sent));
     if (done.at(-1)?.leftBacklog) {
       onProgress?.({ step: 'Waiting for the runtime to work off its queue' });
