@@ -41,6 +41,6 @@ export async function openOriginal(path: string, options: Observed): Promise<Ori
   throw new LabError(
     'bad_usage',
     `${path} holds no extract.`,
-    'Name an extract. An import does not say enough to be measured again or audited.',
+    'Name an extract. An import or a load test does not say enough to be measured again or audited.',
   );
 }
