@@ -17,7 +17,7 @@ import { RUN_FILES } from '../record/versions.ts';
 import { logPath } from './cell-runs.ts';
 import { ensureBuilt } from './commits/worktree.ts';
 import { dropUnfinishedLine, findJournal, folderName, startJournal } from './open-journal.ts';
-import { type Obstacle, obstacleOf } from './plan/obstacles.ts';
+import { knownObstacles, type Obstacle, obstacleOf } from './plan/obstacles.ts';
 import { type ExperimentPlan, planExperiment } from './plan/plan.ts';
 import { publishExperiment } from './publish.ts';
 import type { PublishedExperiment } from './result.ts';
@@ -94,7 +94,11 @@ export async function runExperiment(
 ): Promise<PublishedExperiment> {
   const plan = await planExperiment(file, options.shard, options.checkers, options.overrides);
   announcePreview(plan, options.onPreview);
-  return runPlan(plan, options);
+  // A server finds out only from a request that it is too long, so what the plan shows is named too.
+  const known = options.onReady ? await knownObstacles(plan) : [];
+  const onReady: PlanOptions['onReady'] = (found, ...rest) =>
+    options.onReady?.([...known, ...found.filter(({ cell }) => !known.some((own) => own.cell === cell))], ...rest);
+  return runPlan(plan, { ...options, onReady });
 }
 
 export function runPlan(plan: ExperimentPlan, options: PlanOptions): Promise<PublishedExperiment> {

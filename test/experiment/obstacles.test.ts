@@ -35,7 +35,7 @@ test('a dry run names the cells that cannot run, and so does a real one before i
   const events = [];
   const onProgress = ({ unit }) => unit === 'requests' && events.push('measuring');
   await run({ openRuntime: scriptedRuntime(), onProgress, onReady: ({ length }) => events.push(length) });
-  expect(events.slice(0, 2)).toEqual([2, 'measuring']);
+  expect(events.slice(0, 2)).toEqual([3, 'measuring']);
 });
 
 test('files in a matrix go by the names in their headers', async () => {
