@@ -21,7 +21,7 @@ const NARROW = 1.05;
 const SCOUTING_REQUESTS = 10;
 /** In bisecting, a step has this share of the requests that would confirm it. */
 const BISECTING_SHARE = 0.4;
-/** The most requests for each end of the bracket, as multiples of those that could confirm it. */
+/** Each end of the bracket gets so many steps, and so many times the requests that could confirm it. */
 const EFFORT = { below: 2, above: 1 };
 /** A load is tested again if it missed at most so many times as often as is allowed, and a few times more. */
 const NEAR_MISS = { factor: 3, more: 2 };
@@ -39,7 +39,7 @@ const RANGES = {
 };
 
 const isSpent = ({ requests, needed, tries }: Evidence, effort: number): boolean =>
-  requests >= effort * needed || tries >= MOST_TRIES;
+  (requests >= effort * needed && tries >= effort) || tries >= MOST_TRIES;
 
 function mayHold(own: Evidence): boolean {
   return (
@@ -47,7 +47,11 @@ function mayHold(own: Evidence): boolean {
   );
 }
 
-const again = ({ load, needed }: Evidence): NextStep => ({ load, leastRequests: Math.ceil(needed * SPARE) });
+/** It at least doubles what is known of the load. */
+const again = ({ load, needed, requests }: Evidence): NextStep => ({
+  load,
+  leastRequests: Math.max(requests, Math.ceil(needed * SPARE)),
+});
 
 /** Doubles or halves the load until the capacity is bracketed, bisects, and then tests both ends with more requests. */
 export function nextStepOf({ steps, firstLoad, missesAlone }: SearchState, claim: Claim): NextStep | undefined {
