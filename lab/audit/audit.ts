@@ -72,7 +72,7 @@ async function auditWith(file: ModelFile, recording: Recording, replay: Replay, 
     run_id: recording.original.extract.run_id,
     ...judge(evidence, {
       skipped: examined.skipped,
-      doubts: doubtsAbout(recording, examined, chatTemplate),
+      doubts: doubtsAbout(recording, examined, { chatTemplate, architecture: model.architecture }),
       labelFaults: stated.digest === digest ? labelFaults(stated, model) : [],
     }),
     claimed_digest: stated.digest,

@@ -32,9 +32,10 @@ function uncertainty({ identity }: Pick<Recording, 'identity'>, sample: Sample, 
 export function doubtsAbout(
   recording: Pick<Recording, 'config' | 'identity'>,
   scored: Sample & Scores,
-  chatTemplate: string,
+  { chatTemplate, architecture }: { chatTemplate: string; architecture: string },
 ): Reason[] {
-  const { kv_type: kvType } = recording.identity.runtime;
+  const { runtime } = recording.identity;
+  const { kv_type: kvType } = runtime;
   const { extra_body: extraBody, unsent_settings: unsent } = recording.config;
   const uncertain = uncertainty(recording, scored, chatTemplate);
   const doubts: (Reason | false | undefined)[] = [
@@ -46,6 +47,11 @@ export function doubtsAbout(
       code: 'changed_requests',
       message: 'Its requests were changed or lacked the sampling settings, so decoding may not have been greedy.',
     },
+    architecture === 'gpt-oss' &&
+      runtime.id !== 'native' && {
+        code: 'other_arithmetic',
+        message: "llama.cpp scales this model's positions otherwise than the engine does, and that changes tokens too.",
+      },
     looksPenalised(scored) && {
       code: 'looks_penalised',
       message: 'The tokens avoid recent ones, as under a repetition penalty that the server applies unasked.',

@@ -19,6 +19,7 @@ export type ReasonCode =
   | 'beyond_noise'
   // What else would explain tokens that are beyond the noise.
   | 'coarse_kv_cache'
+  | 'other_arithmetic'
   | 'changed_requests'
   | 'looks_penalised'
   | 'uncertain_tokens'

@@ -27,9 +27,9 @@ function simulated(noise: number, { seed = 1, answers = 10, meanGap = 2, roundin
   };
 }
 
-function verdictOf(scored, { runtime = {}, config = {}, template = '' } = {}) {
+function verdictOf(scored, { runtime = {}, config = {}, template = '', architecture = 'llama' } = {}) {
   const identity = { runtime: { id: 'openai', kv_type: null, ...runtime } };
-  const doubts = doubtsAbout({ config, identity }, scored, template);
+  const doubts = doubtsAbout({ config, identity }, scored, { chatTemplate: template, architecture });
   return codesOf(judge(evidenceOf(scored), { skipped: scored.skipped, doubts, labelFaults: [] }));
 }
 
@@ -86,6 +86,7 @@ function penalised({ choices }) {
 test.each([
   ['coarse_kv_cache', { runtime: { kv_type: 'q8_0+q4_0' } }],
   ['changed_requests', { config: { extra_body: { added: 1, omitted: [] } } }],
+  ['other_arithmetic', { architecture: 'gpt-oss' }],
   ['looks_penalised', {}, penalised],
   ['uncertain_tokens', { template: '{{ strftime_now("%d") }}' }],
   ['uncertain_tokens', { runtime: { id: 'command' } }],

@@ -72,7 +72,7 @@ test('Ctrl-C, which reaches the whole process group, seals what is done and leav
 
 test.each([
   [2, /unknown command 'rnu'[\s\S]*Did you mean run/, ['rnu']],
-  [2, /Commands:\n {2}run [\s\S]*Name one of the commands above/, ['help', 'rnu']],
+  [2, /Commands:\n {2}bench [\s\S]*Name one of the commands above/, ['help', 'rnu']],
   [2, /required option '--runtime <name>' not specified/, ['run', 'quick', '--runtme', 'native']],
   [2, /unknown option '--thraeds'\n.*Did you mean --threads/, [...RUN, '--thraeds', '2']],
   [2, /Did you mean "runtime"/, ['compare', '.', '--vary', 'runtme']],
