@@ -174,6 +174,6 @@ test('over HTTPS, the command refuses an unknown certificate, and shows failures
 
   const flags = ['--runtime', 'openai', '--url', server.url, '--warmups', '0', '--repetitions', '3', '--out', folder];
   const { exitCode, stdout } = await aiglab(['run', workloadFile(), ...flags], { env: { NODE_EXTRA_CA_CERTS: cert } });
-  expect(stdout).toMatch(/Decode .* tokens\/s .*2 of 3 requests failed/);
+  expect(stdout).toMatch(/Whole request .* tokens\/s .*2 of 3 requests failed/);
   expect(exitCode).toBe(1);
 });
