@@ -5,39 +5,16 @@ import { inspectModel } from '../models/inspect.ts';
 import type { ModelFile } from '../models/resolve.ts';
 import type { Sampling } from '../record/generated/config.ts';
 import { Missing, type Original } from '../reproduce/original.ts';
-import type { Scorer } from '../runtimes/scorer.ts';
 import { doubtsAbout } from './doubts.ts';
-import { type Evidence, evidenceOf } from './evidence.ts';
+import { evidenceOf } from './evidence.ts';
 import { examine } from './examine.ts';
 import { labelFaults } from './labels.ts';
 import { type Replay, replayOf } from './prompts.ts';
-import type { Judgement, ReasonCode } from './reasons.ts';
+import type { ReasonCode } from './reasons.ts';
 import { openRecording, type Recording } from './recording.ts';
+import type { Audit, AuditOptions, WeightsOptions } from './result.ts';
 import { FEWEST_TOKENS, judge } from './verdict.ts';
-import { digestOf, type WeightsOptions, weightsFor } from './weights.ts';
-
-export interface AuditOptions extends Omit<WeightsOptions, 'fetch'> {
-  /** The most distinct tokens to score. */
-  tokens?: number;
-  threads?: number;
-}
-
-export interface Audit extends Judgement {
-  run_id: string;
-  /** The digest that the result states. A server on another machine gives none. */
-  claimed_digest: string | null;
-  /** The file that the verdict is about, as it describes itself. Null if none was read. */
-  weights: {
-    digest: string;
-    name: string | null;
-    quantization: string | null;
-    parameter_size: string;
-    bits_per_weight: number;
-  } | null;
-  /** Null if nothing was scored. */
-  evidence: Evidence | null;
-  scorer: Scorer['runtime'] | null;
-}
+import { digestOf, weightsFor } from './weights.ts';
 
 const DEFAULT_TOKENS = 3000;
 const CANNOT_RUN: readonly ErrorCode[] = ['unsupported_model', 'out_of_memory'];

@@ -1,30 +1,8 @@
 import { mean } from 'simple-statistics';
-import { type Noise, noiseOfRounding, noiseOfTokens } from './noise.ts';
-import type { Answer, Sample } from './sample.ts';
+import { noiseOfRounding, noiseOfTokens } from './noise.ts';
+import type { Evidence, Tally } from './result.ts';
+import type { Sample } from './sample.ts';
 import type { Choice, Scores } from './score.ts';
-
-interface Tally {
-  /** Distinct tokens that were scored. */
-  tokens: number;
-  /** Those in whose place these weights would have written another. */
-  not_top: number;
-  /** A token's margin is the top logit less its own. */
-  mean_margin: number;
-  largest_margin: number;
-}
-
-export interface Evidence extends Tally {
-  /** The noise in the logits that explains the tokens. */
-  noise: Noise;
-  /** How far rounding alone moves this model's logits. Null if too few choices were close. */
-  rounding_noise: number | null;
-  /** What `noise` is held against: `rounding_noise`, but no less than honest servers add to any model. */
-  expected_noise: number;
-  answers: (Pick<Answer, 'task_id' | 'slot' | 'lane' | 'turn' | 'source'> & Tally)[];
-  /** The requests that were drawn, and those of them that could not be scored, by cause. */
-  drawn: number;
-  skipped: Sample['skipped'];
-}
 
 /**
  * The engine computes unquantised weights almost exactly, and an honest server need not: it may round its KV cache to

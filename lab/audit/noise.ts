@@ -1,15 +1,9 @@
 // Greedy decoding writes the top token, unless noise in the logits lifts another above it. So the tokens that are not
 // the top one, and the near-ties that went the right way, together say how large the writer's noise was.
-import { chunk, rootMeanSquare, sum } from 'simple-statistics';
-import type { Scores } from './score.ts';
 
-/** A standard deviation of the difference between two logits. */
-export interface Noise {
-  estimate: number;
-  low: number;
-  /** Null if the tokens set no bound. */
-  high: number | null;
-}
+import { chunk, rootMeanSquare, sum } from 'simple-statistics';
+import type { Noise } from './result.ts';
+import type { Scores } from './score.ts';
 
 /** The candidates, 2% apart, from 0.002 to about 15. */
 const GRID = Array.from({ length: 452 }, (_, step) => 0.002 * 1.02 ** step);

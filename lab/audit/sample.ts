@@ -8,10 +8,8 @@ import { promptTokens } from '../runtimes/native/stream.ts';
 import { estimateCharacters } from '../workloads/filler/fit.ts';
 import type { Prompt, Replay } from './prompts.ts';
 import type { Recording } from './recording.ts';
-import { recoverer, type TokenSource } from './tokens.ts';
-
-/** Why a request was not scored. */
-export type Skip = 'failed' | 'prompt_not_rebuilt' | 'prompt_differs' | 'tokens_not_recovered' | 'too_long';
+import type { Skip, TokenSource } from './result.ts';
+import { recoverer } from './tokens.ts';
 
 export interface Answer {
   task_id: string;

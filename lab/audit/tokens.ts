@@ -1,10 +1,9 @@
 // Most servers give no ids. What is recovered here counts only if it is as many tokens as the server said that it wrote.
+
 import type { ChatCodec } from '../models/chat.ts';
 import type { PublishedTranscript } from '../record/generated/detail.ts';
 import type { Request } from '../record/generated/trial.ts';
-
-/** `thinking` is text into which the tags that a server took out were put back. */
-export type TokenSource = 'ids' | 'pieces' | 'text' | 'thinking';
+import type { TokenSource } from './result.ts';
 
 export interface Recovered {
   ids: number[];

@@ -1,7 +1,7 @@
 import { count } from '../base/phrases.ts';
-import type { Evidence } from './evidence.ts';
 import type { Judgement, Reason } from './reasons.ts';
-import type { Sample, Skip } from './sample.ts';
+import type { Evidence, Skip } from './result.ts';
+import type { Sample } from './sample.ts';
 
 /**
  * In multiples of the expected noise. A verdict needs its estimate past its own threshold, and the whole interval on its

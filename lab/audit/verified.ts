@@ -1,4 +1,5 @@
 // The audit that a policy asks for. Whoever applies the policy makes it: nothing in a result can claim one.
+
 import { readFile, writeFile } from 'node:fs/promises';
 import type { Observed } from '../base/progress.ts';
 import { createAtomically } from '../files/atomic.ts';
@@ -9,8 +10,9 @@ import { describeHarness } from '../host/harness.ts';
 import { realSystem } from '../host/system.ts';
 import { Missing, type Original } from '../reproduce/original.ts';
 import type { Verified } from '../verify/answers.ts';
-import { type Audit, auditRecording, unscored } from './audit.ts';
+import { auditRecording, unscored } from './audit.ts';
 import { recordingOfExtract } from './recording.ts';
+import type { Audit } from './result.ts';
 
 let harness: ReturnType<typeof describeHarness> | undefined;
 

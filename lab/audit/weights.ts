@@ -5,17 +5,7 @@ import { type ModelFile, resolveModel } from '../models/resolve.ts';
 import { Missing } from '../reproduce/original.ts';
 import { findWeights } from '../reproduce/weights.ts';
 import type { Recording } from './recording.ts';
-
-export interface WeightsOptions extends Observed {
-  /** The weights, where the lab cannot find them by their digest: a GGUF's path, or a Hugging Face name. */
-  model?: string;
-  /** The quantisation of `model` to pull or make. */
-  quant?: string;
-  /** Audit against weights that have another digest than the result states. */
-  allowOtherWeights?: boolean;
-  /** False forbids downloading the weights that the result names. */
-  fetch?: boolean;
-}
+import type { WeightsOptions } from './result.ts';
 
 export const digestOf = (file: ModelFile): string => `sha256:${file.sha256}`;
 

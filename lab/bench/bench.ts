@@ -2,22 +2,13 @@ import { cellLabel } from '../analysis/experiment.ts';
 import type { ExperimentPlan } from '../experiment/plan/plan.ts';
 import type { PublishedExperiment } from '../experiment/result.ts';
 import type { ExperimentCell } from '../record/generated/experiment.ts';
-import { type ComparisonTable, compare } from '../report/compare/compare.ts';
+import { compare } from '../report/compare/compare.ts';
 import { type MeasureSuiteOptions, measureSuite } from './measure.ts';
 import { type BenchSettings, checkedSettings } from './options.ts';
 import type { BenchOutline } from './outline.ts';
 import { planBench } from './plan.ts';
 import { fetchReferences, scoreFiles, scoringsOf } from './quality.ts';
-
-export interface BenchResult extends Pick<PublishedExperiment, 'folder' | 'runFolder' | 'errors'> {
-  /** A combination that cannot run leaves it `completed`. */
-  status: 'completed' | 'interrupted' | 'failed';
-  outline: BenchOutline;
-  /** What `compare` gives for the folders: `configurations` and `choices` are the answer. */
-  comparison: ComparisonTable;
-  /** Public: a measurement of quality for each reference. */
-  qualityFolders: string[];
-}
+import type { BenchResult } from './result.ts';
 
 function statusOf(
   { experiment: { cells } }: PublishedExperiment,

@@ -5,7 +5,8 @@ import type { Observed } from '../base/progress.ts';
 import { isStartedPlainly } from '../experiment/plan/obstacles.ts';
 import type { ExperimentPlan } from '../experiment/plan/plan.ts';
 import { acquireHostLock } from '../host/lock.ts';
-import { findModel, type ModelChoice, requireOneVocabulary } from '../quality/models.ts';
+import { findModel, requireOneVocabulary } from '../quality/models.ts';
+import type { ModelChoice } from '../quality/options.ts';
 import { measureQuality } from '../quality/quality.ts';
 import { adapterOf } from '../runtimes/registry.ts';
 

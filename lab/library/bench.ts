@@ -1,5 +1,6 @@
-import { type BenchResult, runBench } from '../bench/bench.ts';
+import { runBench } from '../bench/bench.ts';
 import type { BenchSettings } from '../bench/options.ts';
+import type { BenchResult } from '../bench/result.ts';
 import type { BenchOptions } from './types.ts';
 
 /** Takes over the promised options and no others: the inner ones can stand in for a built-in runtime. */

@@ -1,15 +1,14 @@
 // All that is exported here is promised for good. Each function loads its code when it is called.
 
-import type { Audit, AuditOptions } from '../audit/audit.ts';
-import type { BenchResult } from '../bench/bench.ts';
+import type { Audit, AuditOptions } from '../audit/result.ts';
 import type { BenchSettings } from '../bench/options.ts';
+import type { BenchResult } from '../bench/result.ts';
 import type { LoadSettings } from '../load/plan.ts';
 import type { RunOptions } from '../measure/options.ts';
-import type { ModelChoice } from '../quality/models.ts';
-import type { QualityOptions, QualityResult } from '../quality/quality.ts';
+import type { ModelChoice, QualityOptions, QualityResult } from '../quality/options.ts';
 import type { Settings } from '../record/generated/settings.ts';
 import type { ComparisonTable } from '../report/compare/compare.ts';
-import type { VerifyOptions, VerifyReport } from '../review/review.ts';
+import type { VerifyOptions, VerifyReport } from '../review/options.ts';
 import type { SiteOptions, SiteResult } from '../site/site.ts';
 import { auditor, requirePaths, settled } from './edge.ts';
 import type {

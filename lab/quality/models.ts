@@ -8,10 +8,8 @@ import { readVocabulary } from '../models/tokenizer/read.ts';
 import { TOKEN_TYPE } from '../models/tokenizer/vocabulary.ts';
 import type { ModelIdentity } from '../record/generated/identity.ts';
 import { checkWeights, identityOfWeights } from '../runtimes/weights.ts';
+import type { ModelChoice } from './options.ts';
 import type { Codec } from './windows.ts';
-
-/** A name as `--model` takes it, alone or with what `--quant` would be. */
-export type ModelChoice = string | { model: string; quant?: string };
 
 export interface Model {
   /** As the user gave it. It may be a path, so it is private. */

@@ -4,7 +4,6 @@ import { analyseQuality } from '../analysis/quality/figures.ts';
 import { qualityNotes } from '../analysis/quality/notes.ts';
 import { LabError } from '../base/errors.ts';
 import { LIMITS } from '../base/limits.ts';
-import type { Observed } from '../base/progress.ts';
 import { prepareExtractsFolder } from '../files/output-folders.ts';
 import { describeViolation, violationsOf } from '../files/schema.ts';
 import { sha256 } from '../files/sha256.ts';
@@ -19,37 +18,13 @@ import type { ModelIdentity, Quality, QualityRecord } from '../record/generated/
 import validateQuality from '../record/generated/quality.validate.js';
 import { QUALITY_FILE } from '../record/versions.ts';
 import { writeSealedFolder } from '../seal/seal.ts';
-import { codecOf, findModel, type Model, type ModelChoice, requireOneVocabulary } from './models.ts';
+import { codecOf, findModel, type Model, requireOneVocabulary } from './models.ts';
+import type { ModelChoice, QualityOptions, QualityResult } from './options.ts';
 import { type Observations, scoreModels } from './score.ts';
 import { bundledText, ownText, type Text } from './text.ts';
 import { LEAST_CONTEXT, windowsOf } from './windows.ts';
 
 const DEFAULT_TOKENS = 16_384;
-
-export interface QualityOptions extends Observed {
-  /** What the models are held against: as a rule, the F16 weights that they were made from. */
-  reference: ModelChoice;
-  /** A file of your own, in place of the bundled corpus. Only its digest is published. */
-  text?: string;
-  /** The most tokens in one window; 512 by default. */
-  context?: number;
-  /** The most tokens to score; 16,384 by default. */
-  tokens?: number;
-  threads?: number;
-  /** `model` publishes a name that would be withheld since it may be private. */
-  publish?: readonly string[];
-  /** Where `extracts/` goes; the working directory by default. */
-  out?: string;
-}
-
-export interface QualityResult {
-  /** The content of `quality.json`. Its `analysis.results` are in the order of the models. */
-  quality: Quality;
-  /** Public: `<out>/extracts/<id>`. */
-  folder: string;
-  /** What a reader must know, and why any figure is null. */
-  notes: string[];
-}
 
 /** What a reproduction adds to the options. */
 interface Rerun {

@@ -1,4 +1,5 @@
 // Scores again what a quality result describes. Scoring has no timing noise, so this rerun earns a verdict.
+
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { LabError } from '../base/errors.ts';
@@ -7,7 +8,8 @@ import { unreadable } from '../files/text.ts';
 import { digestArtifact } from '../models/digest.ts';
 import { shardNames } from '../models/gguf/shards.ts';
 import type { Model } from '../quality/models.ts';
-import { measureQuality, type QualityResult } from '../quality/quality.ts';
+import type { QualityResult } from '../quality/options.ts';
+import { measureQuality } from '../quality/quality.ts';
 import { ownText } from '../quality/text.ts';
 import type { Estimate, ModelIdentity, Quality, QualityFigures } from '../record/generated/quality.ts';
 import { openResults, requireVerified } from '../review/review.ts';

@@ -1,36 +1,16 @@
 // What the verifier cannot answer by itself: how today's method judges a result, whether a private run yields it, and
 // whether a policy accepts it.
+
 import { stat } from 'node:fs/promises';
 import { LabError } from '../base/errors.ts';
-import type { Observed } from '../base/progress.ts';
 import { unreadable } from '../files/text.ts';
-import { amended, firstProblem, type Opened, type Verification, type Verified } from '../verify/answers.ts';
+import { amended, firstProblem, type Opened, type Verified } from '../verify/answers.ts';
 import type { Found } from '../verify/discover.ts';
 import { blame, openVerified } from '../verify/open.ts';
 import type { SignerCheck } from '../verify/signer.ts';
-import { type Auditor, withAudit } from './audit-rule.ts';
+import { withAudit } from './audit-rule.ts';
 import { byTodaysMethod } from './method.ts';
-
-export interface VerifyOptions extends Observed {
-  /** An allowed-signers file, or a list of public keys. Whatever none of them signed fails. */
-  signers?: string;
-  /** The private run behind the extracts, or a folder of runs. */
-  source?: string;
-  /** A policy file. Whatever it refuses fails. */
-  policy?: string;
-}
-
-export interface ReviewOptions extends VerifyOptions {
-  /** For a policy that requires an audit. */
-  auditor?: Auditor;
-}
-
-export interface VerifyReport {
-  /** Everything could be read, and no answer failed. */
-  ok: boolean;
-  results: Verification[];
-  unreadable: { path: string; message: string; remedy: string }[];
-}
+import type { ReviewOptions, VerifyReport } from './options.ts';
 
 async function checkRun(folder: string, checkSigner: SignerCheck): Promise<Verified> {
   return (await import('./private-run.ts')).verifyRun(folder, checkSigner);

@@ -1,5 +1,4 @@
-import type { Audit } from '../../audit/audit.ts';
-import type { Evidence } from '../../audit/evidence.ts';
+import type { Audit, Evidence } from '../../audit/result.ts';
 import { skipReasons, THRESHOLDS } from '../../audit/verdict.ts';
 import { count, percent } from '../../base/phrases.ts';
 import { prose, styled } from '../terminal.ts';

@@ -1,4 +1,4 @@
-import type { VerifyReport } from '../../review/review.ts';
+import type { VerifyReport } from '../../review/options.ts';
 import { type Answer, QUESTIONS, type Verification } from '../../verify/answers.ts';
 import { printable, prose, styled, widthOf } from '../terminal.ts';
 

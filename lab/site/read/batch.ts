@@ -1,9 +1,11 @@
 // The work that each result needs by itself: verifying it, describing it, and packing its download. Any thread can do it.
+
 import { readFileSync } from 'node:fs';
 import { EXIT, explainFileError, LabError } from '../../base/errors.ts';
 import { sha256 } from '../../files/sha256.ts';
 import type { Auditor } from '../../review/audit-rule.ts';
-import { openResults, type VerifyOptions } from '../../review/review.ts';
+import type { VerifyOptions } from '../../review/options.ts';
+import { openResults } from '../../review/review.ts';
 import { readSeal } from '../../seal/check.ts';
 import { signingKey } from '../../seal/signing-key.ts';
 import { amended, firstProblem, type Opened, QUESTIONS, type Verified } from '../../verify/answers.ts';

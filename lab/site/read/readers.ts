@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { LabError } from '../../base/errors.ts';
-import type { VerifyOptions } from '../../review/review.ts';
+import type { VerifyOptions } from '../../review/options.ts';
 import { type Batch, type BatchOptions, type BatchResult, readBatch } from './batch.ts';
 import type { Reply } from './worker.ts';
 
