@@ -6,8 +6,8 @@ import { usageOf } from '../calibration/observe.js';
 import { runTool, TOOLS } from './tools.js';
 
 const [RATE, TOKENS, TOKEN_MS] = [100, 200, 50];
-/** By the first of these requests 1,000 are open, and CPU time is taken from there to the second. */
-const MARKS = [1050, 1850];
+/** The load has begun with this request. Ten seconds later 1,000 should be open, and CPU time is taken from then on. */
+const [BEGUN, WAITS_MS] = [20, [10_300, 7000]];
 
 const rows = [];
 for (const tool of TOOLS) {
@@ -19,10 +19,11 @@ for (const tool of TOOLS) {
   const server = await queueServer({ slots: 4096, prefillMs: TOKEN_MS, tokenMs: TOKEN_MS, intercept, logs: false });
   async function watch(pid) {
     const marks = [];
-    const deadline = performance.now() + 200_000;
-    for (const mark of MARKS) {
-      while (received < mark && performance.now() < deadline) await setTimeout(10);
-      marks.push({ ...(await usageOf(pid)), open });
+    for (const deadline = performance.now() + 120_000; received < BEGUN && performance.now() < deadline; )
+      await setTimeout(10);
+    for (const ms of WAITS_MS) {
+      await setTimeout(ms);
+      marks.push({ open, received, ...(await usageOf(pid)) });
     }
     const [first, last] = marks;
     const seconds = (last.at - first.at) / 1000;
@@ -30,7 +31,7 @@ for (const tool of TOOLS) {
       cpu: (last.cpuSeconds - first.cpuSeconds) / seconds,
       bytes: last.bytes,
       open: last.open,
-      sent: (MARKS[1] - MARKS[0]) / seconds,
+      sent: (last.received - first.received) / seconds,
     };
   }
   const setup = { url: server.url, model: 'queue', rate: RATE, seconds: 20, tokens: TOKENS };
@@ -47,5 +48,6 @@ for (const tool of TOOLS) {
     'CPU, of one core': `${(100 * seen.cpu).toFixed(0)}%`,
     'RSS, MB': Math.round(seen.bytes / 1e6),
   });
+  console.error(rows.at(-1));
 }
 console.table(rows);
