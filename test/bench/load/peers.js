@@ -35,7 +35,7 @@ try {
   const rows = [];
   for (let round = 1; round <= Number(rounds); round++) {
     for (const tool of round % 2 ? TOOLS : TOOLS.toReversed()) {
-      const seen = await runTool(tool, { url, model: 'smol', rate: 2, seconds: 15, tokens: 24 });
+      const seen = await runTool(tool, { url, model: 'smol', rate: 1, seconds: 15, tokens: 24 });
       const pair = (name) => `${seen[name].p50.toFixed(1)}, ${seen[name].p90.toFixed(1)}`;
       rows.push({
         round,
