@@ -11,6 +11,9 @@ export function printable(text: string): string {
   return text.replace(CONTROL_CHARACTERS, (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
+/** With a line end of its own, a name could pose as another row. */
+export const oneLine = (text: string): string => text.replaceAll('\n', ' ');
+
 export function styled(style: Style, text: string, stream: NodeJS.WriteStream = process.stdout): string {
   return stream.isTTY && stream.hasColors() ? styleText(style, text, { validateStream: false }) : text;
 }

@@ -1,14 +1,12 @@
 import type { ComparisonTable } from '../../report/compare/compare.ts';
 import { type Advice, adviceOf } from '../../report/configurations/advice.ts';
 import { markdownList, markdownText } from '../../report/tables.ts';
-import { prose, styled, widthOf } from '../terminal.ts';
+import { oneLine, prose, styled, widthOf } from '../terminal.ts';
 import { labelled, WIDEST } from './labelled.ts';
 import { UNBEATEN_MARK } from './sheet.ts';
 
 const TITLE = 'Nothing else beats';
 const MOST_BEATEN_LISTED = 12;
-
-const oneLine = (text: string): string => text.replaceAll('\n', ' ');
 
 function beatenItems({ beaten }: Advice): string[] {
   const rest = beaten.length - MOST_BEATEN_LISTED;

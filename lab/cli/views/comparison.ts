@@ -12,7 +12,7 @@ import { PERCENTILE_NAMES, PERCENTILES_TITLE, percentileRows } from '../../repor
 import { csvTable, markdownList, markdownTable, markdownText } from '../../report/tables.ts';
 import { verdictNotes, verdictRows } from '../../report/verdicts.ts';
 import { table } from '../table.ts';
-import { prose, styled } from '../terminal.ts';
+import { oneLine, prose, styled } from '../terminal.ts';
 import { choicesMarkdown, choicesView } from './choices.ts';
 import { labelled } from './labelled.ts';
 import { loadMarkdown, loadViews } from './load-comparison.ts';
@@ -28,8 +28,6 @@ export interface ViewOptions {
   /** Lines of the caller's, to stand before the choices. */
   footer?: string[];
 }
-
-const oneLine = (text: string): string => text.replaceAll('\n', ' ');
 
 export function rowsView(rows: readonly ComparedRow[], axes: ComparisonTable['axes'] = []): string {
   const columns = columnsFor(rows, axes);

@@ -2,10 +2,8 @@ import { type LoadCurve, loadGroupsOf } from '../../report/load/curves.ts';
 import { loadSheetOf } from '../../report/load/sheet.ts';
 import { markdownList, markdownTable, markdownText } from '../../report/tables.ts';
 import { table } from '../table.ts';
-import { prose } from '../terminal.ts';
+import { oneLine, prose } from '../terminal.ts';
 import { loadPlot } from './load-plot.ts';
-
-const oneLine = (text: string): string => text.replaceAll('\n', ' ');
 
 export function loadViews(curves: readonly LoadCurve[]): string[] {
   return loadGroupsOf(curves).map((group) => {

@@ -3,7 +3,7 @@ import { LATENCIES } from '../../report/latencies.ts';
 import type { LoadGroup } from '../../report/load/curves.ts';
 import { judgedPercentile, pointsOf } from '../../report/load/sheet.ts';
 import { formatNumber } from '../../report/numbers.ts';
-import { prose, widthOf } from '../terminal.ts';
+import { oneLine, prose, widthOf } from '../terminal.ts';
 
 const SIZE = { rows: 10, columns: 56, margin: 10 };
 const LETTERS = 'abcdefgh';
@@ -40,7 +40,7 @@ export function loadPlot({ curves }: LoadGroup): string[] {
     ...grid.map((cells, row) => `${tickAt(row).padStart(SIZE.margin - 1)} |${cells.join('')}`.trimEnd()),
     `${margin}+${'-'.repeat(SIZE.columns)}`,
     `${margin}0${`${formatNumber(widest)} requests served a second`.padStart(SIZE.columns)}`,
-    prose(legend.join(', ').replaceAll('\n', ' '), { indent: margin }),
+    prose(oneLine(legend.join(', ')), { indent: margin }),
     '',
   ];
 }
