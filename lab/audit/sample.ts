@@ -1,5 +1,5 @@
 import { LIMITS } from '../base/limits.ts';
-import { seededRandom } from '../base/random.ts';
+import { seededRandom, shuffled } from '../base/random.ts';
 import type { ChatCodec } from '../models/chat.ts';
 import type { ModelInfo } from '../models/inspect.ts';
 import type { PublishedTask, PublishedTranscript } from '../record/generated/detail.ts';
@@ -43,13 +43,7 @@ interface Inputs {
 }
 
 /** From all over the run, since an endpoint may change its weights midway. The same result gives the same sample. */
-function shuffled<T>(items: readonly T[]): T[] {
-  const random = seededRandom(items.length);
-  return items
-    .map((item) => ({ item, rank: random() }))
-    .sort((a, b) => a.rank - b.rank)
-    .map(({ item }) => item);
-}
+const drawingOrder = <T>(items: readonly T[]): T[] => shuffled(items, seededRandom(items.length));
 
 /**
  * Says how many of an answer's first tokens follow words that an earlier answer had too. A model makes the same choice
@@ -102,7 +96,7 @@ export async function sampleOf({ recording, replay, codec, model, signal }: Inpu
     };
   }
 
-  for (const attempt of shuffled(recording.transcripts)) {
+  for (const attempt of drawingOrder(recording.transcripts)) {
     signal?.throwIfAborted();
     const { task_id, slot, lane, turns } = attempt;
     const requests = requestsOf(attempt);

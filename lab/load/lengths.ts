@@ -2,11 +2,10 @@
 import jStat from 'jstat';
 import { LabError } from '../base/errors.ts';
 import { LIMITS } from '../base/limits.ts';
-import { seededRandom } from '../base/random.ts';
+import { seededRandom, shuffled } from '../base/random.ts';
 import type { LoadPlan } from '../record/generated/load.ts';
 import { DEFAULT_CONTEXT, roundedContext } from '../workloads/context.ts';
 import type { InlinedDefinition } from '../workloads/referenced-files.ts';
-import { shuffled } from './traffic.ts';
 
 /** Each is fitted to the runtime's tokenizer before the test, which may cost a request. */
 const DISTINCT_LENGTHS = 32;

@@ -1,3 +1,4 @@
+import { shuffled } from '../base/random.ts';
 import type { Task } from '../workloads/task.ts';
 import type { Sessions } from './sessions.ts';
 
@@ -33,11 +34,6 @@ export interface StepSize {
   sessionSeconds: number;
   /** For how long the lab waits on a runtime that answers nothing. */
   patienceSeconds: number;
-}
-
-export function shuffled<T>(items: readonly T[], random: () => number): T[] {
-  const ranked = items.map((item) => ({ item, rank: random() }));
-  return ranked.sort((a, b) => a.rank - b.rank).map(({ item }) => item);
 }
 
 /** Deals every task once before any comes again, so that a short step has the workload's own mix. */
