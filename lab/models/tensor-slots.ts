@@ -17,6 +17,7 @@ export interface TensorSlot {
 }
 
 const OWN_LAYER_PARTS: Partial<Record<Transformer['architecture'], typeof layerParts>> = {
+  gemma2: gemmaLayerParts,
   gemma3: gemmaLayerParts,
   gemma4: gemmaLayerParts,
   'gpt-oss': gptOssLayerParts,

@@ -12,6 +12,7 @@ export interface Transformer {
     | 'qwen2moe'
     | 'qwen3moe'
     | 'qwen35moe'
+    | 'gemma2'
     | 'gemma3'
     | 'gemma4'
     | 'gpt-oss'
@@ -26,8 +27,9 @@ export interface Transformer {
   windows?: Windows;
   gemma4?: Gemma4;
   qwen4?: Qwen4;
-  /** Each logit x becomes cap * tanh(x / cap). */
+  /** Each logit x, or each score of attention, becomes cap * tanh(x / cap). */
   logitCap?: number;
+  scoreCap?: number;
   heads: number;
   keyValueHeads: number;
   headWidth: number;
@@ -142,6 +144,7 @@ export function transformerMetadata(model: Transformer, name: string, quant: Wri
     ...(model.gemma4 && gemma4Metadata(model, model.gemma4)),
     ...(model.qwen4 && model.hybrid && qwen4Metadata(model, model.hybrid, model.qwen4)),
     ...(model.logitCap && { [`${prefix}.final_logit_softcapping`]: float32(model.logitCap) }),
+    ...(model.scoreCap && { [`${prefix}.attn_logit_softcapping`]: float32(model.scoreCap) }),
   };
 }
 

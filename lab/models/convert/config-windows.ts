@@ -16,17 +16,27 @@ const GEMMA_DEFAULTS = {
   rope_local_base_freq: 10_000,
 };
 
+const GEMMA2_DEFAULTS = {
+  ...GEMMA_DEFAULTS,
+  vocab_size: 256_000,
+  max_position_embeddings: 8192,
+  rope_theta: 10_000,
+  attn_logit_softcapping: 50,
+  final_logit_softcapping: 30,
+};
+
 /** Fills in the defaults, and leaves the rope of the layers without a window where other models have their only one. */
 export function withGemmaDefaults(config: JsonObject): JsonObject {
+  const isGemma2 = config.model_type === 'gemma2';
   const { full_attention, sliding_attention } = objectOf(config.rope_parameters);
   const { rope_type = 'default', rope_theta } = objectOf(sliding_attention);
   if (rope_type !== 'default') throw cannotConvert(`the rope scaling "${rope_type}" in layers with a window`);
   return {
-    ...GEMMA_DEFAULTS,
+    ...(isGemma2 ? GEMMA2_DEFAULTS : GEMMA_DEFAULTS),
     ...config,
     hidden_act: config.hidden_activation,
     tie_word_embeddings: config.tie_word_embeddings ?? true,
-    rope_parameters: full_attention,
+    rope_parameters: isGemma2 ? config.rope_parameters : full_attention,
     ...(rope_theta !== undefined && { rope_local_base_freq: rope_theta }),
   };
 }
@@ -37,9 +47,10 @@ export function withWindows(config: JsonObject, base: Transformer, path: string)
   const types = Array.isArray(config.layer_types) ? config.layer_types : undefined;
   const period = types
     ? types.indexOf('full_attention') + 1 || base.layers + 1
-    : count('sliding_window_pattern', MAX_LAYERS, base.architecture === 'gpt-oss' ? 2 : 6);
+    : count('sliding_window_pattern', MAX_LAYERS, /^gemma[34]$/.test(base.architecture) ? 6 : 2);
   const windows = { size: count('sliding_window', 2 ** 31), period };
-  const model = (base.architecture === 'gpt-oss' ? gptOss : gemma)(config, { ...base, windows }, path);
+  const describe = base.architecture === 'gpt-oss' ? gptOss : base.architecture === 'gemma2' ? gemma2 : gemma;
+  const model = describe(config, { ...base, windows }, path);
   const typeOf = (layer: number): string =>
     layerSizes(model, layer).hasWindow ? 'sliding_attention' : 'full_attention';
   if (types && (types.length !== model.layers || types.some((type, layer) => type !== typeOf(layer))))
@@ -60,20 +71,35 @@ function gptOss(config: JsonObject, model: Windowed, path: string): Transformer 
   };
 }
 
-function gemma(config: JsonObject, base: Windowed, path: string): Transformer {
-  if (config.attn_logit_softcapping) throw cannotConvert('a soft cap on attention');
+/** A GGUF cannot say that Gemma 2 lacks a cap: runtimes would assume the usual one. */
+function gemma2(config: JsonObject, model: Windowed, path: string): Transformer {
+  requireUsualAttention(config, model, 46);
+  return {
+    ...model,
+    scoreCap: positive(config, 'attn_logit_softcapping', path),
+    logitCap: positive(config, 'final_logit_softcapping', path),
+  };
+}
+
+/** A GGUF has no key for the scores' scale. Runtimes take the heads' size, but for the 27B model, which they know by its depth. */
+function requireUsualAttention(config: JsonObject, model: Transformer, layersOf27b?: number): void {
   if (config.use_bidirectional_attention === true || config.use_bidirectional_attention === 'all')
     throw cannotConvert('attention that is not causal');
+  const scalar = model.layers === layersOf27b ? model.width / model.heads : model.headWidth;
+  if (layersOf27b && config.query_pre_attn_scalar !== scalar)
+    throw cannotConvert(`a query_pre_attn_scalar of ${config.query_pre_attn_scalar}`);
+}
+
+/** Gemma 3 and 4. */
+function gemma(config: JsonObject, base: Windowed, path: string): Transformer {
+  if (config.attn_logit_softcapping) throw cannotConvert('a soft cap on attention');
+  requireUsualAttention(config, base, base.architecture === 'gemma3' ? 62 : undefined);
   const model = {
     ...base,
     windows: { ...base.windows, ropeTheta: positive(config, 'rope_local_base_freq', path) },
     ...(Boolean(config.final_logit_softcapping) && { logitCap: positive(config, 'final_logit_softcapping', path) }),
   };
-  if (model.architecture === 'gemma4') return gemma4(config, model, path);
-  // A GGUF has no key for it. Runtimes take the heads' size, but for the 27B model, which they know by its depth.
-  if (config.query_pre_attn_scalar !== (model.layers === 62 ? model.width / model.heads : model.headWidth))
-    throw cannotConvert(`a query_pre_attn_scalar of ${config.query_pre_attn_scalar}`);
-  return model;
+  return model.architecture === 'gemma4' ? gemma4(config, model, path) : model;
 }
 
 function gemma4(config: JsonObject, model: Windowed, path: string): Transformer {

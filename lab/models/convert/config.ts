@@ -31,6 +31,7 @@ const ARCHITECTURES = new Map<unknown, Transformer['architecture']>([
   ['qwen3_5_text', 'qwen35'],
   ['qwen3_5_moe', 'qwen35moe'],
   ['qwen3_5_moe_text', 'qwen35moe'],
+  ['gemma2', 'gemma2'],
   ['gemma3', 'gemma3'],
   ['gemma3_text', 'gemma3'],
   ['gemma4', 'gemma4'],

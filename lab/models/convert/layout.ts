@@ -12,7 +12,7 @@ interface TensorLayout {
 export function layoutOf({ name, shape }: TensorSlot, model: Transformer): TensorLayout {
   const ranges = [...rowChunks(shape.slice(0, 2), model.headWidth)];
   if (model.hybrid) return { ranges, convert: (values) => values, ...hybridLayout(name, shape, model.hybrid) };
-  if (model.architecture === 'gemma3' && name.endsWith('norm.weight')) return { ranges, convert: plusOne };
+  if (/^gemma[23]$/.test(model.architecture) && name.endsWith('norm.weight')) return { ranges, convert: plusOne };
   const isInterleaved = model.architecture === 'llama' && /\.attn_[qk]\.weight$/.test(name);
   return { ranges, convert: (values) => (isInterleaved ? interleaveHeadHalves(values, model) : values) };
 }

@@ -1,20 +1,21 @@
 import { type Experts, layerSizes, type Transformer } from '../transformer.ts';
 import { gatedParts, onlyIf, type Part } from './common.ts';
 
-/** Gemma 3 and 4. */
+/** Gemma 2, 3 and 4. */
 export function gemmaLayerParts(model: Transformer, layer: number): Part[] {
   const { width, heads, experts, gemma4 } = model;
   const { headWidth, keyValueHeads, feedForwardWidth, hasWindow, sharesCache } = layerSizes(model, layer);
   const keyWidth = keyValueHeads * headWidth;
   const inputWidth = gemma4?.layerInputWidth ?? 0;
+  const normsHeads = model.architecture !== 'gemma2';
   return [
     ['attn_norm.weight', 'input_layernorm.weight', width],
     ['attn_q.weight', 'self_attn.q_proj.weight', width, heads * headWidth],
-    ['attn_q_norm.weight', 'self_attn.q_norm.weight', headWidth],
+    ...onlyIf(normsHeads, ['attn_q_norm.weight', 'self_attn.q_norm.weight', headWidth]),
     ...onlyIf(
       !sharesCache,
       ['attn_k.weight', 'self_attn.k_proj.weight', width, keyWidth],
-      ['attn_k_norm.weight', 'self_attn.k_norm.weight', headWidth],
+      ...onlyIf(normsHeads, ['attn_k_norm.weight', 'self_attn.k_norm.weight', headWidth]),
       ...onlyIf(hasWindow || !gemma4?.keysAreValues, ['attn_v.weight', 'self_attn.v_proj.weight', width, keyWidth]),
     ),
     ['attn_output.weight', 'self_attn.o_proj.weight', heads * headWidth, width],

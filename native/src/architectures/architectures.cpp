@@ -4,10 +4,10 @@ namespace aiglab {
 namespace {
 
 constexpr std::pair<const char*, void (*)(ShapeReader&, Shape&)> kArchitectures[] = {
-    {"gemma3", describe_gemma3},       {"gemma4", describe_gemma4},     {"gpt-oss", describe_gpt_oss},
-    {"llama", describe_llama},         {"qwen2", describe_qwen2},       {"qwen2moe", describe_qwen2moe},
-    {"qwen3", describe_qwen3},         {"qwen3moe", describe_qwen3moe}, {"qwen35", describe_qwen35},
-    {"qwen35moe", describe_qwen35moe}, {"qwen4exp", describe_qwen4exp},
+    {"gemma2", describe_gemma2},     {"gemma3", describe_gemma3},       {"gemma4", describe_gemma4},
+    {"gpt-oss", describe_gpt_oss},   {"llama", describe_llama},         {"qwen2", describe_qwen2},
+    {"qwen2moe", describe_qwen2moe}, {"qwen3", describe_qwen3},         {"qwen3moe", describe_qwen3moe},
+    {"qwen35", describe_qwen35},     {"qwen35moe", describe_qwen35moe}, {"qwen4exp", describe_qwen4exp},
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 namespace aiglab {
 
+void describe_gemma2(ShapeReader& file, Shape& shape);
 void describe_gemma3(ShapeReader& file, Shape& shape);
 void describe_gemma4(ShapeReader& file, Shape& shape);
 void describe_gpt_oss(ShapeReader& file, Shape& shape);

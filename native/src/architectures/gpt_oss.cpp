@@ -9,9 +9,7 @@ void describe_gpt_oss(ShapeReader& file, Shape& shape) {
   AttentionShape windowed = full;
   windowed.window = file.count("attention.sliding_window", INT32_MAX);
   // It was trained with these edges, which files from before the key yarn_truncate cannot say.
-  shape.ropes = {file.rope(full, YarnEdges::exact)};
-  if (file.positive("rope.freq_base_swa", file.rope_base()) != file.rope_base())
-    throw file.gguf().unsupported("a second rope in the architecture 'gpt-oss'");
+  shape.ropes = {file.only_rope(full, YarnEdges::exact)};
 
   shape.experts = file.experts();
   shape.experts.has_biases = true;

@@ -129,6 +129,12 @@ Rope ShapeReader::rope(const AttentionShape& attention, YarnEdges usual_edges) {
   return rope;
 }
 
+Rope ShapeReader::only_rope(const AttentionShape& attention, YarnEdges usual_edges) {
+  if (positive("rope.freq_base_swa", rope_base()) != rope_base())
+    throw gguf_.unsupported("a second rope in the architecture " + in_quotes(shape_.architecture));
+  return rope(attention, usual_edges);
+}
+
 // Pairs that turned often within the original context keep their frequency, those that hardly turned are stretched,
 // and those between are blended.
 Rope ShapeReader::yarn(int pairs, YarnEdges usual_edges) {

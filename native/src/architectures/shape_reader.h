@@ -33,8 +33,9 @@ class ShapeReader {
   AttentionShape attention(int kv_heads, const std::string& suffix);
   // Which layers have a window. Unless the file says otherwise, all but every `period`-th.
   std::vector<bool> window_pattern(int period) const;
-  float rope_base() { return positive("rope.freq_base", 10000); }
   Rope rope(const AttentionShape& attention, YarnEdges usual_edges = YarnEdges::whole);
+  // For layers with a window and without.
+  Rope only_rope(const AttentionShape& attention, YarnEdges usual_edges = YarnEdges::whole);
   Rope unscaled_window_rope(const AttentionShape& attention);
   RecurrentShape recurrence();
   // Of the dense feed-forward, or 0 if the shape has experts by now.
@@ -47,6 +48,7 @@ class ShapeReader {
   std::string key(const std::string& name) const { return shape_.architecture + ("." + name); }
   int head_size(const std::string& name, int most, int fallback = 0);
   int stated_hidden() const;
+  float rope_base() { return positive("rope.freq_base", 10000); }
   int rotated_pairs(const char* name, const AttentionShape& attention);
   Rope yarn(int pairs, YarnEdges usual_edges);
 

@@ -44,9 +44,10 @@ void weigh(float* scores, Visible visible, int length, float* tail) {
 }
 
 template <int Queries>
-void attend_together(const float* const* queries, const Visible* visible, int count, const KvSpan& span, float* out) {
+void attend_together(const float* const* queries, const Visible* visible, int count, const KvSpan& span, float cap,
+                     float* out) {
   if constexpr (Queries > 1) {
-    if (count < Queries) return attend_together<Queries - 1>(queries, visible, count, span, out);
+    if (count < Queries) return attend_together<Queries - 1>(queries, visible, count, span, cap, out);
   }
   alignas(64) float storage[Queries][kSpan];
   float *scores[Queries], *sums[Queries];
@@ -62,6 +63,7 @@ void attend_together(const float* const* queries, const Visible* visible, int co
     const Half* keys = span.keys + at / kKeyRun * kKeyRun * span.head_dim + at % kKeyRun;
     combine<Queries, kWide>(queries, keys, kKeyRun, span.head_dim, at, scores);
   }
+  for (int q = 0; cap && q < Queries; q++) soft_cap(scores[q], cap, at);
   for (int q = 0; q < Queries; q++)
     weigh(scores[q], visible[q], (length + kLanes - 1) / kLanes * kLanes, sums[q] + span.head_dim);
   for (at = 0; at + kWide * kLanes <= span.head_dim; at += kWide * kLanes)
@@ -70,10 +72,11 @@ void attend_together(const float* const* queries, const Visible* visible, int co
     combine<Queries, 1>(scores, span.values + at, span.head_dim, length, at, sums);
 }
 
-void attend(const float* const* queries, const Visible* visible, int query_count, const KvSpan& span, float* out) {
+void attend(const float* const* queries, const Visible* visible, int query_count, const KvSpan& span, float cap,
+            float* out) {
   for (int first = 0, batches = (query_count + kQueries - 1) / kQueries; batches > 0; batches--) {
     const int count = (query_count - first) / batches;
-    attend_together<kQueries>(queries + first, visible + first, count, span,
+    attend_together<kQueries>(queries + first, visible + first, count, span, cap,
                               out + first * (span.head_dim + kAttendedTail));
     first += count;
   }

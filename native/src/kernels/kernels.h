@@ -85,7 +85,9 @@ struct Kernels {
   void (*pack)(const float* values, int first, int count, const Columns& into, int column);
 
   // The results lie one after another, and each depends on its own query alone.
-  void (*attend)(const float* const* queries, const Visible* visible, int query_count, const KvSpan& span, float* out);
+  // Unless `cap` is 0, scores pass through soft_cap before they become weights.
+  void (*attend)(const float* const* queries, const Visible* visible, int query_count, const KvSpan& span, float cap,
+                 float* out);
   void (*merge)(float* into, const float* later, int head_dim);
 
   // out = silu(the sum of inputs[tap] * weights[tap * stride])

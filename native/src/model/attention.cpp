@@ -144,7 +144,8 @@ void Attention::attend_by_query(const Layer& layer, Rows rows) {
     for (int span = first; span <= last_span_of(last); span++) {
       const Queries queries(shape, scratch_.qkv, rows, run, kv_head, span);
       compute_.kernels.attend(queries.vectors, queries.visible, queries.count,
-                              cache_.span(layer, last.sequence, kv_head, span), span == first ? merged : later);
+                              cache_.span(layer, last.sequence, kv_head, span), shape.score_cap,
+                              span == first ? merged : later);
       for (int i = 0; span > first && i < queries.count; i++) {
         float* const into = merged + ((queries.first_row - run.first) * group + i) * size;
         if (shape.window && span == first_span_of(shape, rows[queries.first_row + i / group])) {
@@ -172,7 +173,7 @@ void Attention::attend_by_span(const Layer& layer, Rows rows, int first_span, in
     const Queries queries(shape, scratch_.qkv, rows, run, kv_head, span);
     if (queries.count == 0) return;
     compute_.kernels.attend(queries.vectors, queries.visible, queries.count,
-                            cache_.span(layer, rows[run.first].sequence, kv_head, span),
+                            cache_.span(layer, rows[run.first].sequence, kv_head, span), shape.score_cap,
                             partials(kv_head, span, queries.first_row));
   });
 
@@ -216,7 +217,7 @@ void Attention::attend_sparsely(const Layer& layer, Rows rows) {
       }
       Visible visible[kMostQueries];
       std::fill_n(visible, group, Visible{0, count});
-      compute_.kernels.attend(queries, visible, group, gathered, first ? later : merged);
+      compute_.kernels.attend(queries, visible, group, gathered, shape.score_cap, first ? later : merged);
       for (int i = 0; first && i < group; i++)
         compute_.kernels.merge(merged + i * size, later + i * size, shape.head_dim);
     }

@@ -35,6 +35,7 @@ struct IndexerShape {
 struct AttentionShape {
   int heads, kv_heads, head_dim;
   float scale;                    // of the scores
+  float score_cap = 0;            // unless 0, each scaled score x becomes cap * tanh(x / cap)
   int rope = 0;                   // among the model's
   int window = 0;                 // positions that a query sees, with its own. With 0, it sees all
   bool norms_heads = false;       // of queries and keys

@@ -23,6 +23,8 @@ test("Gemma 4's sizes may be given for each layer, and a layer that shares a cac
 });
 
 test.each([
+  ['gemma2', { attn_logit_softcapping: null }, /lacks a positive attn_logit_softcapping/],
+  ['gemma2', { query_pre_attn_scalar: 16 }, /query_pre_attn_scalar of 16/],
   ['gemma3', { query_pre_attn_scalar: 64 }, /query_pre_attn_scalar of 64/],
   ['gemma3', { attn_logit_softcapping: 50 }, /soft cap on attention/],
   ['gemma3', { use_bidirectional_attention: true }, /not causal/],

@@ -35,6 +35,11 @@ WINDOW_THEN_FULL = ["sliding_attention", "full_attention"]
 
 CHECKPOINTS = {
     "qwen3-yarn": ("qwen2", dict(model_type="qwen3", num_hidden_layers=2, rope_theta=1000.0, rope_scaling=YARN)),
+    # Its caps are low enough for these weights to reach them.
+    "gemma2": ("gemma", dict(
+        model_type="gemma2", num_hidden_layers=2, sliding_window=20, rope_theta=1000.0, query_pre_attn_scalar=32,
+        attn_logit_softcapping=4.0, final_logit_softcapping=3.0,
+    )),
     "gemma3": ("gemma", dict(
         GEMMA3, num_hidden_layers=3, sliding_window_pattern=3, query_pre_attn_scalar=32,
         rope_scaling=dict(rope_type="linear", factor=8.0),

@@ -5,7 +5,7 @@ import { integers } from '../support/models.ts';
 import { answer, resident } from '../support/resident.ts';
 import { CHECKPOINTS, converted } from './models.ts';
 
-describe.each(['gemma3', 'gemma4-small', 'gemma4-experts', 'gpt-oss-mxfp4'])('%s', async (name) => {
+describe.each(['gemma2', 'gemma3', 'gemma4-small', 'gemma4-experts', 'gpt-oss-mxfp4'])('%s', async (name) => {
   const model = await converted(name, 'Q8_0');
   const hasExperts = Object.keys(CHECKPOINTS[name].shapes).some((tensor) => tensor.includes('.experts.'));
   // With small chunks, the ring of every window goes round. With one large chunk, there is no ring.
