@@ -10,7 +10,7 @@ const { version } = JSON.parse(readFileSync(new URL('package.json', root), 'utf8
 
 const entry = `
 import { Command } from 'commander';
-import { asVerifyCommand, VERIFY_DESCRIPTION } from './cli/definitions/verify.ts';
+import { asVerifyCommand, VERIFY_USAGE } from './cli/definitions/verify.ts';
 import { reportError } from './cli/errors.ts';
 import { watchOutput } from './cli/streams.ts';
 
@@ -18,9 +18,8 @@ watchOutput();
 // It stands in for \`aiglab verify\` and for \`aiglab\` alike.
 if (process.argv[2] === 'verify' && process.argv.length > 3) process.argv.splice(2, 1);
 const program = new Command('aiglab-verify')
-  .description(VERIFY_DESCRIPTION)
+  .description(VERIFY_USAGE.description)
   .version(${JSON.stringify(version)})
-  .argument('<paths...>')
   .option('--json', 'print one JSON document on stdout, and nothing else')
   .exitOverride()
   .configureOutput({ outputError: () => {} });

@@ -1,40 +1,43 @@
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { defineBench } from './definitions/bench.ts';
+import { defineChecks } from './definitions/check.ts';
+import { defineComparisons } from './definitions/compare.ts';
 import { defineExperiment } from './definitions/experiment.ts';
 import { defineLoad } from './definitions/load.ts';
-import { defineEngine, defineHost, defineModel } from './definitions/machine.ts';
-import { defineRun, defineWorkloads } from './definitions/measure.ts';
 import { defineQuality } from './definitions/quality.ts';
-import { defineResults } from './definitions/results.ts';
+import { defineRun } from './definitions/run.ts';
+import { defineSetup } from './definitions/setup.ts';
 import { defineSharing } from './definitions/share.ts';
-import { defineSite } from './definitions/site.ts';
+import { EXAMPLE_MODEL } from './flags.ts';
+import { HELP_LAYOUT, withUsage } from './usage.ts';
+
+/** The commands by what a user wants to do, as `aiglab --help` lists them. */
+const JOBS = {
+  'Measure:': [defineBench, defineRun, defineLoad, defineQuality],
+  'Test a change:': [defineExperiment],
+  'Check a result:': [defineChecks],
+  'Compare:': [defineComparisons],
+  'Share:': [defineSharing],
+  'Set up:': [defineSetup],
+};
 
 /** Only names and flags are loaded here. Each command's code is imported when it runs, to keep start-up short. */
 export function createProgram(): Command {
   const { version, description } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));
-  const program = new Command('aiglab')
-    .description(description)
-    .version(version)
+  const program = withUsage(new Command('aiglab'), {
+    summary: description,
+    examples: [`bench --model ${EXAMPLE_MODEL} --quant Q8_0,Q4_0`, 'report extracts', 'load --help'],
+  })
+    .usage('<command> [options]')
+    .version(version, '-V, --version', 'print the version')
+    .helpOption('-h, --help', 'print this help')
     .enablePositionalOptions()
-    .exitOverride()
-    .configureHelp({ minWidthToWrap: 20 })
-    .addHelpText('after', '\nExample:\n  aiglab run quick --runtime ollama --model qwen2.5:7b-instruct')
+    .configureHelp(HELP_LAYOUT)
     .configureOutput({ outputError: () => {} });
-  for (const define of [
-    defineBench,
-    defineRun,
-    defineLoad,
-    defineExperiment,
-    defineQuality,
-    defineSharing,
-    defineResults,
-    defineSite,
-    defineWorkloads,
-    defineModel,
-    defineEngine,
-    defineHost,
-  ])
-    define(program);
-  return program;
+  for (const [heading, definitions] of Object.entries(JOBS)) {
+    program.commandsGroup(heading);
+    for (const define of definitions) define(program);
+  }
+  return program.helpCommand('help [command]', "print a command's flags and examples");
 }

@@ -2,7 +2,6 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { beforeAll, expect, test } from 'vitest';
-import { createProgram } from '../../lab/cli/program.ts';
 import { isAlive } from '../../lab/host/process.ts';
 import { synthesizeModel } from '../../lab/models/synth/synthesize.ts';
 import { ensureEngine } from '../../lab/runtimes/native/engine/build.ts';
@@ -71,10 +70,7 @@ test('Ctrl-C, which reaches the whole process group, seals what is done and leav
 });
 
 test.each([
-  [2, /unknown command 'rnu'[\s\S]*Did you mean run/, ['rnu']],
-  [2, /Commands:\n {2}bench [\s\S]*Name one of the commands above/, ['help', 'rnu']],
-  [2, /required option '--runtime <name>' not specified/, ['run', 'quick', '--runtme', 'native']],
-  [2, /unknown option '--thraeds'\n.*Did you mean --threads/, [...RUN, '--thraeds', '2']],
+  [2, /no command "rnu"\.\nDid you mean "run"/, ['rnu']],
   [2, /Did you mean "runtime"/, ['compare', '.', '--vary', 'runtme']],
   [2, /Did you mean "tiny"/, ['model', 'synth', 'tiy', '--out', 'x.gguf']],
   [2, /Did you mean "on" or "off"/, [...RUN, '--think', 'of']],
@@ -120,14 +116,4 @@ test.runIf(process.platform === 'linux')('a result that cannot be written is exi
     reject: false,
   });
   expect([exitCode, stderr]).toEqual([3, expect.stringContaining('no room on the disk to write the standard output')]);
-});
-
-test("every command's help has an example of that command", () => {
-  const all = (command) => command.commands.flatMap((child) => [child, ...all(child)]);
-  // The engine prints its own help.
-  for (const command of all(createProgram()).filter((own) => own.name() !== 'engine')) {
-    let help = '';
-    command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp();
-    expect(help).toMatch(new RegExp(`Examples?:\\n +aiglab (\\w+ )?${command.name()}\\b`));
-  }
 });

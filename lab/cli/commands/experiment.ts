@@ -15,7 +15,7 @@ import { withheldLines } from '../views/withheld.ts';
 
 interface ExperimentFlags {
   out: string;
-  format: Format;
+  format: Format | 'json';
   dryRun?: boolean;
   resume?: boolean;
   gate?: boolean;
@@ -74,6 +74,9 @@ export async function experimentCommand(
   return {
     exitCode: gate && status !== 'interrupted' ? EXIT_BY_ANSWER[answer] : EXIT_BY_STATUS[status],
     json: { ...result.experiment, run_dir: runFolder, extract_dir: folder, gate, errors, flipped, warnings },
-    text: [experimentView(result, format, flags.gate), ...(format === 'table' ? footer : [])].join('\n'),
+    text:
+      format === 'json'
+        ? ''
+        : [experimentView(result, format, flags.gate), ...(format === 'table' ? footer : [])].join('\n'),
   };
 }

@@ -30,7 +30,7 @@ export async function qualityCommand(
   flags: QualityFlags,
   context: CommandContext,
 ): Promise<CommandResult> {
-  const types = flags.quant?.flatMap((list) => list.split(',')).map((type) => type.trim()) ?? [undefined];
+  const types = flags.quant ?? [undefined];
   const models = names.flatMap((model) => types.map((quant) => ({ model, quant })));
   const result = await quality(models, { ...flags, ...context, publish: flags.publish ? [flags.publish] : [] });
   const given = models.map(({ model, quant }) => (quant ? `${model}:${quant}` : model));

@@ -1,8 +1,9 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { addCommand, choiceOption, collectPair, parseNumber } from '../flags.ts';
+import { choiceOption, collectPair, parseNumber } from '../flags.ts';
 import { keepPausesShort } from '../heap.ts';
 import { invoke } from '../invoke.ts';
-import { addRequestFlags, addSubjectFlags, withProgram } from './measuring-flags.ts';
+import { addCommand } from '../usage.ts';
+import { addRequestFlags, addRuntimeFlags, addSubjectFlags, withProgram } from './measuring-flags.ts';
 
 function collectNumbers(text: string, earlier: number[] = []): number[] {
   return [...earlier, ...text.split(',').map((own) => parseNumber(own.trim()))];
@@ -19,16 +20,29 @@ function collectObjectives(text: string, earlier: Record<string, number> = {}): 
 }
 
 export function defineLoad(program: Command): void {
-  const load = addCommand(
-    program,
-    'load [workload] [command...]',
-    'find how many requests or users a runtime can serve',
-    'load quick --runtime vllm --search rate --slo ttft=2000 --slo tpot=100',
-  );
-  addSubjectFlags(load)
+  const load = addCommand(program, 'load', {
+    summary: 'find how many requests or users a server can take',
+    description:
+      'Puts a runtime under load, step by step, and reports throughput and latency percentiles. With objectives, it says which steps meet them.',
+    examples: [
+      'load quick --runtime llama-server --url http://localhost:8080 --concurrency 1,2,4',
+      'load quick --runtime vllm --search rate --slo ttft=2000 --slo tpot=100',
+    ],
+  })
+    .argument('[workload]', 'the prompts: quick, another name from aiglab workloads, or a file of your own')
+    .argument('[command...]', 'after --, the command that starts the runtime');
+  addSubjectFlags(load, 'model (a name that may be private)')
     .optionsGroup('The load (give one of the first four):')
-    .option('--rate <r,...>', 'new sessions a second, whatever the server does; one step for each', collectNumbers)
-    .option('--concurrency <n,...>', 'sessions that are kept open; one step for each', collectNumbers)
+    .option(
+      '--rate <r,...>',
+      'requests (or conversations) that arrive each second, whatever the server does; one step for each',
+      collectNumbers,
+    )
+    .option(
+      '--concurrency <n,...>',
+      'users, each of whom asks again as soon as answered; one step for each',
+      collectNumbers,
+    )
     .option('--trace <file>', 'replay a Mooncake trace, which takes the place of the workload')
     .addOption(
       choiceOption('--search <load>', 'find the highest load that meets the objectives', ['rate', 'concurrency']),
@@ -59,7 +73,7 @@ export function defineLoad(program: Command): void {
     .option('--block-tokens <n>', "the tokens that a trace's hash id stands for (default: 512)", parseNumber)
     .optionsGroup('How to measure:')
     .option('--cooldown <seconds>', 'rest between steps (default: 0)', parseNumber);
-  addRequestFlags(load).action((first: string | undefined, rest: string[], options, self) => {
+  addRuntimeFlags(addRequestFlags(load)).action((first: string | undefined, rest: string[], options, self) => {
     // With a trace and no workload, the first argument is already the program's.
     const hasNoWorkload = first !== undefined && process.argv.at(-rest.length - 2) === '--';
     const [workload, command] = hasNoWorkload ? [undefined, [first, ...rest]] : [first, rest];

@@ -1,65 +1,67 @@
 import type { Command } from 'commander';
-import { addCommand, parseNumber } from '../flags.ts';
-import { withQuietHeap } from '../heap.ts';
+import { EXTRACTS_OUT } from '../flags.ts';
 import { invoke } from '../invoke.ts';
-import { asVerifyCommand, VERIFY_DESCRIPTION } from './verify.ts';
+import { addCommand } from '../usage.ts';
 
 export function defineSharing(program: Command): void {
-  addCommand(program, 'extract <run>', "write a sealed run's public files again", 'extract runs/<run_id>')
-    .option('--out <dir>', 'where extracts/ goes', '.')
-    .action((run, options) =>
-      invoke(options, async () => (await import('../commands/extract.ts')).extractCommand(run, options)),
-    );
-
-  asVerifyCommand(addCommand(program, 'verify <paths...>', VERIFY_DESCRIPTION, 'verify extracts'));
-
-  addCommand(
-    program,
-    'audit <result>',
-    'check that the weights which an extract or a run names wrote its tokens',
-    'audit runs/<run_id>',
-  )
-    .option('--model <ref>', 'the weights, where the lab cannot find them by their digest')
-    .option('--quant <type>', 'the quantisation of --model to pull or make (default: Q8_0)')
-    .option('--allow-other-weights', 'go on though the weights have another digest')
-    .option('--tokens <n>', 'the most distinct tokens to score (default: 3000)', parseNumber)
-    .option('--threads <n>', "the engine's threads", parseNumber)
-    .action((path, options) =>
-      invoke(options, async (context) => (await import('../commands/audit.ts')).auditCommand(path, options, context)),
-    );
-
-  addCommand(program, 'sign <dirs...>', 'sign sealed folders with an SSH key', 'sign extracts --key ~/.ssh/id_ed25519')
+  addCommand(program, 'sign', {
+    summary: 'sign results with an SSH key',
+    examples: ['sign extracts --key ~/.ssh/id_ed25519'],
+  })
+    .argument('<dirs...>', 'extracts, or folders of them')
     .requiredOption('--key <file>', 'a private key, or the .pub of one that ssh-agent holds')
     .action((paths, options) =>
       invoke(options, async (context) => (await import('../commands/sign.ts')).signCommand(paths, options, context)),
     );
 
-  addCommand(program, 'pack <dirs...>', 'put sealed folders into one archive', 'pack extracts --out results.tgz')
+  addCommand(program, 'pack', {
+    summary: 'put results into one archive',
+    examples: ['pack extracts --out results.tgz'],
+  })
+    .argument('<dirs...>', 'extracts, or folders of them')
     .requiredOption('--out <file>', 'the archive to write')
     .option('--include-private', 'let private runs in, with their prompts, answers, paths and logs')
     .action((paths, options) =>
       invoke(options, async (context) => (await import('../commands/pack.ts')).packCommand(paths, options, context)),
     );
 
-  addCommand(
-    program,
-    'reproduce <extract>',
-    'measure again what an extract describes, and show both results',
-    'reproduce extracts/<run_id>',
-  )
-    .option('--model <ref>', 'the weights, where the lab cannot find them by their digest')
-    .option('--mtp-gguf <file>', "the draft layer, where the original's was a file of its own")
-    .option('--url <url>', 'your server, for an extract of Ollama, llama-server or openai')
-    .option('--workload <file>', 'the workload, where it is neither bundled nor published')
-    .option('--text <file>', "the text of a quality result, where it was its author's own")
-    .option('--runtime <name>', 'measure on another runtime')
-    .option('--allow-other-weights', 'go on though the weights have another digest')
-    .option('--dry-run', 'say what would be run and fetched, and stop')
-    .option('--out <dir>', 'where runs/ and extracts/ go', '.')
-    .action((path, options) =>
-      invoke(options, async (context) => {
-        const quiet = await withQuietHeap(context);
-        return (await import('../commands/reproduce.ts')).reproduceCommand(path, options, quiet);
-      }),
+  addCommand(program, 'extract', {
+    summary: "write a private run's public files again",
+    examples: ['extract runs/RUN_ID'],
+  })
+    .argument('<run>', 'a folder in runs/')
+    .option(...EXTRACTS_OUT)
+    .action((run, options) =>
+      invoke(options, async () => (await import('../commands/extract.ts')).extractCommand(run, options)),
+    );
+
+  addCommand(program, 'site', {
+    summary: 'write results as a static site, with rankings',
+    description:
+      'Verifies results, and writes them as a site that needs no server: rankings, and a page for each result.',
+    examples: ['site extracts --out site'],
+  })
+    .argument('<paths...>', 'extracts, experiments, archives, or folders of them')
+    .requiredOption('--out <dir>', 'the folder to write; an earlier site in it is replaced')
+    .option('--policy <file>', 'leave out what this policy refuses')
+    .option('--keys <file>', 'name the signers: public keys, one to a line, each after its name')
+    .option('--signers <file>', 'the same, and leave out what none of these keys signed')
+    .option('--audit', 'audit the results that publish their tokens, with the weights in your cache')
+    .option('--title <text>', "the site's name")
+    .option('--allow-empty', 'write a site though a folder holds no result yet')
+    .action((paths, options) =>
+      invoke(options, async (context) => (await import('../commands/site.ts')).siteCommand(paths, options, context)),
+    );
+
+  addCommand(program, 'init-repo', {
+    summary: "start a repository that collects others' results",
+    description:
+      'Writes a results repository: a policy, a GitHub workflow that verifies submissions and publishes the site, and instructions.',
+    examples: ['init-repo my-results'],
+  })
+    .argument('<dir>', 'the folder to write; files that it has already are kept')
+    .option('--title <text>', "the site's name")
+    .action((folder, options) =>
+      invoke(options, async () => (await import('../commands/init-repo.ts')).initRepoCommand(folder, options)),
     );
 }

@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
-import { addCommand, choiceOption, collect } from '../flags.ts';
+import { choiceOption, collect, EXTRACTS_OUT, formatOption, withJson } from '../flags.ts';
 import { invoke } from '../invoke.ts';
+import { addCommand } from '../usage.ts';
 
 const BY = ['--by <label>', 'name the results in a history by this label (default: their run ids)'] as const;
 const FILTER = ['--filter <field=text>', 'keep rows whose field holds the text; != drops them (repeatable)'] as const;
@@ -26,28 +27,15 @@ function withSelection(command: Command): Command {
     .option('--sort <key>', 'sort each group by a metric, best first, or by ratio, tasks or a field');
 }
 
-export function defineResults(program: Command): void {
-  addCommand(program, 'import <files...>', "read other tools' results, marked as unverified", 'import llama-bench.json')
-    .option('--out <dir>', 'where extracts/ goes', '.')
-    .action((files, options) =>
-      invoke(options, async (context) =>
-        (await import('../commands/import.ts')).importCommand(files, options, context),
-      ),
-    );
-
+export function defineComparisons(program: Command): void {
   withSelection(
-    addCommand(
-      program,
-      'compare <paths...>',
-      'verify results, and set them side by side',
-      'compare extracts --vary runtime',
-    ),
+    addCommand(program, 'compare', {
+      summary: 'set results side by side',
+      description: 'Verifies results, and sets them side by side, with ratios along what differs.',
+      examples: ['compare extracts', 'compare mine theirs.tgz --vary hardware'],
+    }).argument('<paths...>', 'extracts, runs, experiments, archives, or folders of them'),
   )
-    .addOption(
-      choiceOption('--format <format>', 'how to print the table', ['table', 'markdown', 'csv', 'json']).default(
-        'table',
-      ),
-    )
+    .addOption(formatOption())
     .addOption(
       choiceOption('--view <rows>', 'what a row stands for (default: cases in CSV, and else what reads best)', [
         'configurations',
@@ -56,18 +44,16 @@ export function defineResults(program: Command): void {
       ]),
     )
     .action((paths, options) =>
-      invoke({ json: options.json || options.format === 'json' }, async (context) =>
+      invoke(withJson(options), async (context) =>
         (await import('../commands/compare.ts')).compareCommand(paths, options, context),
       ),
     );
 
   withSelection(
-    addCommand(
-      program,
-      'report <paths...>',
-      'write a comparison as one HTML file',
-      'report extracts --out report.html',
-    ),
+    addCommand(program, 'report', {
+      summary: 'write a comparison as one HTML file',
+      examples: ['report extracts --out report.html'],
+    }).argument('<paths...>', 'extracts, runs, experiments, archives, or folders of them'),
   )
     .option('--out <file>', 'the file to write', 'report.html')
     .option('--title <text>', 'a title to stand above the answer')
@@ -78,14 +64,12 @@ export function defineResults(program: Command): void {
     );
 
   withSelection(
-    addCommand(
-      program,
-      'chart <paths...>',
-      "write a comparison's chart as SVG or PNG, for a post",
-      'chart extracts --out summary.png',
-    ),
+    addCommand(program, 'chart', {
+      summary: 'draw a comparison as SVG or PNG, for a post',
+      examples: ['chart extracts --out summary.png'],
+    }).argument('<paths...>', 'extracts, runs, experiments, archives, or folders of them'),
   )
-    .option('--chart <name>', 'which chart; the summary has the answer and up to four', 'summary')
+    .option('--chart <name>', 'a name from --list; the summary has the answer and up to four charts', 'summary')
     .option('--list', 'name the charts that these results have, and write nothing')
     .option('--out <file>', 'the file to write, ending in .svg or .png (default: NAME.svg)')
     .option('--title <text>', 'a title to stand above it')
@@ -94,18 +78,29 @@ export function defineResults(program: Command): void {
       invoke(options, async (context) => (await import('../commands/chart.ts')).chartCommand(paths, options, context)),
     );
 
-  addCommand(
-    program,
-    'history <paths...>',
-    'draw results over time, and find the steps',
-    'history extracts --by commit',
-  )
+  addCommand(program, 'history', {
+    summary: 'draw results over time, and find where they changed',
+    examples: ['history extracts --by commit'],
+  })
+    .argument('<paths...>', 'extracts, runs, experiments, archives, or folders of them')
     .option(...BY)
     .option('--metric <id>', 'follow only this metric: decode, prefill, ttft, memory or any metric id')
     .option(...FILTER, collect)
     .action((paths, options) =>
       invoke(options, async (context) =>
         (await import('../commands/history.ts')).historyCommand(paths, options, context),
+      ),
+    );
+
+  addCommand(program, 'import', {
+    summary: "read other tools' results, marked as unverified",
+    examples: ['import llama-bench.json'],
+  })
+    .argument('<files...>', "another benchmark's output, such as llama-bench's")
+    .option(...EXTRACTS_OUT)
+    .action((files, options) =>
+      invoke(options, async (context) =>
+        (await import('../commands/import.ts')).importCommand(files, options, context),
       ),
     );
 }
