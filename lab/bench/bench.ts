@@ -42,7 +42,8 @@ export async function runBench(settings: BenchSettings, options: MeasureSuiteOpt
   const completed = new Set(
     plan.cells.flatMap(({ id }, at) => (experiment.cells[at]?.status === 'completed' ? id : [])),
   );
-  const scoring = scoreFiles(scorings, completed, { out, signal, onProgress, threads: settings.threads });
+  const { threads, publish } = settings;
+  const scoring = scoreFiles(scorings, completed, { out, signal, onProgress, threads, publish });
   const scored = await scoring.catch((error) => (signal?.aborted ? undefined : Promise.reject(error)));
   const errors = { ...errorsOf(plan, published, outline), ...scored?.errors };
   const qualityFolders = scored?.folders ?? [];

@@ -1,18 +1,26 @@
 import { LabError } from '../base/errors.ts';
 import { LIMITS } from '../base/limits.ts';
 import { suggest } from '../base/suggest.ts';
-import { violationsOf } from '../files/schema.ts';
+import { heldToSchema } from '../measure/plan/run-plan.ts';
 import type { BuiltInRuntime, Settings } from '../record/generated/settings.ts';
 import validateSettings from '../record/generated/settings.validate.js';
 import { RUNTIMES } from '../runtimes/registry.ts';
-import { flagOf } from '../runtimes/settings.ts';
 import { SUITE } from '../workloads/suite.ts';
 
 /** The settings that every configuration shares. Any other would make it another test than the suite. */
-export type SharedSettings = Pick<
-  Settings,
-  'threads' | 'repetitions' | 'cooldown' | 'timeout' | 'power_meter' | 'url' | 'labels'
->;
+const SHARED_KEYS = [
+  'threads',
+  'repetitions',
+  'cooldown',
+  'timeout',
+  'power_meter',
+  'url',
+  'labels',
+  'publish',
+] as const;
+export type SharedSettings = Pick<Settings, (typeof SHARED_KEYS)[number]>;
+
+const PUBLISHABLE = ['tokens', 'model'];
 
 /** What to measure: every combination of the lists. */
 export interface BenchSettings extends SharedSettings {
@@ -45,37 +53,20 @@ function runtimeNamed(name: string): BuiltInRuntime {
   throw new LabError('bad_usage', `A bench cannot run on "${name}".`, suggest(name, ids));
 }
 
-function requireValid(settings: Settings): void {
-  const [violation] = violationsOf(validateSettings, settings);
-  if (!violation) return;
-  const [key, ...rest] = violation.path;
-  const flag = flagOf(key === 'labels' ? 'label' : String(key));
-  throw new LabError('bad_usage', `${[flag, ...rest, violation.problem].join(' ')}.`, 'See aiglab bench --help.');
-}
+const requireValid = (settings: Settings): Settings => heldToSchema(settings, validateSettings, 'bench');
 
 export function checkedSettings(settings: BenchSettings): CheckedSettings {
-  const {
-    models,
-    quants = [],
-    runtimes = [],
-    depths = [],
-    threads,
-    repetitions,
-    cooldown,
-    timeout,
-    power_meter,
-    url,
-    labels,
-  } = settings;
+  const { models, quants = [], runtimes = [], depths = [], url, publish = [] } = settings;
   if (![models, quants, runtimes, depths].every(Array.isArray) || models.length === 0)
     throw new LabError(
       'bad_usage',
       'No list of models is given.',
       'Give one or more, and the other choices as lists too.',
     );
-  const given = Object.entries({ threads, repetitions, cooldown, timeout, power_meter, url, labels });
-  const shared = Object.fromEntries(given.filter(([, value]) => value !== undefined));
-  requireValid(shared);
+  const shared = requireValid(Object.fromEntries(SHARED_KEYS.map((key) => [key, settings[key]])));
+  const unknown = publish.find((part) => !PUBLISHABLE.includes(part));
+  if (unknown !== undefined)
+    throw new LabError('bad_usage', `--publish cannot be "${unknown}".`, suggest(unknown, PUBLISHABLE));
   if (settings.reference !== undefined) requireValid({ model: settings.reference });
   for (const model of models) requireValid({ model });
   for (const quant of quants) requireValid({ quant });

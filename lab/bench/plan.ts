@@ -17,7 +17,7 @@ import { installedRuntimes } from '../runtimes/installed.ts';
 import { adapterOf } from '../runtimes/registry.ts';
 import { loadWorkload } from '../workloads/load.ts';
 import { SUITE } from '../workloads/suite.ts';
-import type { CheckedSettings } from './options.ts';
+import type { CheckedSettings, SharedSettings } from './options.ts';
 
 /** The name of a bench's folders, and the id of its experiment. */
 const BENCH_ID = 'bench';
@@ -38,9 +38,11 @@ interface Model {
   quant: string | null;
 }
 
-async function modelOf(given: string, isAttached: boolean, names: NameFilter): Promise<Model> {
-  const kind = isAttached ? 'served' : kindOf(given);
-  if (kind === 'served') return { ref: given, kind, name: names.model(given), quant: null };
+async function modelOf(given: string, { url, publish }: SharedSettings, names: NameFilter): Promise<Model> {
+  const kind = url === undefined ? kindOf(given) : 'served';
+  // Even when names are to be published, a path is no name for a row.
+  const publicName = publish?.includes('model') ? names.text : names.model;
+  if (kind === 'served') return { ref: given, kind, name: publicName(given), quant: null };
   if (kind === 'hub') {
     const { repository, file, quant = null } = parseHubReference(given);
     const name = names.text(repository) && (file?.replace(/\.gguf$/i, '') ?? repository).split('/').at(-1);
@@ -53,7 +55,7 @@ async function modelOf(given: string, isAttached: boolean, names: NameFilter): P
       'Check the path, or name a model on Hugging Face as ORG/REPO.',
     );
   const { name = null, quantization = null } = (await modelAtHand(given)) ?? {};
-  return { ref: resolve(given), kind, name: names.model(name), quant: quantization };
+  return { ref: resolve(given), kind, name: publicName(name), quant: quantization };
 }
 
 /** Of the installed runtimes, those that can load a model of this kind. */
@@ -86,7 +88,7 @@ export async function planBench({
   const workload = await loadWorkload(`${SUITE.id}@${SUITE.version}`);
   const installed = runtimes.length > 0 ? [] : await installedRuntimes();
   const models: Model[] = [];
-  for (const ref of refs) models.push(await modelOf(ref, shared.url !== undefined, names));
+  for (const ref of refs) models.push(await modelOf(ref, shared, names));
   // Files of one model keep its name, as long as their quantisations tell them apart.
   const fullNames = models.map(({ name, quant }) => name && (quants.length > 0 ? name : `${name} ${quant}`));
   const distinct = numberedWhereAlike(fullNames);

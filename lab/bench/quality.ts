@@ -6,7 +6,7 @@ import { isStartedPlainly } from '../experiment/plan/obstacles.ts';
 import type { ExperimentPlan } from '../experiment/plan/plan.ts';
 import { acquireHostLock } from '../host/lock.ts';
 import { findModel, requireOneVocabulary } from '../quality/models.ts';
-import type { ModelChoice } from '../quality/options.ts';
+import type { ModelChoice, QualityOptions } from '../quality/options.ts';
 import { measureQuality } from '../quality/quality.ts';
 import { adapterOf } from '../runtimes/registry.ts';
 
@@ -64,7 +64,7 @@ export async function fetchReferences(scorings: readonly Scoring[], observed: Ob
 export async function scoreFiles(
   scorings: readonly Scoring[],
   completed: ReadonlySet<string>,
-  options: Observed & { out?: string; threads?: number },
+  options: Observed & Pick<QualityOptions, 'out' | 'threads' | 'publish'>,
 ): Promise<Scored> {
   const scored: Scored = { folders: [], errors: {} };
   function note(name: string, error: unknown): void {

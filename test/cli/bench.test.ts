@@ -25,6 +25,7 @@ beforeAll(async () => {
 test('one command measures every combination with exact lengths, and names first what cannot run', async () => {
   const cwd = scratchFolder();
   const flags = ['--runtime', 'native,vllm', '--depth', '16k,0,64', '--repetitions', '1', '--threads', '1', '--json'];
+  flags.push('--publish', 'tokens');
   const { exitCode, stdout, stderr } = await aiglab(['bench', '--model', q8, q4, ...flags], { cwd });
   expect(exitCode, stderr).toBe(0);
   const [before] = stderr.split('warm-up');
@@ -52,9 +53,9 @@ test('one command measures every combination with exact lengths, and names first
 
   const { cells } = readJson(cwd, 'extracts', 'bench', 'experiment.json');
   for (const { run, axes } of cells.filter((cell) => cell.run)) {
-    const requests = readJson(cwd, 'extracts', run.run_id, 'detail.json').record.trials.flatMap(
-      ({ outcomes }) => outcomes[0].requests,
-    );
+    const { record } = readJson(cwd, 'extracts', run.run_id, 'detail.json');
+    expect(record.transcripts).toHaveLength(1);
+    const requests = record.trials.flatMap(({ outcomes }) => outcomes[0].requests);
     const lengths = requests.map((own) => [own.prompt_tokens, own.prompt_cached_tokens, own.completion_tokens]);
     expect(lengths).toEqual(Array(2).fill([512 + axes.depth, 0, 128]));
   }
@@ -125,6 +126,12 @@ test('the plan repeats deep prompts less often, and the estimate grows faster th
   expect(secondsPerRepetition(cells[1], pace)).toBeCloseTo(6.912 + 2.56 + 0.1);
 });
 
+test("a server's name for a model stays private, unless it is to be published", async () => {
+  const settings = { models: ['acme/secret'], runtimes: ['openai'], url: 'http://127.0.0.1:1' };
+  const nameWith = async (publish) => (await planBench(checkedSettings({ ...settings, publish }))).cells[0].axes.model;
+  expect([await nameWith([]), await nameWith(['model'])]).toEqual(['model-1', 'acme/secret']);
+});
+
 test('a dry run names what cannot run, for a model that is not downloaded too', async () => {
   const plan = await planBench(
     checkedSettings({ models: ['acme/absent', 'qwen2.5:7b'], runtimes: ['native'], depths: [0] }),
@@ -138,6 +145,7 @@ test('a dry run names what cannot run, for a model that is not downloaded too', 
 });
 
 test.each([
+  [{ publish: ['token'] }, 'Did you mean "tokens"?'],
   [{ runtimes: ['lama-server'] }, 'Did you mean "llama-server"?'],
   [{ runtimes: ['native', 'ollama'], url: 'http://127.0.0.1:1' }, 'Name its runtime'],
   [{ depths: Array.from({ length: 1001 }, (_, at) => at) }, 'Drop values'],

@@ -8,9 +8,10 @@ import type { CommandContext, CommandResult } from '../command.ts';
 import { printNotice } from '../progress.ts';
 import { benchFooter, outlineLines } from '../views/bench.ts';
 import { type ComparisonFormat, comparisonView } from '../views/comparison.ts';
+import { withheldLines } from '../views/withheld.ts';
 
 interface BenchFlags
-  extends Pick<BenchSettings, 'reference' | 'threads' | 'repetitions' | 'url' | 'cooldown' | 'timeout'> {
+  extends Pick<BenchSettings, 'reference' | 'threads' | 'repetitions' | 'url' | 'cooldown' | 'timeout' | 'publish'> {
   model: string[];
   quant?: string[];
   runtime?: string[];
@@ -49,7 +50,7 @@ export async function benchCommand(flags: BenchFlags, context: CommandContext): 
   });
   const { status, outline, comparison, folder, runFolder, qualityFolders, errors } = result;
   const { configurations, choices, axes, notes } = comparison;
-  const footer = benchFooter(result);
+  const footer = [...(await withheldLines(runFolder, '--publish model')), ...benchFooter(result)];
   // Markdown and CSV are for posting, so they hold no path.
   if (format === 'markdown' || format === 'csv') printNotice(footer);
   return {
