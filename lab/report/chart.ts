@@ -7,13 +7,13 @@ import { byName, catalogueOf, summaryCharts } from './charts/catalogue.ts';
 import { namingOf } from './charts/naming.ts';
 import { type Picture, renderPicture } from './charts/picture.ts';
 import { pngOf } from './charts/png.ts';
+import { isBusy } from './compare/clear-lead.ts';
 import { type CompareOptions, type ComparisonTable, compare } from './compare/compare.ts';
-import { joined } from './compare/row.ts';
+import { completedRows, joined } from './compare/row.ts';
 import { runtimesPhrase } from './configurations/sheet.ts';
-import { isBusy } from './evidence.ts';
-import { findingsOf } from './findings.ts';
+import { headlinesOf } from './headlines/headlines.ts';
 import { timelinesOf } from './history/timelines.ts';
-import { completedRows, sharedPhrase } from './labels.ts';
+import { sharedPhrase } from './labels.ts';
 import type { Theme } from './page/palette.ts';
 
 export interface ChartOptions extends Omit<CompareOptions, 'samples'> {
@@ -58,7 +58,7 @@ export function picturesOf(comparison: ComparisonTable, title?: string): Map<str
   const frame = { context: joined([title, sharedPhrase(rows)], ' · ') ?? '', footnote: footnoteOf(comparison) };
   const hasSteps = timelinesOf(rows, comparison.by).some(({ changes }) => changes.length > 0);
   return new Map([
-    [SUMMARY, { ...frame, headline: findingsOf(comparison)[0], charts: summaryCharts(catalogue, hasSteps) }],
+    [SUMMARY, { ...frame, headline: headlinesOf(comparison)[0], charts: summaryCharts(catalogue, hasSteps) }],
     ...[...byName(catalogue)].map(([name, chart]): [string, Picture] => [name, { ...frame, charts: [chart] }]),
   ]);
 }

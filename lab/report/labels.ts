@@ -1,5 +1,4 @@
 import { groupBy } from '../base/group.ts';
-import { shortDigests } from './compare/differences.ts';
 import { fieldTitle, fieldValue } from './compare/fields.ts';
 import type { ComparedRow } from './compare/ratios.ts';
 import {
@@ -11,16 +10,11 @@ import {
   joined,
   type Row,
   testKey,
+  varies,
   workOf,
 } from './compare/row.ts';
+import { shortDigests } from './names.ts';
 import { depthText } from './numbers.ts';
-import { type Place, subsetPhrase } from './subset.ts';
-
-export function completedRows<T extends Row>(rows: readonly T[]): T[] {
-  return rows.filter(({ status }) => status === 'completed');
-}
-
-const varies = (rows: readonly Row[], read: (row: Row) => unknown): boolean => new Set(rows.map(read)).size > 1;
 
 /** The axes that need a column or a place in a label, since the rows do not all agree on them. */
 export function shownAxes(rows: readonly Row[]): Axis[] {
@@ -152,35 +146,4 @@ export function testNamer(rows: readonly Row[]): (row: Row) => string | null {
 
 export function judgementTitle({ id, imported }: Judgement): string {
   return imported ? 'Verdicts of an A/B that is imported, unverified' : `Verdicts of ${id}`;
-}
-
-const placeOf = ({ variant, model, quantization, runtime, cell, depth }: Row): Place => ({
-  variant,
-  model,
-  quant: quantization,
-  runtime,
-  ...cell?.axes,
-  depth: depth ?? 0,
-});
-
-/** Work that has no result, and why. It is never counted as passed. Cells with one cause stand together. */
-export function notPassed(rows: readonly Row[]): string[] {
-  const missing = rows.filter(({ status }) => status !== 'completed');
-  const hasSeveralSessions = varies(rows, ({ cell }) => cell?.session);
-  const causeOf = (row: Row, at: number): string => JSON.stringify([row.cell?.session ?? at, row.status, row.cautions]);
-  const causes = new Map(missing.map((row, at) => [row, causeOf(row, at)]));
-  return groupBy(missing, (row) => causes.get(row) ?? '').map((own) => {
-    const [row] = own;
-    const status = row.status.replaceAll('_', ' ');
-    if (row.cell) {
-      // A cell has a row for each of its cases.
-      const cellsOf = (some: readonly Row[]): Place[] =>
-        groupBy(some, ({ cell }) => String(cell?.position)).map(([first]) => placeOf(first));
-      const cells = subsetPhrase(cellsOf(own), cellsOf(rows.filter(({ cell }) => cell?.session === row.cell?.session)));
-      return `${joined([hasSeveralSessions && row.experiment, cells], ', ')}: ${status}, as ${row.cautions.join(' ')}.`;
-    }
-    const subject =
-      joined([row.variant, workOf(row)], ', ') ?? row.runtime ?? (row.status === 'unread' ? row.source : 'Work');
-    return `${subject}: ${status}${row.imported ? ' (imported, unverified)' : ''}. ${row.cautions.join(' ')}`;
-  });
 }

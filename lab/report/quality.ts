@@ -1,7 +1,9 @@
 // How the parts of a quality result are named, wherever they are shown.
-import type { ModelIdentity, QualityRecord, ScoredText } from '../record/generated/quality.ts';
 
-const shortDigest = (digest: string | null): string => digest?.slice('sha256:'.length, 15) ?? '';
+import type { ModelIdentity, QualityRecord, ScoredText } from '../record/generated/quality.ts';
+import { shortDigests } from './names.ts';
+
+const shortDigest = (digest: string | null): string => shortDigests(digest ?? '');
 
 export function formatDivergence(kl: number): string {
   if (kl === 0 || kl >= 100) return kl.toFixed(0);

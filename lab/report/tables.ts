@@ -1,10 +1,10 @@
-import { plain } from './plain-text.ts';
+import { withoutControls } from './plain-text.ts';
 
 /** A table's first row is its heading. Null is unknown, and stays an empty cell. */
 export type Rows = readonly (readonly (string | number | boolean | null)[])[];
 
 export function markdownText(value: Rows[number][number]): string {
-  return plain(String(value ?? '')).replace(/[\\|`*<>[\]&~]|(?<![\p{L}\d])_|_(?![\p{L}\d])/gu, '\\$&');
+  return withoutControls(String(value ?? '')).replace(/[\\|`*<>[\]&~]|(?<![\p{L}\d])_|_(?![\p{L}\d])/gu, '\\$&');
 }
 
 export function markdownList(items: readonly string[]): string {
@@ -20,7 +20,7 @@ export function markdownTable(rows: Rows): string {
 export function csvTable(rows: Rows): string {
   const cell = (value: Rows[number][number]): string => {
     if (typeof value !== 'string') return String(value ?? '');
-    const text = plain(value).replace(/^\s*[=+\-@＝＋－＠]/, "'$&");
+    const text = withoutControls(value).replace(/^\s*[=+\-@＝＋－＠]/, "'$&");
     return /[",;]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
   };
   return rows.map((row) => row.map(cell).join(',')).join('\n');

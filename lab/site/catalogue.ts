@@ -1,9 +1,10 @@
 // All results, arranged as the site shows them: by model, by machine, and in rankings.
+
 import { groupBy, largestFirst } from '../base/group.ts';
 import type { Policy } from '../record/generated/policy.ts';
-import { nameKey } from '../report/compare/differences.ts';
 import { withQuality } from '../report/compare/quality.ts';
 import type { Row } from '../report/compare/row.ts';
+import { nameKey } from '../report/names.ts';
 import { type Ranking, rankingsOf, type Setup, whyUnranked } from './rankings.ts';
 import { type Rerun, rerunsOf } from './reruns.ts';
 import type { LeftOut, Result } from './result.ts';

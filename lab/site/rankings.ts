@@ -1,13 +1,14 @@
 // A ranking is one test of one model at one quantisation. Each of its lines is a setup, with all the runs made on it.
+
 import { unequalLengths } from '../analysis/lengths.ts';
 import { builtInMetric } from '../analysis/metrics.ts';
 import { medianOf } from '../analysis/statistics/describe.ts';
 import { groupBy, largestFirst } from '../base/group.ts';
 import { sha256 } from '../files/sha256.ts';
 import { withColdFigures } from '../report/compare/cold.ts';
-import { nameKey, shortDigests } from '../report/compare/differences.ts';
 import { REQUEST_SPEEDS, SPEEDS } from '../report/compare/figures.ts';
 import { type Figure, knownTexts, type Row } from '../report/compare/row.ts';
+import { nameKey, shortDigests } from '../report/names.ts';
 import type { Entry, Subject } from './catalogue.ts';
 import type { Result } from './result.ts';
 import { slugOf } from './slug.ts';

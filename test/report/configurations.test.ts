@@ -5,7 +5,7 @@ import { sheetView } from '../../lab/cli/views/sheet.ts';
 import { type ComparisonTable, compare } from '../../lab/report/compare/compare.ts';
 import { configurationsOf } from '../../lab/report/configurations/configurations.ts';
 import { sheetOf } from '../../lab/report/configurations/sheet.ts';
-import { subsetPhrase } from '../../lab/report/subset.ts';
+import { subsetPhrase } from '../../lab/report/not-passed.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { benchOfFour, suiteRun, withQuality } from './suite-results.ts';
 

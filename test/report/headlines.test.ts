@@ -1,28 +1,28 @@
 import { describe, expect, test } from 'vitest';
 import { seededRandom } from '../../lab/base/random.ts';
+import { isClearlyBetter, welchInterval } from '../../lab/report/compare/clear-lead.ts';
 import { compare } from '../../lab/report/compare/compare.ts';
-import { isClearlyBetter, ratioInterval } from '../../lab/report/evidence.ts';
-import { findingsOf } from '../../lab/report/findings.ts';
+import { headlinesOf } from '../../lab/report/headlines/headlines.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { benchOfFour, suiteRun } from './suite-results.ts';
 
 async function findings(runs, options = {}) {
   const folder = scratchFolder();
   for (const run of runs) await suiteRun(folder, run);
-  return findingsOf(await compare([folder], options));
+  return headlinesOf(await compare([folder], options));
 }
 
 describe('a headline', () => {
   test('answers for all axes, then for each, and then for depth', async () => {
     const folder = await benchOfFour(scratchFolder());
-    expect(findingsOf(await compare([folder])).map(({ claim }) => claim)).toEqual(
+    expect(headlinesOf(await compare([folder])).map(({ claim }) => claim)).toEqual(
       expect.arrayContaining([
         'Highest decode rate at every depth: Q4_0 · native',
         'In decode rate, Q4_0 is ahead of Q8_0 in all 4 comparisons',
         'Decode falls by 40% from 0 to 4,096 tokens of context',
       ]),
     );
-    expect(findingsOf(await compare([folder], { vary: 'runtime' }))[0]).toMatchObject({
+    expect(headlinesOf(await compare([folder], { vary: 'runtime' }))[0]).toMatchObject({
       claim: 'In decode rate, native is ahead of llama-server in all 4 comparisons',
       support: expect.stringContaining('2.00× to 2.50×'),
     });
@@ -79,7 +79,7 @@ describe('a headline', () => {
 
 test("the interval of a ratio is Welch's", () => {
   // scipy.stats.ttest_ind(log(a), log(b), equal_var=False).confidence_interval(), raised to e.
-  const [low, high] = ratioInterval([200, 250, 400], [90, 100, 125]);
+  const [low, high] = welchInterval([200, 250, 400], [90, 100, 125]);
   expect([low, high]).toEqual([expect.closeTo(1.2446, 3), expect.closeTo(5.4728, 3)]);
 });
 

@@ -6,7 +6,7 @@ import { comparisonView } from '../../lab/cli/views/comparison.ts';
 import { runLoadTest } from '../../lab/load/run.ts';
 import type { LoadRecord } from '../../lab/record/generated/load.ts';
 import { compare } from '../../lab/report/compare/compare.ts';
-import { findingsOf } from '../../lab/report/findings.ts';
+import { headlinesOf } from '../../lab/report/headlines/headlines.ts';
 import { renderReport } from '../../lab/report/page/page.ts';
 import { simulatedStep } from '../support/queue-simulation.js';
 import { scratchFolder } from '../support/scratch.ts';
@@ -65,9 +65,9 @@ test('each runtime is one curve, with the objective, in the terminal and on the 
 
 test('a lead within the brackets is no lead, and tests with other objectives stand apart', async () => {
   const close = await compared([searched('ollama', 1, [4, 14]), searched('vllm', 2, [10, 30])]);
-  expect(findingsOf(close)[0].claim).toBe('No capacity is clearly the highest');
+  expect(headlinesOf(close)[0].claim).toBe('No capacity is clearly the highest');
   const apart = await compared([searched('ollama', 1, [4, 14]), searched('vllm', 4, [20, 60], { ttft: 900 })]);
-  expect(findingsOf(apart).map(({ claim }) => claim)).toEqual(['ollama serves 4 req/s', 'vllm serves 20 req/s']);
+  expect(headlinesOf(apart).map(({ claim }) => claim)).toEqual(['ollama serves 4 req/s', 'vllm serves 20 req/s']);
 });
 
 test('a filter applies, CSV has every step, and a name stays text', async () => {

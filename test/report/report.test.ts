@@ -1,7 +1,7 @@
 import { parseHTML } from 'linkedom';
 import { describe, expect, test } from 'vitest';
 import { compare } from '../../lab/report/compare/compare.ts';
-import { findingsOf } from '../../lab/report/findings.ts';
+import { headlinesOf } from '../../lab/report/headlines/headlines.ts';
 import { renderReport } from '../../lab/report/page/page.ts';
 import { report } from '../../lab/report/report.ts';
 import { abRuns, benchTest } from '../interop/importers/inputs.ts';
@@ -25,13 +25,13 @@ describe('the answer', () => {
     [[80, 125, 200], 'No clear lead in decode rate between ollama and native'],
     [[128], 'No clear lead in decode rate between ollama and native'],
   ])('to rates of %j is "%s"', async (rates, claim) => {
-    expect(findingsOf((await twoRuns(rates)).comparison)[0].claim).toBe(claim);
+    expect(headlinesOf((await twoRuns(rates)).comparison)[0].claim).toBe(claim);
   });
 
   test('sums up many cases', async () => {
     const table =
       '| ctx | new greedy tok/s | old greedy |\n|-|-|-|\n| 1 | 40 | 20 |\n| 2 | 30 | 10 |\n| 3 | 20 | 20.1 |';
-    expect(findingsOf(await ofFile(table))[0]).toEqual({
+    expect(headlinesOf(await ofFile(table))[0]).toEqual({
       claim: 'Highest decode rate: new, in 2 of 3 cases',
       support: 'In those it has 2.00× to 3.00× the next figure. There is no clear lead in 1. Imported, unverified.',
     });
@@ -40,19 +40,19 @@ describe('the answer', () => {
   test('names no lead that a busy host may have made', async () => {
     const busy = (made) =>
       made.trials.map(({ checks }) => Object.assign(checks, { no_contention_during_run: 'busy_process' }));
-    const [{ claim, support }] = findingsOf((await twoRuns([20, 25, 25], busy)).comparison);
+    const [{ claim, support }] = headlinesOf((await twoRuns([20, 25, 25], busy)).comparison);
     expect([claim.startsWith('No clear lead'), support.includes('busy host')]).toEqual([true, true]);
   });
 
   test('ranks nothing that measured something else', async () => {
     const { comparison } = await twoRuns([500], (made) => Object.assign(made.config, { context: 512 }));
-    expect(findingsOf(comparison)).toEqual([
+    expect(headlinesOf(comparison)).toEqual([
       { claim: '2 results, described and not ranked', support: expect.stringContaining('context 512 vs 4096') },
     ]);
   });
 
   test('is the verdict where there are pairs, and says that it was imported', async () => {
-    const [{ claim, support }] = findingsOf(await ofFile(abRuns('ABBAABBA')));
+    const [{ claim, support }] = headlinesOf(await ofFile(abRuns('ABBAABBA')));
     expect(claim).toBe('“candidate” is better than “baseline” in decode (long)');
     expect(support).toMatch(/\+10\.\d%.*4 interleaved pairs.*drifted by -5\.0%.*Imported, unverified/);
   });

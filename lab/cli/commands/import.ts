@@ -1,6 +1,6 @@
 import { EXIT, LabError } from '../../base/errors.ts';
 import { importFile } from '../../library/index.ts';
-import { judgeImport, loadImport } from '../../report/compare/from-import.ts';
+import { fromImport, judgeImport } from '../../report/compare/from-import.ts';
 import type { CommandContext, CommandResult } from '../command.ts';
 import { printable } from '../terminal.ts';
 import { importView } from '../views/import.ts';
@@ -16,7 +16,7 @@ export async function importCommand(
   for (const path of files) {
     try {
       const { folder, imported } = await importFile(path, { out, signal });
-      const loaded = loadImport(imported, folder, null);
+      const loaded = fromImport(imported, folder, null);
       const judgement = judgeImport(imported);
       const results = imported.results.map((result, at) => ({
         ...result,

@@ -1,6 +1,6 @@
 import { auditor } from '../../library/edge.ts';
 import { exitCodeOfComparison } from '../../report/compare/compare.ts';
-import { findingsOf } from '../../report/findings.ts';
+import { headlinesOf } from '../../report/headlines/headlines.ts';
 import { type ReportOptions, report } from '../../report/report.ts';
 import type { CommandContext, CommandResult } from '../command.ts';
 import { leftOutLines } from '../views/comparison.ts';
@@ -13,7 +13,7 @@ export async function reportCommand(
 ): Promise<CommandResult> {
   const comparison = await report(paths, { ...options, ...context, auditor });
   const { ok, rows, duplicates, rejected } = comparison;
-  const findings = findingsOf(comparison);
+  const findings = headlinesOf(comparison);
   const lines = [
     ...labelled('Answer', [`${findings[0].claim}. ${findings[0].support}`]),
     ...leftOutLines(comparison),

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { count } from '../../base/phrases.ts';
 import { type SiteOptions, site } from '../../library/index.ts';
-import { plain } from '../../report/plain-text.ts';
+import { withoutControls } from '../../report/plain-text.ts';
 import { exitCodeOfSite } from '../../site/site.ts';
 import type { CommandContext, CommandResult } from '../command.ts';
 import { labelled } from '../views/labelled.ts';
@@ -19,7 +19,9 @@ export async function siteCommand(
     imports > 0 && `${imports} imported and unverified.`,
     duplicates.length > 0 && `${count(duplicates.length, 'duplicate')} counted once.`,
   ];
-  const leftOut = rejected.map(({ path, message }) => plain(message.includes(path) ? message : `${path}: ${message}`));
+  const leftOut = rejected.map(({ path, message }) =>
+    withoutControls(message.includes(path) ? message : `${path}: ${message}`),
+  );
   const lines = [
     ...labelled('Left out', leftOut, { wraps: false }),
     ...labelled('Shown', [shown.filter(Boolean).join(' ')]),

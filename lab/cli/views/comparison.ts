@@ -3,12 +3,14 @@ import { columnsFor, dataRows, headingOf } from '../../report/columns.ts';
 import type { ComparisonTable } from '../../report/compare/compare.ts';
 import type { ComparedRow } from '../../report/compare/ratios.ts';
 import type { Judgement } from '../../report/compare/row.ts';
+import { completedRows } from '../../report/compare/row.ts';
 import { configurationData } from '../../report/configurations/data.ts';
 import { readsBestByConfiguration, runtimesPhrase, type Sheet, sheetOf } from '../../report/configurations/sheet.ts';
-import { findingsOf } from '../../report/findings.ts';
-import { completedRows, judgementTitle, notPassed, sharedPhrase } from '../../report/labels.ts';
+import { headlinesOf } from '../../report/headlines/headlines.ts';
+import { judgementTitle, sharedPhrase } from '../../report/labels.ts';
+import { NAMING_COLUMNS, PERCENTILES_TITLE, percentileRows } from '../../report/load/imported.ts';
 import { stepData } from '../../report/load/sheet.ts';
-import { PERCENTILE_NAMES, PERCENTILES_TITLE, percentileRows } from '../../report/percentiles.ts';
+import { notPassed } from '../../report/not-passed.ts';
 import { csvTable, markdownList, markdownTable, markdownText } from '../../report/tables.ts';
 import { verdictNotes, verdictRows } from '../../report/verdicts.ts';
 import { table } from '../table.ts';
@@ -41,7 +43,7 @@ export function rowsView(rows: readonly ComparedRow[], axes: ComparisonTable['ax
 
 export function percentilesView(rows: readonly ComparedRow[]): string {
   const cells = percentileRows(rows);
-  const rightAligned = (cells[0] ?? []).map((_, at) => at).slice(PERCENTILE_NAMES);
+  const rightAligned = (cells[0] ?? []).map((_, at) => at).slice(NAMING_COLUMNS);
   return cells.length === 0 ? '' : `${prose(PERCENTILES_TITLE)}\n${table(cells, { rightAligned, headings: 1 })}`;
 }
 
@@ -97,7 +99,7 @@ function markdownView(comparison: ComparisonTable, sheet: Sheet | undefined): st
   const rows = completedRows(comparison.rows);
   const columns = columnsFor(rows, comparison.axes);
   const percentiles = percentileRows(rows);
-  const [{ claim, support }] = findingsOf(comparison);
+  const [{ claim, support }] = headlinesOf(comparison);
   return [
     `**${markdownText(claim)}.** ${markdownText(support)}`,
     markdownText(sharedPhrase(rows) ?? ''),
@@ -137,7 +139,7 @@ export function comparisonView(
   const isByConfiguration = view ? view === 'configurations' && rows.length > 0 : readsBestByConfiguration(comparison);
   const sheet = isByConfiguration ? sheetOf(comparison) : undefined;
   if (format === 'markdown') return markdownView(comparison, sheet);
-  const [{ claim, support }] = findingsOf(comparison);
+  const [{ claim, support }] = headlinesOf(comparison);
   const lists = [
     ...listsOf(comparison, sheet).flatMap(([label, items]) => labelled(label, items.map(oneLine))),
     ...leftOutLines(comparison),

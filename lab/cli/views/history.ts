@@ -2,7 +2,7 @@ import { LEAST_VALUES } from '../../analysis/statistics/change-points.ts';
 import { groupBy } from '../../base/group.ts';
 import { count } from '../../base/phrases.ts';
 import { metricName } from '../../report/compare/figures.ts';
-import { shortName, stepFindings } from '../../report/history/steps.ts';
+import { shortName, stepHeadlines } from '../../report/history/steps.ts';
 import type { Timeline } from '../../report/history/timelines.ts';
 import { withUnit } from '../../report/numbers.ts';
 import { table } from '../table.ts';
@@ -38,12 +38,12 @@ function seriesView(timelines: [Timeline, ...Timeline[]]): string {
     prose(series),
     prose(`${count(points.length, 'result')}, ${points.length > 1 ? `from ${ends.join(' to ')}` : ends[0]}`),
     table([['metric', 'over time', 'first', 'latest'], ...rows], { indent: '  ', headings: 1, rightAligned: [2, 3] }),
-    ...stepFindings(timelines).flatMap(({ claim, support }) => labelled('Step', [`${claim}. ${support}`])),
+    ...stepHeadlines(timelines).flatMap(({ claim, support }) => labelled('Step', [`${claim}. ${support}`])),
   ].join('\n');
 }
 
 export function historyView(timelines: Timeline[]): string {
-  const [first, ...more] = stepFindings(timelines);
+  const [first, ...more] = stepHeadlines(timelines);
   const canTell = timelines.some(({ points }) => points.length >= LEAST_VALUES);
   const none = canTell
     ? 'No step stands out from the noise'

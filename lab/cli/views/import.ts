@@ -1,7 +1,8 @@
 import { groupBy } from '../../base/group.ts';
 import { withRatios } from '../../report/compare/ratios.ts';
-import { AXES, type Judgement, type Loaded, type Row, workOf } from '../../report/compare/row.ts';
-import { completedRows, notPassed, sharedPhrase } from '../../report/labels.ts';
+import { AXES, completedRows, type Judgement, type Row, type SourceRows, workOf } from '../../report/compare/row.ts';
+import { sharedPhrase } from '../../report/labels.ts';
+import { notPassed } from '../../report/not-passed.ts';
 import { prose, styled } from '../terminal.ts';
 import { judgementView, percentilesView, rowsView } from './comparison.ts';
 import { labelled } from './labelled.ts';
@@ -28,7 +29,7 @@ function tellingSettings(rows: readonly Row[]): Map<Row, string[]> {
   return new Map(entries);
 }
 
-export function importView({ source, rows }: Loaded, judgement: Judgement | undefined): string {
+export function importView({ source, rows }: SourceRows, judgement: Judgement | undefined): string {
   const completed = completedRows(rows);
   const settings = tellingSettings(completed);
   const remarks = completed.map((row) => settings.get(row) ?? []);

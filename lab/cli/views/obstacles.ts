@@ -1,6 +1,6 @@
 import { groupBy } from '../../base/group.ts';
 import type { Obstacle } from '../../experiment/plan/obstacles.ts';
-import { type Place, subsetPhrase } from '../../report/subset.ts';
+import { type Place, subsetPhrase } from '../../report/not-passed.ts';
 import { printNotice } from '../progress.ts';
 import { labelled } from './labelled.ts';
 

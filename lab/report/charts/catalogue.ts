@@ -1,7 +1,7 @@
 import { withColdFigures } from '../compare/cold.ts';
 import type { ComparisonTable } from '../compare/compare.ts';
+import { completedRows } from '../compare/row.ts';
 import { timelinesOf } from '../history/timelines.ts';
-import { completedRows } from '../labels.ts';
 import { loadGroupsOf } from '../load/curves.ts';
 import { depthCharts } from './depth.ts';
 import type { Chart } from './figure.ts';
@@ -10,7 +10,7 @@ import { loadCharts } from './load.ts';
 import type { Naming } from './naming.ts';
 import { ratioCharts } from './ratios.ts';
 import { runOrderCharts } from './run-order.ts';
-import { seriesCharts } from './series.ts';
+import { sampleCharts } from './samples.ts';
 import { sideBySideCharts } from './side-by-side.ts';
 import { tradeOffCharts } from './trade-off.ts';
 
@@ -31,7 +31,7 @@ export function catalogueOf(comparison: ComparisonTable, naming: Naming): Catalo
     load: loadGroupsOf(comparison.load_tests).flatMap(loadCharts),
     history: historyCharts(timelinesOf(completed, comparison.by)),
     runOrder: runOrderCharts(rows, naming),
-    samples: seriesCharts(rows, comparison.sources, naming),
+    samples: sampleCharts(rows, comparison.sources, naming),
   };
 }
 

@@ -1,10 +1,11 @@
 import * as Plot from '@observablehq/plot';
+import { chunk } from 'simple-statistics';
 import { METRICS, type MetricId } from '../../analysis/metrics.ts';
 import { groupBy } from '../../base/group.ts';
 import { REQUEST_SPEEDS } from '../compare/figures.ts';
 import type { ComparedRow } from '../compare/ratios.ts';
-import { type DepthSeries, depthSeries } from '../series.ts';
-import { type Chart, inChunks, lineLayout, MOST_SERIES, PAPER, subtitleOf, titleOf, X_AXIS, Y_AXIS } from './figure.ts';
+import { type DepthSeries, depthSeries } from '../depth-series.ts';
+import { type Chart, lineLayout, MOST_SERIES, PAPER, subtitleOf, titleOf, X_AXIS, Y_AXIS } from './figure.ts';
 import { legendOf, type Naming } from './naming.ts';
 
 function tokensText(tokens: number): string {
@@ -77,7 +78,7 @@ function chartOf(series: DepthSeries[], metric: MetricId, naming: Naming): Chart
 export function depthCharts(rows: readonly ComparedRow[], naming: Naming): Chart[] {
   return groupBy(rows, ({ conditions }) => conditions.workload?.split(/[ ,]/, 1)[0] ?? '').flatMap((own) =>
     REQUEST_SPEEDS.flatMap((metric) =>
-      inChunks(depthSeries(own, metric, naming.labels), MOST_SERIES).map((series) => chartOf(series, metric, naming)),
+      chunk(depthSeries(own, metric, naming.labels), MOST_SERIES).map((series) => chartOf(series, metric, naming)),
     ),
   );
 }

@@ -5,7 +5,7 @@ import { count } from '../../base/phrases.ts';
 import { metricIn } from '../compare/figures.ts';
 import type { Row } from '../compare/row.ts';
 import { type Content, html, Markup, section } from '../page/html.ts';
-import { plain } from '../plain-text.ts';
+import { withoutControls } from '../plain-text.ts';
 import { shortened } from './shorten.ts';
 
 export interface Chart {
@@ -27,10 +27,6 @@ const MOST_CHARTS = 8;
 
 export function colourOf(index: number): string {
   return `var(--c${index % MOST_SERIES})`;
-}
-
-export function inChunks<T>(items: readonly T[], size: number): T[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
 }
 
 /** The unit that an axis shows, and what to divide by to get it. */
@@ -55,7 +51,7 @@ export function draw({ title, subtitle, options }: Chart, width: number): Return
     document: parseHTML('<html></html>').document,
     width,
     className: 'plot',
-    ariaLabel: plain(`${title}, ${subtitle}`),
+    ariaLabel: withoutControls(`${title}, ${subtitle}`),
     ...options(width),
   });
   svg.setAttribute('role', 'img');
@@ -103,7 +99,7 @@ export function rowCaptions(rows: readonly { name: string; figure: string }[], w
   const longest = Math.max(...rows.map(({ figure }) => figure.length));
   const room = Math.max(12, Math.floor(width / FONT_PX / EM_PER_CHARACTER) - longest - 2);
   const names = shortened(
-    rows.map(({ name }) => plain(name)),
+    rows.map(({ name }) => withoutControls(name)),
     room,
   );
   return [

@@ -4,7 +4,7 @@ import { signedPercent } from '../../base/phrases.ts';
 import { metricIn } from '../compare/figures.ts';
 import { shortName } from '../history/steps.ts';
 import type { Timeline } from '../history/timelines.ts';
-import { plain } from '../plain-text.ts';
+import { withoutControls } from '../plain-text.ts';
 import { axisUnit, type Chart, colourOf, lineLayout, SOFT, subtitleOf, X_AXIS, Y_AXIS } from './figure.ts';
 
 const LEAST_POINTS = 3;
@@ -26,7 +26,7 @@ function chartOf(timeline: Timeline): Chart {
     colour: direction === null ? SOFT : ratio > 1 === (direction === 'higher') ? 'var(--good)' : 'var(--bad)',
   }));
   const ticks = points.map(({ name, run_id, date }) => {
-    const text = name === run_id ? date.slice(0, 10) : plain(shortName(name));
+    const text = name === run_id ? date.slice(0, 10) : withoutControls(shortName(name));
     return text.length > TICK_CHARACTERS ? `${text.slice(0, TICK_CHARACTERS - 1)}…` : text;
   });
   return {

@@ -1,9 +1,10 @@
 import * as Plot from '@observablehq/plot';
+import { chunk } from 'simple-statistics';
 import type { StepFigures } from '../../record/generated/load.ts';
 import { LATENCIES } from '../latencies.ts';
 import type { LoadCurve, LoadGroup } from '../load/curves.ts';
 import { judgedPercentile, pointsOf } from '../load/sheet.ts';
-import { type Chart, colourOf, inChunks, lineLayout, MOST_SERIES, PAPER, SOFT, X_AXIS, Y_AXIS } from './figure.ts';
+import { type Chart, colourOf, lineLayout, MOST_SERIES, PAPER, SOFT, X_AXIS, Y_AXIS } from './figure.ts';
 
 /** Round values that enclose these, for a logarithmic axis: 1, 2 and 5 times the powers of ten, or fewer if the span is wide. */
 function logTicks(values: readonly number[]): number[] {
@@ -65,5 +66,5 @@ function chartOf(curves: LoadCurve[], { key, objective, label }: (typeof LATENCI
 /** First token and time per token, and the whole request where it has an objective. */
 export function loadCharts({ curves }: LoadGroup): Chart[] {
   const shown = LATENCIES.filter(({ objective }) => objective !== 'e2e' || curves[0].slo.e2e !== undefined);
-  return inChunks(curves, MOST_SERIES).flatMap((own) => shown.flatMap((latency) => chartOf(own, latency)));
+  return chunk(curves, MOST_SERIES).flatMap((own) => shown.flatMap((latency) => chartOf(own, latency)));
 }

@@ -1,7 +1,8 @@
 // Charts as one SVG file that stands alone: it has its own titles, legends and colours, and needs no style sheet.
+import { chunk } from 'simple-statistics';
 import { type Content, html, type Markup } from '../page/html.ts';
 import { PALETTES, type Theme } from '../page/palette.ts';
-import { type Chart, draw, EM_PER_CHARACTER, FONT_PX, inChunks, WIDTHS } from './figure.ts';
+import { type Chart, draw, EM_PER_CHARACTER, FONT_PX, WIDTHS } from './figure.ts';
 import { shortened } from './shorten.ts';
 
 export interface Picture {
@@ -117,7 +118,7 @@ function figureOf(chart: Chart, width: number, legendHeight: number, palette: Pa
 export function renderPicture({ context, headline, charts, footnote }: Picture, theme: Theme): string {
   const palette: Palette = PALETTES[theme];
   const inner = charts.length > 1 ? 2 * WIDTHS.half + GUTTER : WIDTH_ALONE;
-  const rows = inChunks(charts, 2).map((pair): Part => {
+  const rows = chunk(charts, 2).map((pair): Part => {
     const width = pair.length > 1 ? WIDTHS.half : inner;
     const legendHeight = Math.max(...pair.map((chart) => legendOf(chart, width, palette).height));
     const figures = pair.map((chart) => figureOf(chart, width, legendHeight, palette));

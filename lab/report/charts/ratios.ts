@@ -1,10 +1,11 @@
 import * as Plot from '@observablehq/plot';
+import { chunk } from 'simple-statistics';
 import { cellLabel } from '../../analysis/experiment.ts';
 import { signedPercent } from '../../base/phrases.ts';
 import { marginOf } from '../../record/design.ts';
 import { metricName } from '../compare/figures.ts';
 import { type Judgement, joined } from '../compare/row.ts';
-import { type Chart, inChunks, rowCaptions, rowLayout, SOFT } from './figure.ts';
+import { type Chart, rowCaptions, rowLayout, SOFT } from './figure.ts';
 
 const MOST_ROWS = 12;
 const COLOURS: Record<string, string> = { better: 'var(--good)', worse: 'var(--bad)', equivalent: 'var(--c0)' };
@@ -27,7 +28,7 @@ export function ratioCharts({ comparisons, design }: Judgement): Chart[] {
       colour: COLOURS[verdict] ?? SOFT,
     };
   });
-  return inChunks(effects, MOST_ROWS).map((part) => {
+  return chunk(effects, MOST_ROWS).map((part) => {
     const rows = part.map((effect, y) => ({ ...effect, y }));
     const band = { y1: ({ y }: { y: number }): number => y - 0.2, y2: ({ y }: { y: number }): number => y + 0.2 };
     return {

@@ -1,9 +1,10 @@
 import * as Plot from '@observablehq/plot';
+import { chunk } from 'simple-statistics';
 import { signedPercent } from '../../base/phrases.ts';
 import { metricIn } from '../compare/figures.ts';
 import type { ComparedRow } from '../compare/ratios.ts';
 import { groupByWork, joined, workOf } from '../compare/row.ts';
-import { axisUnit, type Chart, inChunks, lineLayout, MOST_SERIES, PAPER, titleOf, X_AXIS, Y_AXIS } from './figure.ts';
+import { axisUnit, type Chart, lineLayout, MOST_SERIES, PAPER, titleOf, X_AXIS, Y_AXIS } from './figure.ts';
 import { legendOf, type Naming } from './naming.ts';
 
 const LEAST_REPETITIONS = 3;
@@ -67,7 +68,7 @@ export function runOrderCharts(rows: readonly ComparedRow[], naming: Naming): Ch
       const repeated = group.filter(
         ({ figures, pairing }) => (figures[metric]?.values.length ?? 0) >= (pairing ? 2 : LEAST_REPETITIONS),
       );
-      return inChunks(repeated, MOST_SERIES).map((own) => ({
+      return chunk(repeated, MOST_SERIES).map((own) => ({
         own,
         metric,
         drifts: own.some(({ figures }) => figures[metric]?.drift?.drifting),

@@ -1,4 +1,5 @@
 import * as Plot from '@observablehq/plot';
+import { chunk } from 'simple-statistics';
 import { builtInMetric } from '../../analysis/metrics.ts';
 import { maximumOf } from '../../analysis/statistics/describe.ts';
 import { groupBy } from '../../base/group.ts';
@@ -7,7 +8,7 @@ import { COMPARED_METRICS, metricIn, REQUEST_SPEEDS } from '../compare/figures.t
 import type { ComparedRow } from '../compare/ratios.ts';
 import { groupByWork, joined, workOf } from '../compare/row.ts';
 import { formatShare, timesText } from '../numbers.ts';
-import { axisUnit, type Chart, inChunks, PAPER, rowCaptions, rowLayout, SOFT, subtitleOf, titleOf } from './figure.ts';
+import { axisUnit, type Chart, PAPER, rowCaptions, rowLayout, SOFT, subtitleOf, titleOf } from './figure.ts';
 import type { Naming } from './naming.ts';
 
 const MOST_ROWS = 12;
@@ -118,7 +119,7 @@ export function sideBySideCharts(rows: readonly ComparedRow[], naming: Naming): 
     const kinds = groupBy(sampled, (metric) => metricIn(own, metric).unit).map(([first]) => first);
     const metrics = new Set([own[0].metric ?? [], hasRoom ? [...REQUEST_SPEEDS, ...kinds] : []].flat());
     return [...metrics].flatMap((metric) =>
-      inChunks(having(metric), MOST_ROWS).map((part) => chartOf(part, metric, naming, work, overall.get(metric) ?? 0)),
+      chunk(having(metric), MOST_ROWS).map((part) => chartOf(part, metric, naming, work, overall.get(metric) ?? 0)),
     );
   };
   return [...shared.flatMap((group) => chartsOf(group, workOf(group[0]))), ...alone.flatMap((own) => chartsOf(own))];

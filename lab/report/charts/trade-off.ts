@@ -3,12 +3,12 @@ import { groupBy } from '../../base/group.ts';
 import type { ComparisonTable } from '../compare/compare.ts';
 import { metricIn } from '../compare/figures.ts';
 import type { ComparedRow } from '../compare/ratios.ts';
-import { joined, type Row } from '../compare/row.ts';
+import { completedRows, joined, type Row } from '../compare/row.ts';
 import { groupsIn } from '../configurations/configurations.ts';
 import { basisOf } from '../configurations/criteria.ts';
 import { leadingTest, resultOf, testsOf } from '../configurations/group.ts';
-import { completedRows, testNamer } from '../labels.ts';
-import { plain } from '../plain-text.ts';
+import { testNamer } from '../labels.ts';
+import { withoutControls } from '../plain-text.ts';
 import { axisUnit, type Chart, colourOf, lineLayout, MOST_SERIES, PAPER, SOFT, X_AXIS, Y_AXIS } from './figure.ts';
 import { legendOf, type Naming } from './naming.ts';
 import { shortened } from './shorten.ts';
@@ -111,7 +111,7 @@ function chartOf(
   const dots = entries
     .flatMap(({ row, isBeaten }, at) => {
       const figure = row.figures[metric];
-      const [z, name] = [series.indexOf(seriesOf(row)), plain(names[at] ?? '')];
+      const [z, name] = [series.indexOf(seriesOf(row)), withoutControls(names[at] ?? '')];
       return figure
         ? {
             ...cost.of(row),
@@ -147,7 +147,7 @@ function chartOf(
     ...(series.length > 1 && { legend }),
     options: (width) => ({
       ...lineLayout(width),
-      x: { ...X_AXIS, ...cost.scale, inset: 30, label: plain(cost.label) },
+      x: { ...X_AXIS, ...cost.scale, inset: 30, label: withoutControls(cost.label) },
       y: { ...Y_AXIS, domain: [0, HEADROOM * Math.max(...tops.map(({ y }) => y))] },
       marks: [
         Plot.line(dots, {

@@ -1,6 +1,6 @@
 import { groupBy } from '../../base/group.ts';
+import { nameKey } from '../names.ts';
 import { type Contrast, contrastOf } from './contrast.ts';
-import { nameKey } from './differences.ts';
 import { type Dimension, dimensionsOf, keyAlong } from './dimensions.ts';
 import type { ComparedRow, RatioOptions } from './ratios.ts';
 import { AXES, type Row, testKey } from './row.ts';

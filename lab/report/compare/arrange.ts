@@ -4,7 +4,7 @@ import { LabError } from '../../base/errors.ts';
 import { groupBy } from '../../base/group.ts';
 import { suggest } from '../../base/suggest.ts';
 import type { LoadCurve } from '../load/curves.ts';
-import { nameKey } from './differences.ts';
+import { nameKey } from '../names.ts';
 import { fieldNamed, fieldNames, fieldValue } from './fields.ts';
 import { metricIn } from './figures.ts';
 import type { ComparedRow } from './ratios.ts';

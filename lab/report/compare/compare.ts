@@ -11,7 +11,7 @@ import { arranged, filtered, metricId, metricNamed } from './arrange.ts';
 import { varyingAxes, withOneNamePerDigest } from './differences.ts';
 import { fieldNamed, fieldNames, fieldValue } from './fields.ts';
 import { metricName, RATES } from './figures.ts';
-import { type Inputs, loadInputs } from './load.ts';
+import { type Inputs, readInputs } from './inputs.ts';
 import { withQuality } from './quality.ts';
 import { type ComparedRow, withRatios } from './ratios.ts';
 import { AXES, CONDITION_NAMES, type Row } from './row.ts';
@@ -95,7 +95,7 @@ function notesOn(rows: readonly ComparedRow[], vary: string | null, along: reado
 export async function compare(paths: readonly string[], options: CompareOptions = {}): Promise<ComparisonTable> {
   const { baseline, filter = [], sort, samples = false, policy, auditor, signal, onProgress } = options;
   const named = [options.metric ?? [], sort ?? []].flat().map(metricId);
-  const { qualities, ...inputs } = await loadInputs(paths, {
+  const { qualities, ...inputs } = await readInputs(paths, {
     named,
     keepsSamples: samples,
     policy,

@@ -1,4 +1,5 @@
 import { UNKNOWN_LOAD } from '../../interop/importers/load/terms.ts';
+import { nameKey, shortDigests } from '../names.ts';
 import { AXES, type Axis, CONDITION_NAMES, groupByWork, type Row } from './row.ts';
 
 export interface Differences {
@@ -20,15 +21,6 @@ const COMES_WITH: Record<string, string[]> = {
   spec: ['drafting'],
   think: ['thinking'],
 };
-
-/** `SmolLM2-135M` and `smollm2 135m` are one name. */
-export function nameKey(name: string): string {
-  return name.toLowerCase().replace(/[\s_:-]+/g, ' ');
-}
-
-export function shortDigests(text: string): string {
-  return text.replace(/sha256:([0-9a-f]{8})[0-9a-f]{56}/g, '$1');
-}
 
 function contrast(name: string, own: string, baseline: string): string {
   const [a, b] = [own, baseline].map((text) => text.replace(/ sha256:\w+$/, ''));

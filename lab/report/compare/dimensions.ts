@@ -1,5 +1,5 @@
 import { groupBy } from '../../base/group.ts';
-import { nameKey } from './differences.ts';
+import { nameKey } from '../names.ts';
 import { joined, type Row, testKey } from './row.ts';
 
 /** Something that was varied: one of the four axes, the variant, or a setting in a matrix. */

@@ -2,7 +2,7 @@ import { axesLabel } from '../../analysis/experiment.ts';
 import { METRICS } from '../../analysis/metrics.ts';
 import { groupBy } from '../../base/group.ts';
 import type { Experiment, ExperimentCell } from '../../record/generated/experiment.ts';
-import { shortDigests } from './differences.ts';
+import { shortDigests } from '../names.ts';
 import { type Figure, knownTexts, type Row, rowOf } from './row.ts';
 
 /** The runtime, the model and its quantisation have columns of their own, so that rows can be compared across them. */

@@ -34,15 +34,15 @@ import {
   type Conditions,
   joined,
   knownTexts,
-  type Loaded,
   NO_CONDITIONS,
   type Row,
   rowOf,
   type Source,
+  type SourceRows,
 } from './row.ts';
 import { softwareOf } from './software.ts';
 
-export interface LoadOptions {
+export interface RowOptions {
   /** The metrics that the user named, beside those that are always compared. */
   named: readonly string[];
   keepsSamples: boolean;
@@ -194,7 +194,7 @@ function rowOfRun({ verification }: Verified, extract: Extract, detail: Detail |
 }
 
 /** A run or an extract, by any harness. Every figure is computed again from its observations, by our formulas. */
-export function loadExtract(opened: Verified, extract: Extract, { named, keepsSamples }: LoadOptions): Loaded {
+export function fromExtract(opened: Verified, extract: Extract, { named, keepsSamples }: RowOptions): SourceRows {
   const { detail, path, verification } = opened;
   const repetitions = detail?.record.trials ?? repetitionsInExtract(extract);
   const excluded = detail ? excludedIndices(detail.analysis.exclusions) : excludedInExtract(extract, repetitions);

@@ -8,7 +8,16 @@ import { importedRepetition } from '../../interop/importers/repetition.ts';
 import type { Import, ImportedResult, ImportFlag } from '../../record/generated/import.ts';
 import type { Verification } from '../../verify/answers.ts';
 import { collectFigures, comparedMetrics, figureCautions, figureOf, RATES } from './figures.ts';
-import { type Figure, type Judgement, joined, knownTexts, type Loaded, NO_CONDITIONS, type Row, rowOf } from './row.ts';
+import {
+  type Figure,
+  type Judgement,
+  joined,
+  knownTexts,
+  NO_CONDITIONS,
+  type Row,
+  rowOf,
+  type SourceRows,
+} from './row.ts';
 
 const IMPORTED = 'imported, unverified';
 
@@ -70,12 +79,12 @@ function withCacheMarked(row: Row, hasColdResults: boolean): Row {
   return isCached ? { ...row, cold: {} } : row;
 }
 
-export function loadImport(
+export function fromImport(
   imported: Import,
   path: string,
   verification: Verification | null,
   named: readonly string[] = [],
-): Loaded {
+): SourceRows {
   const { id, source, results } = imported;
   const all = (read: (result: ImportedResult) => string | null): string | null =>
     joined([...new Set(results.map(read))], ', ');

@@ -2,14 +2,14 @@ import { qualityNotes } from '../../analysis/quality/notes.ts';
 import type { Quality } from '../../record/generated/quality.ts';
 import type { Verified } from '../../verify/answers.ts';
 import { describeText, modelLabel } from '../quality.ts';
-import { knownTexts, type Loaded, NO_CONDITIONS, type Row, rowOf } from './row.ts';
+import { knownTexts, NO_CONDITIONS, type Row, rowOf, type SourceRows } from './row.ts';
 
-export interface LoadedQuality extends Loaded {
+export interface QualityRows extends SourceRows {
   quality: Quality;
 }
 
 /** Its rows have no speed, so they are shown only where the inputs hold no run. */
-export function loadQuality({ path, verification }: Verified, quality: Quality): LoadedQuality {
+export function fromQuality({ path, verification }: Verified, quality: Quality): QualityRows {
   const { id, record, analysis } = quality;
   const { reference, candidates, text, engine } = record;
   const facts = knownTexts({
@@ -31,6 +31,6 @@ export function loadQuality({ path, verification }: Verified, quality: Quality):
   return { quality, rows, source: { id, path, kind: 'quality', verification, facts, checks: {}, warnings } };
 }
 
-export function rowsOfQualities(loaded: readonly LoadedQuality[]): Row[] {
-  return [...new Map(loaded.flatMap(({ rows }) => rows).map((row) => [row.conditions.weights, row])).values()];
+export function rowsOfQualities(results: readonly QualityRows[]): Row[] {
+  return [...new Map(results.flatMap(({ rows }) => rows).map((row) => [row.conditions.weights, row])).values()];
 }

@@ -1,9 +1,10 @@
 // Joins quality to speed. The weights' digest says that both were measured on the very same file.
+
 import { isUnquantized } from '../../analysis/quality/notes.ts';
 import { groupBy } from '../../base/group.ts';
 import type { Quality } from '../../record/generated/quality.ts';
+import { nameKey } from '../names.ts';
 import { describeText, modelLabel } from '../quality.ts';
-import { nameKey } from './differences.ts';
 import type { Row, RowQuality } from './row.ts';
 
 /** Engines of other versions and instruction sets round otherwise, which moves a mean by a few percent. */

@@ -1,8 +1,9 @@
 import { LabError } from '../../base/errors.ts';
 import { groupBy } from '../../base/group.ts';
 import { suggest } from '../../base/suggest.ts';
+import { nameKey } from '../names.ts';
 import { contrastOf } from './contrast.ts';
-import { comparableGroups, type Differences, differencesOf, nameKey } from './differences.ts';
+import { comparableGroups, type Differences, differencesOf } from './differences.ts';
 import { fieldValue } from './fields.ts';
 import { SPEEDS } from './figures.ts';
 import { AXES, groupByWork, type Row } from './row.ts';

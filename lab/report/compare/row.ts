@@ -147,7 +147,7 @@ export interface Judgement extends Pick<Experiment, 'id' | 'design' | 'compariso
   imported: boolean;
 }
 
-export interface Loaded {
+export interface SourceRows {
   source: Source;
   rows: Row[];
   machine?: { key: string; isBare: boolean };
@@ -236,3 +236,9 @@ export function workOf(row: Row): string | null {
 export function groupByWork<T extends Row>(rows: readonly T[]): [T, ...T[]][] {
   return groupBy(rows, (row) => workOf(row) ?? '');
 }
+
+export function completedRows<T extends Row>(rows: readonly T[]): T[] {
+  return rows.filter(({ status }) => status === 'completed');
+}
+
+export const varies = (rows: readonly Row[], read: (row: Row) => unknown): boolean => new Set(rows.map(read)).size > 1;

@@ -1,6 +1,5 @@
 import type { ComparisonTable } from '../compare/compare.ts';
-import { testKey } from '../compare/row.ts';
-import { completedRows } from '../labels.ts';
+import { completedRows, testKey } from '../compare/row.ts';
 import { isTooManyToWeigh } from './choices.ts';
 
 export interface Advice {

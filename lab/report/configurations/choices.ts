@@ -3,10 +3,10 @@ import { contrastOf } from '../compare/contrast.ts';
 import { dimensionsOf } from '../compare/dimensions.ts';
 import { metricIn } from '../compare/figures.ts';
 import { AXES, CONDITION_NAMES, joined, type Row } from '../compare/row.ts';
-import { spanText } from '../finding.ts';
+import { spanText } from '../headlines/headline.ts';
+import { subjectOf } from '../headlines/ranking.ts';
 import { testNamer } from '../labels.ts';
 import { timesText } from '../numbers.ts';
-import { subjectOf } from '../ranking.ts';
 import { type Criterion, criteriaOf, haveOneReference, haveSameWeights } from './criteria.ts';
 import { type Group, resultOf, testsOf } from './group.ts';
 
@@ -31,7 +31,7 @@ const OF_THE_WORK: readonly string[] = [
 ];
 
 /** What the weighing of one table shares. */
-interface Field {
+interface Weighing {
   criteria: Criterion[];
   groups: Group[];
   testName(row: Row): string | null;
@@ -44,21 +44,21 @@ export function isTooManyToWeigh(configurations: number, tests: number): boolean
   return configurations > MOST_WEIGHED.configurations || configurations * tests > MOST_WEIGHED.figures;
 }
 
-function beats(group: Group, other: Group, { criteria }: Field): boolean {
-  const standings = criteria.map((criterion) => criterion.standing(group, other));
-  return !standings.includes('behind') && standings.includes('ahead');
+function beats(group: Group, other: Group, { criteria }: Weighing): boolean {
+  const leads = criteria.map((criterion) => criterion.lead(group, other));
+  return !leads.includes('behind') && leads.includes('ahead');
 }
 
 /** One phrase for each metric among `criteria`. It names the test unless it holds in all of them. */
 function phrasesOf(
   criteria: Criterion[],
-  field: Field,
+  weighing: Weighing,
   phrase: (criterion: Criterion, where: string) => string,
 ): string[] {
   return groupBy(criteria, ({ id }) => id).map((own) => {
     const [first] = own;
-    const all = field.criteria.filter(({ id }) => id === first.id).length;
-    const names = own.flatMap(({ test }) => (test && field.testName(test)) ?? []);
+    const all = weighing.criteria.filter(({ id }) => id === first.id).length;
+    const names = own.flatMap(({ test }) => (test && weighing.testName(test)) ?? []);
     const where =
       own.length > MOST_TESTS_NAMED
         ? `in ${own.length} of ${all} tests`
@@ -68,22 +68,22 @@ function phrasesOf(
 }
 
 /** Where it is shown to be ahead of every other configuration that has the figure. */
-function superlativesOf(group: Group, field: Field): Criterion[] {
-  return field.criteria.filter((criterion) => {
-    const others = field.groups.filter(
+function superlativesOf(group: Group, weighing: Weighing): Criterion[] {
+  return weighing.criteria.filter((criterion) => {
+    const others = weighing.groups.filter(
       (other) =>
         other !== group &&
         criterion.value(other) !== undefined &&
         !(criterion.isOfWeights && haveSameWeights(group, other)),
     );
-    return others.length > 0 && others.every((other) => criterion.standing(group, other) === 'ahead');
+    return others.length > 0 && others.every((other) => criterion.lead(group, other) === 'ahead');
   });
 }
 
 /** What it has that `rival` lacks, as the words before and after the rival's name. */
-function edgeOver(group: Group, rival: Group, field: Field): [string, string] {
-  const ahead = field.criteria.filter((criterion) => criterion.standing(group, rival) === 'ahead');
-  const edges = phrasesOf(ahead, field, ({ better }, where) => better + where);
+function edgeOver(group: Group, rival: Group, weighing: Weighing): [string, string] {
+  const ahead = weighing.criteria.filter((criterion) => criterion.lead(group, rival) === 'ahead');
+  const edges = phrasesOf(ahead, weighing, ({ better }, where) => better + where);
   if (edges.length > 0) return [`${edges.slice(0, 2).join(' and ')} than `, ''];
   const isUnscored = !haveSameWeights(group, rival) && !haveOneReference(group, rival);
   return isUnscored
@@ -91,25 +91,25 @@ function edgeOver(group: Group, rival: Group, field: Field): [string, string] {
     : ['not shown to be beaten by ', ''];
 }
 
-function whyUnbeaten(group: Group, rivals: Group[], field: Field): string[] {
-  const best = superlativesOf(group, field);
-  const said = phrasesOf(best, field, (criterion, where) => {
+function whyUnbeaten(group: Group, rivals: Group[], weighing: Weighing): string[] {
+  const best = superlativesOf(group, weighing);
+  const said = phrasesOf(best, weighing, (criterion, where) => {
     const isNamed = where !== '' && best.filter(({ id }) => id === criterion.id).length === 1;
-    const test = !isNamed && criterion.test && field.testName(criterion.test);
+    const test = !isNamed && criterion.test && weighing.testName(criterion.test);
     return `${criterion.best}${where} (${joined([criterion.text(criterion.value(group) ?? 0), test], ' at ')})`;
   });
   const leadsOver = (rival: Group): number =>
-    field.criteria.filter((criterion) => criterion.standing(rival, group) === 'ahead').length;
-  const unanswered = rivals.filter((rival) => !best.some((criterion) => criterion.standing(group, rival) === 'ahead'));
+    weighing.criteria.filter((criterion) => criterion.lead(rival, group) === 'ahead').length;
+  const unanswered = rivals.filter((rival) => !best.some((criterion) => criterion.lead(group, rival) === 'ahead'));
   const strongest = unanswered.sort((a, b) => leadsOver(b) - leadsOver(a)).slice(0, MOST_RIVALS_NAMED);
-  const edges = strongest.map((rival) => ({ label: rival.label, words: edgeOver(group, rival, field) }));
+  const edges = strongest.map((rival) => ({ label: rival.label, words: edgeOver(group, rival, weighing) }));
   const alike = groupBy(edges, ({ words }) => words.join());
   return [...said, ...alike.map((own) => own[0].words.join(own.map(({ label }) => label).join(' and ')))];
 }
 
-function whyBeaten(group: Group, winner: Group, field: Field): string[] {
-  const ahead = field.criteria.filter((criterion) => criterion.standing(winner, group) === 'ahead');
-  return phrasesOf(ahead, field, ({ id, test, better }, where) => {
+function whyBeaten(group: Group, winner: Group, weighing: Weighing): string[] {
+  const ahead = weighing.criteria.filter((criterion) => criterion.lead(winner, group) === 'ahead');
+  return phrasesOf(ahead, weighing, ({ id, test, better }, where) => {
     const ratios = ahead.filter((own) => own.id === id).map(({ value }) => (value(winner) ?? 0) / (value(group) ?? 1));
     return test
       ? `${spanText(ratios, timesText)} the ${subjectOf(id, metricIn([], id)).replace(/^peak /, '')}${where}`
@@ -127,7 +127,7 @@ export function ranksOf(all: readonly Group[]): Map<Group, Rank> {
   if (isTooManyToWeigh(groups.length, tests.length)) return new Map();
   const rows = groups.flatMap((group) => tests.flatMap((test) => resultOf(group, test) ?? []));
   const varied = dimensionsOf(rows).flatMap(({ name }) => (OF_THE_WORK.includes(name) ? [] : name));
-  const field = { criteria: criteriaOf(groups, tests, varied), groups, testName: testNamer(rows) };
+  const weighing = { criteria: criteriaOf(groups, tests, varied), groups, testName: testNamer(rows) };
   const isAlternative = (group: Group, other: Group): boolean =>
     setUpOf(group) !== setUpOf(other) &&
     OF_THE_WORK.every((name) => group.first.cell?.axes[name] === other.first.cell?.axes[name]) &&
@@ -137,7 +137,7 @@ export function ranksOf(all: readonly Group[]): Map<Group, Rank> {
     });
   const rivals = new Map(groups.map((group) => [group, groups.filter((other) => isAlternative(group, other))]));
   const winners = new Map(
-    [...rivals].map(([group, own]) => [group, own.filter((other) => beats(other, group, field))]),
+    [...rivals].map(([group, own]) => [group, own.filter((other) => beats(other, group, weighing))]),
   );
   // With a margin, beating is not quite transitive. Only what is unbeaten itself puts another out.
   const winnerOver = (group: Group): Group | undefined =>
@@ -147,11 +147,11 @@ export function ranksOf(all: readonly Group[]): Map<Group, Rank> {
     if (own.length === 0) continue;
     const winner = winnerOver(group);
     const why = winner
-      ? whyBeaten(group, winner, field)
+      ? whyBeaten(group, winner, weighing)
       : whyUnbeaten(
           group,
           own.filter((other) => !winnerOver(other)),
-          field,
+          weighing,
         );
     ranks.set(group, {
       beatenBy: winner ?? null,

@@ -1,15 +1,15 @@
 import { DEFAULT_MARGIN } from '../../analysis/verdict.ts';
+import { isBusy, isClearlyBetter } from '../compare/clear-lead.ts';
 import { contrastOf } from '../compare/contrast.ts';
-import { nameKey } from '../compare/differences.ts';
 import type { ComparedRow } from '../compare/ratios.ts';
 import type { Row } from '../compare/row.ts';
-import { isBusy, isClearlyBetter } from '../evidence.ts';
+import { nameKey } from '../names.ts';
 import { formatBytes, withUnit } from '../numbers.ts';
 import { formatDivergence } from '../quality.ts';
 import { type Group, resultOf } from './group.ts';
 
 /** `ahead` is shown by the repetitions. `level` is no worse than the margin. Anything else, unknown included, is `behind`. */
-export type Standing = 'ahead' | 'level' | 'behind';
+export type Lead = 'ahead' | 'level' | 'behind';
 
 /** One thing that people choose a configuration by. */
 export interface Criterion {
@@ -24,7 +24,7 @@ export interface Criterion {
   isOfWeights?: boolean;
   value(group: Group): number | undefined;
   text(value: number): string;
-  standing(group: Group, other: Group): Standing;
+  lead(group: Group, other: Group): Lead;
 }
 
 const WORDS: Record<string, [best: string, better: string]> = {
@@ -59,7 +59,7 @@ const SIZE: Criterion = {
   isOfWeights: true,
   value: ({ first }) => first.size_bytes ?? undefined,
   text: formatBytes,
-  standing(group, other) {
+  lead(group, other) {
     const [own, theirs] = [group.first.size_bytes, other.first.size_bytes];
     if (haveSameWeights(group, other)) return 'level';
     if (own === null || theirs === null || own > theirs * (1 + DEFAULT_MARGIN)) return 'behind';
@@ -75,7 +75,7 @@ const QUALITY: Criterion = {
   isOfWeights: true,
   value: ({ first }) => first.quality?.kl.mean,
   text: (value) => `KL ${formatDivergence(value)}`,
-  standing(group, other) {
+  lead(group, other) {
     const [own, theirs] = [group.first.quality?.kl, other.first.quality?.kl];
     if (haveSameWeights(group, other)) return 'level';
     if (!own || !theirs || !haveOneReference(group, other) || own.mean > theirs.mean) return 'behind';
@@ -99,7 +99,7 @@ export function criteriaOf(
     // Speeds are quoted from the first test, and memory from the last, which is the deepest.
     (id.endsWith('_bytes') ? tests.toReversed() : tests).flatMap((test): Criterion[] => {
       const { unit = '', direction } = groups.map((group) => resultOf(group, test)?.figures[id]).find(Boolean) ?? {};
-      const standing = (group: Group, other: Group): Standing => {
+      const lead = (group: Group, other: Group): Lead => {
         const [own, theirs] = [resultOf(group, test), resultOf(other, test)];
         // What the other ran and has no figure for may be its strength. What it could not run is none.
         if (!theirs?.figures[id]) return theirs && own?.figures[id] ? 'behind' : 'level';
@@ -109,7 +109,7 @@ export function criteriaOf(
         return (direction === 'lower' ? ratio : 1 / ratio) > 1 + DEFAULT_MARGIN ? 'behind' : 'level';
       };
       const value = (group: Group): number | undefined => resultOf(group, test)?.figures[id]?.value;
-      return unit ? [{ id, test, best, better, value, text: (own) => withUnit(own, unit), standing }] : [];
+      return unit ? [{ id, test, best, better, value, text: (own) => withUnit(own, unit), lead }] : [];
     }),
   );
   return [...measured, SIZE, QUALITY];

@@ -1,8 +1,8 @@
 import { groupBy } from '../../base/group.ts';
 import { withColdFigures } from '../compare/cold.ts';
 import type { ComparedRow } from '../compare/ratios.ts';
-import { AXES, type Row, testKey } from '../compare/row.ts';
-import { completedRows, fullLabelsOf } from '../labels.ts';
+import { AXES, completedRows, type Row, testKey } from '../compare/row.ts';
+import { fullLabelsOf } from '../labels.ts';
 
 /** One way to run one model, with a row for each of its tests. Nothing is pooled: a second run is a second group. */
 export interface Group {

@@ -1,17 +1,18 @@
 // The table with one row for each configuration, as the terminal, Markdown and the report all show it.
+
 import { groupBy } from '../../base/group.ts';
 import { percent } from '../../base/phrases.ts';
 import { type Column, figureText, QUALITY_COLUMNS, ratioColumns, SIZE_COLUMN, UNKNOWN } from '../columns.ts';
+import { isClearlyBetter } from '../compare/clear-lead.ts';
 import type { ComparisonTable } from '../compare/compare.ts';
 import { contrastOf } from '../compare/contrast.ts';
-import { shortDigests } from '../compare/differences.ts';
 import { dimensionsOf } from '../compare/dimensions.ts';
 import { fieldTitle } from '../compare/fields.ts';
 import { metricIn, metricName } from '../compare/figures.ts';
 import type { ComparedRow } from '../compare/ratios.ts';
-import { type Figure, isOfSuite, joined, testKey } from '../compare/row.ts';
-import { isClearlyBetter } from '../evidence.ts';
-import { completedRows, testNamer } from '../labels.ts';
+import { completedRows, type Figure, isOfSuite, joined, testKey } from '../compare/row.ts';
+import { testNamer } from '../labels.ts';
+import { shortDigests } from '../names.ts';
 import { depthText } from '../numbers.ts';
 import { type Configuration, groupsIn } from './configurations.ts';
 import { type Group, leadingTest, resultOf, testsOf } from './group.ts';

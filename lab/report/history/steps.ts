@@ -1,8 +1,8 @@
 import { percent } from '../../base/phrases.ts';
-import { shortDigests } from '../compare/differences.ts';
 import { fieldTitle } from '../compare/fields.ts';
 import { metricName } from '../compare/figures.ts';
-import type { Finding } from '../finding.ts';
+import type { Headline } from '../headlines/headline.ts';
+import { shortDigests } from '../names.ts';
 import { withUnit } from '../numbers.ts';
 import type { Change, Timeline } from './timelines.ts';
 
@@ -11,7 +11,7 @@ export function shortName(name: string): string {
   return name.replace(/^([0-9a-f]{10})[0-9a-f]{30,54}$/, '$1').replace(/^(\d{8}T\d{6}Z)-.+-([0-9a-f]{8})$/, '$1…$2');
 }
 
-function findingOf(change: Change, { unit, points }: Timeline): Finding {
+function headlineOf(change: Change, { unit, points }: Timeline): Headline {
   const { metric, ratio, before, after, before_median, after_median, date, series, also_changed, index } = change;
   const name = metricName(metric).replace(/^[a-z](?!\w*_)/, (letter) => letter.toUpperCase());
   const others = also_changed.map(({ field, ...own }) => {
@@ -30,6 +30,6 @@ function findingOf(change: Change, { unit, points }: Timeline): Finding {
   };
 }
 
-export function stepFindings(timelines: readonly Timeline[]): Finding[] {
-  return timelines.flatMap((timeline) => timeline.changes.map((change) => findingOf(change, timeline)));
+export function stepHeadlines(timelines: readonly Timeline[]): Headline[] {
+  return timelines.flatMap((timeline) => timeline.changes.map((change) => headlineOf(change, timeline)));
 }

@@ -5,7 +5,7 @@ import { groupBy } from '../../base/group.ts';
 import { count } from '../../base/phrases.ts';
 import type { Percentile } from '../../record/generated/detail.ts';
 import type { StepFigures } from '../../record/generated/load.ts';
-import type { Finding } from '../finding.ts';
+import type { Headline } from '../headlines/headline.ts';
 import { LATENCIES, marksLegend, PERCENTILE_NAMES, percentileText } from '../latencies.ts';
 import type { Rows } from '../tables.ts';
 import { loadText, RESOURCE_COLUMNS, THROUGHPUT_COLUMNS, VERDICT_WORDS } from './columns.ts';
@@ -140,7 +140,7 @@ function highestMet(curve: LoadCurve): string {
   return met ? `met the objective at ${loadText(met)} ${curve.load_unit}` : 'met the objective at no load';
 }
 
-export function loadFinding({ curves }: LoadGroup): Finding {
+export function loadHeadline({ curves }: LoadGroup): Headline {
   const [best = curves[0], ...others] = curves.toSorted((a, b) => capacityIn(b) - capacityIn(a));
   const cautions = [...new Set(curves.flatMap((curve) => curve.cautions))];
   const doubts = cautions.length > 0 ? ` Note: ${cautions.join('; ').replace(/\.$/, '')}.` : '';

@@ -10,7 +10,7 @@ import {
   type SheetCell,
   sheetOf,
 } from '../configurations/sheet.ts';
-import { capitalised } from '../finding.ts';
+import { capitalised } from '../headlines/headline.ts';
 import { type Content, html, list, type Markup, section } from './html.ts';
 
 /** A band's first column keeps its distance from the band before. */

@@ -1,4 +1,4 @@
-import { plain } from '../plain-text.ts';
+import { withoutControls } from '../plain-text.ts';
 
 /** Markup that is safe to send. Only `html` and the chart renderer make it. */
 export class Markup {
@@ -15,7 +15,7 @@ function render(content: Content): string {
   if (content instanceof Markup) return content.source;
   if (Array.isArray(content)) return content.map(render).join('');
   if (content === false || content === null || content === undefined) return '';
-  return plain(String(content)).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+  return withoutControls(String(content)).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
 /** A template is the same array at every call, and a site fills each in thousands of times. */

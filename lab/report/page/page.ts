@@ -7,12 +7,14 @@ import { namingOf } from '../charts/naming.ts';
 import { ratioCharts } from '../charts/ratios.ts';
 import type { ComparisonTable } from '../compare/compare.ts';
 import type { Judgement } from '../compare/row.ts';
-import type { Finding } from '../finding.ts';
-import { findingsOf } from '../findings.ts';
-import { stepFindings } from '../history/steps.ts';
+import { completedRows } from '../compare/row.ts';
+import type { Headline } from '../headlines/headline.ts';
+import { headlinesOf } from '../headlines/headlines.ts';
+import { stepHeadlines } from '../history/steps.ts';
 import { timelinesOf } from '../history/timelines.ts';
-import { completedRows, judgementTitle, notPassed, sharedPhrase } from '../labels.ts';
-import { PERCENTILES_TITLE, percentileRows } from '../percentiles.ts';
+import { judgementTitle, sharedPhrase } from '../labels.ts';
+import { PERCENTILES_TITLE, percentileRows } from '../load/imported.ts';
+import { notPassed } from '../not-passed.ts';
 import { verdictNotes, verdictRows } from '../verdicts.ts';
 import { choicesSection, configurationsSection } from './choices.ts';
 import { type Content, html, list, Markup, section } from './html.ts';
@@ -22,21 +24,21 @@ import { SCRIPT } from './script.ts';
 import { STYLE } from './style.ts';
 import { plainTable, resultsSection } from './table.ts';
 
-const MOST_FINDINGS = 4;
+const MOST_HEADLINES = 4;
 
 /** The browser itself then refuses the network, and every script but ours. */
 const POLICY = `default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; script-src 'sha256-${createHash('sha256').update(SCRIPT).digest('base64')}'`;
 
 function header(
   comparison: ComparisonTable,
-  [answer, ...others]: [Finding, ...Finding[]],
+  [answer, ...others]: [Headline, ...Headline[]],
   title: string | undefined,
 ): Markup {
   const rows = completedRows(comparison.rows);
   const missing = comparison.rows.length - rows.length + comparison.rejected.length;
   const context = [title, sharedPhrase(rows)].filter(Boolean).join(' · ');
-  const shown = others.slice(0, MOST_FINDINGS - 1).map(({ claim, support }) => html`<b>${claim}.</b> ${support}`);
-  const standing = [
+  const shown = others.slice(0, MOST_HEADLINES - 1).map(({ claim, support }) => html`<b>${claim}.</b> ${support}`);
+  const pointers = [
     (comparison.axes.length > 0 || rows.some(({ ratio }) => ratio !== null)) &&
       'Separate runs are described here, and not judged. ',
     rows.some(({ differs, caveats, cautions }) => differs.length + caveats.length + cautions.length > 0) &&
@@ -44,7 +46,7 @@ function header(
     missing > 0 && html`<a href="#not-passed">${count(missing, 'item')}</a> gave no result.`,
   ];
   return html`<header><p class="context">${context}</p><h1>${answer.claim}</h1><p class="lede">${answer.support}</p>
-    ${list(shown, 'findings')}<p class="notes">${standing}</p></header>\n`;
+    ${list(shown, 'findings')}<p class="notes">${pointers}</p></header>\n`;
 }
 
 function judgementSection(judgement: Judgement, at: number): Markup {
@@ -59,7 +61,7 @@ function judgementSection(judgement: Judgement, at: number): Markup {
 
 function historySection({ rows, by }: ComparisonTable, charts: Chart[]): Content {
   const timelines = timelinesOf(rows, by);
-  const steps = stepFindings(timelines).map(({ claim, support }) => html`<b>${claim}.</b> ${support}`);
+  const steps = stepHeadlines(timelines).map(({ claim, support }) => html`<b>${claim}.</b> ${support}`);
   const intro = 'Each dot is the median of a run, and each line the median of a level. A dashed line marks a step.';
   return charts.length > 0 && section('history', 'Over time', intro, [chartGrid(charts), list(steps, 'notes')]);
 }
@@ -80,7 +82,7 @@ function notPassedSection({ rows, rejected }: ComparisonTable): Content {
 /** One file that needs no network and no script. The same comparison always gives the same bytes. */
 export function renderReport(comparison: ComparisonTable, { title }: { title?: string } = {}): string {
   const rows = completedRows(comparison.rows);
-  const findings = findingsOf(comparison);
+  const headlines = headlinesOf(comparison);
   const naming = namingOf(rows);
   const charts = catalogueOf(comparison, naming);
   const dots = 'Each dot is a repetition; a hollow one was excluded for a recorded cause.';
@@ -121,8 +123,8 @@ export function renderReport(comparison: ComparisonTable, { title }: { title?: s
   return html`<!doctype html>
     <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
     <meta http-equiv="Content-Security-Policy" content="${POLICY}"><link rel="icon" href="data:,">
-    <title>${title ?? findings[0].claim}</title><style>${new Markup(STYLE)}</style></head>
-    <body>${header(comparison, findings, title)}<main>${sections}</main>
+    <title>${title ?? headlines[0].claim}</title><style>${new Markup(STYLE)}</style></head>
+    <body>${header(comparison, headlines, title)}<main>${sections}</main>
     <footer><p>Made by aiglab. A decode rate is n − 1 tokens over the decode time, since the first token comes out of the prefill. A dash is unknown, and never zero.</p></footer>
     <script>${new Markup(SCRIPT)}</script></body></html>\n`.source;
 }

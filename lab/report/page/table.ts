@@ -1,7 +1,7 @@
 import { type Column, columnsFor } from '../columns.ts';
 import type { ComparisonTable } from '../compare/compare.ts';
 import type { ComparedRow } from '../compare/ratios.ts';
-import { completedRows } from '../labels.ts';
+import { completedRows } from '../compare/row.ts';
 import { remarksOn } from '../remarks.ts';
 import { type Content, html, list, type Markup, section } from './html.ts';
 import { anchorsOf } from './provenance.ts';

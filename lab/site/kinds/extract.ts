@@ -1,12 +1,12 @@
 import type { Extract } from '../../record/generated/extract.ts';
-import { loadExtract } from '../../report/compare/from-extract.ts';
+import { fromExtract } from '../../report/compare/from-extract.ts';
 import { joined } from '../../report/compare/row.ts';
 import { marksOf } from '../../review/copies.ts';
 import type { Verified } from '../../verify/answers.ts';
 import type { Described } from '../result.ts';
 
 export function describeExtract(opened: Verified, extract: Extract): Described {
-  const { source, rows } = loadExtract(opened, extract, { named: [], keepsSamples: false });
+  const { source, rows } = fromExtract(opened, extract, { named: [], keepsSamples: false });
   const { record } = opened.detail ?? {};
   const { facts, checks, warnings } = source;
   const { run_id: name, runtime } = extract;

@@ -1,7 +1,7 @@
 import { percent } from '../../base/phrases.ts';
 import type { Quality } from '../../record/generated/quality.ts';
-import { shortDigests } from '../../report/compare/differences.ts';
 import { joined, knownTexts, NO_CONDITIONS, rowOf } from '../../report/compare/row.ts';
+import { shortDigests } from '../../report/names.ts';
 import { formatBytes, formatNumber } from '../../report/numbers.ts';
 import { describeText, formatDivergence, modelLabel, shortLabels } from '../../report/quality.ts';
 import { type Described, NOTHING, type Table } from '../result.ts';

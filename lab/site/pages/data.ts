@@ -1,12 +1,13 @@
 // The catalogue as the plain data that the views draw.
+
 import { PROCESS_SCOPE } from '../../analysis/memory.ts';
 import { builtInMetric } from '../../analysis/metrics.ts';
 import { median } from '../../analysis/statistics/describe.ts';
 import { groupBy } from '../../base/group.ts';
 import { percent } from '../../base/phrases.ts';
-import { shortDigests } from '../../report/compare/differences.ts';
 import { metricIn } from '../../report/compare/figures.ts';
 import { BUSY_HOST, type Figure, joined, knownTexts } from '../../report/compare/row.ts';
+import { shortDigests } from '../../report/names.ts';
 import { formatBytes } from '../../report/numbers.ts';
 import { formatDivergence } from '../../report/quality.ts';
 import type { Entry } from '../catalogue.ts';

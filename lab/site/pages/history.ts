@@ -1,7 +1,7 @@
 // The runs of one setup over time.
 import { largestFirst } from '../../base/group.ts';
-import type { Finding } from '../../report/finding.ts';
-import { stepFindings } from '../../report/history/steps.ts';
+import type { Headline } from '../../report/headlines/headline.ts';
+import { stepHeadlines } from '../../report/history/steps.ts';
 import { timelinesOf } from '../../report/history/timelines.ts';
 import { formatNumber } from '../../report/numbers.ts';
 import { type Content, html, Markup } from '../../report/page/html.ts';
@@ -59,17 +59,17 @@ export function runsNear({ runs }: Setup, at = 0): Entry[] {
   return runs.slice(start, start + MOST_POINTS);
 }
 
-const stepsBySetup = new WeakMap<Setup, Finding[]>();
+const stepsBySetup = new WeakMap<Setup, Headline[]>();
 
 /** Lasting changes of level, as `aiglab history` finds them. */
-function stepsOf(setup: Setup): Finding[] {
+function stepsOf(setup: Setup): Headline[] {
   const rows = runsNear(setup).map(({ row }) => row);
   const timelines = stepsBySetup.has(setup) || rows.length < 4 ? [] : timelinesOf(rows, 'date', METRIC);
   const dayOf = (name: string): string => name.slice(0, 10);
   for (const { changes } of timelines)
     for (const own of changes)
       Object.assign(own, { before: dayOf(own.before), after: dayOf(own.after), series: 'this setup' });
-  if (!stepsBySetup.has(setup)) stepsBySetup.set(setup, stepFindings(timelines));
+  if (!stepsBySetup.has(setup)) stepsBySetup.set(setup, stepHeadlines(timelines));
   return stepsBySetup.get(setup) ?? [];
 }
 

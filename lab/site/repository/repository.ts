@@ -6,7 +6,7 @@ import { createAtomically } from '../../files/atomic.ts';
 import { PACKAGE_ROOT } from '../../files/locations.ts';
 import { describeHarness } from '../../host/harness.ts';
 import { realSystem } from '../../host/system.ts';
-import { plain } from '../../report/plain-text.ts';
+import { withoutControls } from '../../report/plain-text.ts';
 import { holds } from '../../seal/folders.ts';
 import { DEFAULT_TITLE } from '../catalogue.ts';
 import {
@@ -38,7 +38,7 @@ async function packThisBuild(file: string): Promise<void> {
 
 /** Writes whichever files of a results repository `folder` lacks. */
 export async function createRepository(folder: string, { title = DEFAULT_TITLE } = {}): Promise<Repository> {
-  if (title.includes('${{') || plain(title) !== title) {
+  if (title.includes('${{') || withoutControls(title) !== title) {
     const message = 'The title holds a control character, or what GitHub would take for an expression.';
     throw new LabError('bad_usage', message, 'Give --title one line of plain text.');
   }

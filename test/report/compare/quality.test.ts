@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { compare } from '../../../lab/report/compare/compare.ts';
 import { withQuality } from '../../../lab/report/compare/quality.ts';
 import { NO_CONDITIONS, rowOf } from '../../../lab/report/compare/row.ts';
-import { findingsOf } from '../../../lab/report/findings.ts';
+import { headlinesOf } from '../../../lab/report/headlines/headlines.ts';
 import { digest, qualityOf, sealed } from '../../quality/support.ts';
 import { record, trial } from '../../support/records.ts';
 import { published } from '../../verify/support.ts';
@@ -34,7 +34,7 @@ test('with no run, the scored files are the rows, each once', async () => {
     ['Q8_0', 'q'],
     ['Q7_0', 'q'],
   ]);
-  expect(findingsOf(comparison)[0].claim).toBe('The quality of 2 files');
+  expect(headlinesOf(comparison)[0].claim).toBe('The quality of 2 files');
 });
 
 test('the reference is at 0, and weights that are unscored, or not shown to have answered, get nothing', () => {

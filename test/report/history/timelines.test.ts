@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { historyView } from '../../../lab/cli/views/history.ts';
 import { dataRows } from '../../../lab/report/columns.ts';
 import { compare } from '../../../lab/report/compare/compare.ts';
-import { findingsOf } from '../../../lab/report/findings.ts';
+import { headlinesOf } from '../../../lab/report/headlines/headlines.ts';
 import { timelinesOf } from '../../../lab/report/history/timelines.ts';
 import { renderReport } from '../../../lab/report/page/page.ts';
 import { aiglab } from '../../support/cli.ts';
@@ -37,8 +37,8 @@ test('history names the step by a label, and says what else changed there', asyn
 test('the terminal and the report draw it, and a comparison opens with it', async () => {
   const comparison = await compare([folder]);
   expect(historyView(timelinesOf(comparison.rows))).toMatch(/decode +██\|▂▂/);
-  expect(findingsOf(comparison)[0].claim).toBe('Decode fell by 24% between run-3 and run-2');
-  expect(JSON.stringify(findingsOf(comparison))).not.toContain('No clear lead');
+  expect(headlinesOf(comparison)[0].claim).toBe('Decode fell by 24% between run-3 and run-2');
+  expect(JSON.stringify(headlinesOf(comparison))).not.toContain('No clear lead');
   const page = renderReport(await compare([folder], { by: 'build' }));
   expect(page).toMatch(/id="history".*>-24%</s);
   expect(page).not.toMatch(/<b>\d/);

@@ -1,12 +1,12 @@
-import { groupBy } from '../base/group.ts';
-import { contrastOf } from './compare/contrast.ts';
-import { metricIn, metricName, RATES, SPEEDS } from './compare/figures.ts';
-import type { ComparedRow } from './compare/ratios.ts';
-import { AXES, type Figure, type Row, testKey } from './compare/row.ts';
-import { doubtAbout, isClearlyBetter } from './evidence.ts';
-import { doubtsOn, spanText, type Weighed } from './finding.ts';
-import { testNamer } from './labels.ts';
-import { timesText, withUnit } from './numbers.ts';
+import { groupBy } from '../../base/group.ts';
+import { doubtAbout, isClearlyBetter } from '../compare/clear-lead.ts';
+import { contrastOf } from '../compare/contrast.ts';
+import { metricIn, metricName, RATES, SPEEDS } from '../compare/figures.ts';
+import type { ComparedRow } from '../compare/ratios.ts';
+import { AXES, type Figure, type Row, testKey } from '../compare/row.ts';
+import { testNamer } from '../labels.ts';
+import { timesText, withUnit } from '../numbers.ts';
+import { doubtsOn, spanText, type WeighedHeadline } from './headline.ts';
 
 interface Place {
   row: ComparedRow;
@@ -82,7 +82,7 @@ const bestOf = ({ metric, first }: Ranking): string =>
 const leadOf = ({ first, second }: Ranking): number => first.figure.value / second.figure.value;
 const valueAt = ({ figure }: Place): string => withUnit(figure.value, figure.unit);
 
-function findingOf(ranking: Ranking): Weighed {
+function headlineOf(ranking: Ranking): WeighedHeadline {
   const { metric, first, second, third, above, isClear, caveats } = ranking;
   const test = ranking.test ? ` (${ranking.test})` : '';
   const subject = subjectOf(metric, first.figure) + test;
@@ -92,27 +92,32 @@ function findingOf(ranking: Ranking): Weighed {
     caveats.length > 0 ? ` Caveats: ${caveats.join('; ')}.` : '',
     doubtsOn([first.row, second.row], metric),
   ].join('');
-  const finding = (claim: string, support: string): Weighed => ({ metric, isClear, claim, support: support + rest });
+  const headline = (claim: string, support: string): WeighedHeadline => ({
+    metric,
+    isClear,
+    claim,
+    support: support + rest,
+  });
   if (!isClear) {
     const doubt = doubtAbout([first.row, second.row], metric);
-    return finding(
+    return headline(
       `No clear lead in ${subject} between ${first.label} and ${second.label}`,
       `${valueAt(first)} against ${valueAt(second)} may be ${doubt}.`,
     );
   }
   if (above)
-    return finding(
+    return headline(
       `In ${subject}, ${first.label} is ahead of ${second.label}`,
       `${valueAt(first)} is ${timesText(leadOf(ranking))} its ${valueAt(second)}.`,
     );
-  return finding(
+  return headline(
     `${bestOf(ranking)}${test}: ${first.label}, at ${valueAt(first)}`,
     `That is ${timesText(leadOf(ranking))} the ${valueAt(second)} of ${second.label}.`,
   );
 }
 
 /** With many tests, the first of them is no answer. Who leads in most of them is. `tests` counts all that have the metric. */
-function summaryOf(rankings: Ranking[], tests: number): Weighed | undefined {
+function summaryOf(rankings: Ranking[], tests: number): WeighedHeadline | undefined {
   const clear = rankings.filter(({ isClear, above }) => isClear && !above);
   const [won] = groupBy(clear, ({ first }) => first.label).sort((a, b) => b.length - a.length);
   if (!won || won.length < 2 || won.length * 2 <= tests) return undefined;
@@ -138,7 +143,7 @@ function summaryOf(rankings: Ranking[], tests: number): Weighed | undefined {
 }
 
 /** For each metric, who leads. A superlative is used only where no row of the same test has a better figure. */
-export function rankingFindings(rows: readonly ComparedRow[], options: RankingOptions): Weighed[] {
+export function rankingHeadlines(rows: readonly ComparedRow[], options: RankingOptions): WeighedHeadline[] {
   const tests = groupBy(rows, testKey);
   const nameOf = testNamer(rows);
   const leading = [...new Set(rows.flatMap(({ metric }) => metric ?? []))].sort(
@@ -150,6 +155,6 @@ export function rankingFindings(rows: readonly ComparedRow[], options: RankingOp
       rankingOf(own, metric, nameOf(own[0]) ?? (tests.length > 1 ? 'no case' : null), options),
     );
     const summary = summaryOf(rankings, having.length);
-    return summary ?? rankings.map(findingOf);
+    return summary ?? rankings.map(headlineOf);
   });
 }

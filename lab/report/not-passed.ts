@@ -1,4 +1,5 @@
 import { groupBy } from '../base/group.ts';
+import { joined, type Row, varies, workOf } from './compare/row.ts';
 import { depthText } from './numbers.ts';
 
 /** A cell by its values on the axes that were varied. */
@@ -36,4 +37,35 @@ export function subsetPhrase(some: readonly Place[], all: readonly Place[]): str
   const phrases = phrasesOf(some, all, [...new Set(all.flatMap(Object.keys))]);
   const rest = phrases.length - MOST_PHRASES;
   return phrases.slice(0, MOST_PHRASES).join('; ') + (rest > 0 ? `; and ${rest} more` : '');
+}
+
+const placeOf = ({ variant, model, quantization, runtime, cell, depth }: Row): Place => ({
+  variant,
+  model,
+  quant: quantization,
+  runtime,
+  ...cell?.axes,
+  depth: depth ?? 0,
+});
+
+/** Work that has no result, and why. It is never counted as passed. Cells with one cause stand together. */
+export function notPassed(rows: readonly Row[]): string[] {
+  const missing = rows.filter(({ status }) => status !== 'completed');
+  const hasSeveralSessions = varies(rows, ({ cell }) => cell?.session);
+  const causeOf = (row: Row, at: number): string => JSON.stringify([row.cell?.session ?? at, row.status, row.cautions]);
+  const causes = new Map(missing.map((row, at) => [row, causeOf(row, at)]));
+  return groupBy(missing, (row) => causes.get(row) ?? '').map((own) => {
+    const [row] = own;
+    const status = row.status.replaceAll('_', ' ');
+    if (row.cell) {
+      // A cell has a row for each of its cases.
+      const cellsOf = (some: readonly Row[]): Place[] =>
+        groupBy(some, ({ cell }) => String(cell?.position)).map(([first]) => placeOf(first));
+      const cells = subsetPhrase(cellsOf(own), cellsOf(rows.filter(({ cell }) => cell?.session === row.cell?.session)));
+      return `${joined([hasSeveralSessions && row.experiment, cells], ', ')}: ${status}, as ${row.cautions.join(' ')}.`;
+    }
+    const subject =
+      joined([row.variant, workOf(row)], ', ') ?? row.runtime ?? (row.status === 'unread' ? row.source : 'Work');
+    return `${subject}: ${status}${row.imported ? ' (imported, unverified)' : ''}. ${row.cautions.join(' ')}`;
+  });
 }

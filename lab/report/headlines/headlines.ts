@@ -1,26 +1,26 @@
-import { cellLabel } from '../analysis/experiment.ts';
-import { groupBy } from '../base/group.ts';
-import { count, signedPercent } from '../base/phrases.ts';
-import type { Comparison } from '../record/generated/experiment.ts';
-import type { ComparisonTable } from './compare/compare.ts';
-import { dimensionsOf } from './compare/dimensions.ts';
-import { metricName } from './compare/figures.ts';
-import type { ComparedRow } from './compare/ratios.ts';
-import { groupByWork, type Judgement, joined, testKey } from './compare/row.ts';
-import { capitalised, doubtsOn, type Finding, unverified, type Weighed } from './finding.ts';
-import { stepFindings } from './history/steps.ts';
-import { timelinesOf } from './history/timelines.ts';
-import { completedRows, fullLabelsOf, labelsOf } from './labels.ts';
-import { loadGroupsOf } from './load/curves.ts';
-import { loadFinding } from './load/sheet.ts';
-import { formatShare, withUnit } from './numbers.ts';
-import { rankingFindings } from './ranking.ts';
-import { axisFindings, depthFindings } from './trends.ts';
+import { cellLabel } from '../../analysis/experiment.ts';
+import { groupBy } from '../../base/group.ts';
+import { count, signedPercent } from '../../base/phrases.ts';
+import type { Comparison } from '../../record/generated/experiment.ts';
+import type { ComparisonTable } from '../compare/compare.ts';
+import { dimensionsOf } from '../compare/dimensions.ts';
+import { metricName } from '../compare/figures.ts';
+import type { ComparedRow } from '../compare/ratios.ts';
+import { completedRows, groupByWork, type Judgement, joined, testKey } from '../compare/row.ts';
+import { stepHeadlines } from '../history/steps.ts';
+import { timelinesOf } from '../history/timelines.ts';
+import { fullLabelsOf, labelsOf } from '../labels.ts';
+import { loadGroupsOf } from '../load/curves.ts';
+import { loadHeadline } from '../load/sheet.ts';
+import { formatShare, withUnit } from '../numbers.ts';
+import { capitalised, doubtsOn, type Headline, unverified, type WeighedHeadline } from './headline.ts';
+import { rankingHeadlines } from './ranking.ts';
+import { axisHeadlines, depthHeadlines } from './trends.ts';
 
 /** Further ones come after the effect of depth. */
 const MOST_ANSWERS = 3;
 
-function verdictFinding({ design, imported }: Judgement, comparison: Comparison): Finding {
+function verdictHeadline({ design, imported }: Judgement, comparison: Comparison): Headline {
   const { verdict, ratio, interval, pairs, drift } = comparison;
   const [subject, metric] = [
     `“${cellLabel(comparison)}”`,
@@ -52,7 +52,7 @@ function verdictFinding({ design, imported }: Judgement, comparison: Comparison)
   };
 }
 
-function plainFinding(rows: ComparedRow[]): Finding {
+function plainHeadline(rows: ComparedRow[]): Headline {
   if (rows.some(({ quality }) => quality) && rows.every(({ figures }) => Object.keys(figures).length === 0))
     return {
       claim: `The quality of ${count(rows.length, 'file')}`,
@@ -91,8 +91,8 @@ function plainFinding(rows: ComparedRow[]): Finding {
 }
 
 /** The leading metric answers first, with what is clear about it. Of what is not clear, one sentence for each metric is enough. */
-function inOrder(findings: Weighed[]): Weighed[] {
-  const byMetric = groupBy(findings, ({ metric }) => metric).map((own) => [
+function inOrder(headlines: WeighedHeadline[]): WeighedHeadline[] {
+  const byMetric = groupBy(headlines, ({ metric }) => metric).map((own) => [
     ...own.filter(({ isClear }) => isClear),
     ...own.filter(({ isClear }) => !isClear).slice(0, 1),
   ]);
@@ -101,19 +101,19 @@ function inOrder(findings: Weighed[]): Weighed[] {
 }
 
 /** What the comparison shows, firmest first: verdicts, steps in time, what was varied, and then the effect of depth. */
-export function findingsOf({
+export function headlinesOf({
   rows: all,
   judgements,
   by,
   vary,
   axes,
   load_tests,
-}: ComparisonTable): [Finding, ...Finding[]] {
-  const [ofLoad, ...furtherOfLoad] = loadGroupsOf(load_tests).map(loadFinding);
+}: ComparisonTable): [Headline, ...Headline[]] {
+  const [ofLoad, ...furtherOfLoad] = loadGroupsOf(load_tests).map(loadHeadline);
   if (ofLoad && all.length === 0) return [ofLoad, ...furtherOfLoad];
   const rows = completedRows(all);
   const timelines = timelinesOf(rows, by);
-  const steps = stepFindings(timelines);
+  const steps = stepHeadlines(timelines);
   // Where all results are one thing at different times, its steps say more than which day was fastest.
   const isHistory =
     steps.length > 0 && new Set(timelines.map(({ series }) => series)).size === groupByWork(rows).length;
@@ -122,22 +122,26 @@ export function findingsOf({
   const asked = axes.length === 0 ? dimensions.filter(({ name }) => name === vary) : [];
   const varied =
     asked.length > 0 ? [vary ?? ''] : [...new Set([...dimensions.map(({ name }) => name), ...(vary ? [vary] : [])])];
-  const rankings = rankingFindings(rows, { labels: fullLabelsOf(rows), varied });
+  const rankings = rankingHeadlines(rows, { labels: fullLabelsOf(rows), varied });
   const answers = isHistory
     ? []
-    : inOrder([...axisFindings(rows, asked), ...rankings, ...(asked.length > 0 ? [] : axisFindings(rows, dimensions))]);
+    : inOrder([
+        ...axisHeadlines(rows, asked),
+        ...rankings,
+        ...(asked.length > 0 ? [] : axisHeadlines(rows, dimensions)),
+      ]);
   const firm = [
-    ...judgements.flatMap((judgement) => judgement.comparisons.map((own) => verdictFinding(judgement, own))),
+    ...judgements.flatMap((judgement) => judgement.comparisons.map((own) => verdictHeadline(judgement, own))),
     ...steps.slice(0, 2),
     ...answers.slice(0, MOST_ANSWERS),
   ];
-  const trends = depthFindings(rows, labelsOf(rows));
+  const trends = depthHeadlines(rows, labelsOf(rows));
   const isOnlyDepthVaried = new Set(rows.map(testKey)).size === rows.length;
   const found =
     firm.length === 0 && isOnlyDepthVaried
       ? trends
-      : [...(firm.length > 0 ? firm : [plainFinding(rows)]), ...trends.filter(({ isClear }) => isClear)];
-  const [first = plainFinding(rows), ...rest] = [...found, ...answers.slice(MOST_ANSWERS)].map(
+      : [...(firm.length > 0 ? firm : [plainHeadline(rows)]), ...trends.filter(({ isClear }) => isClear)];
+  const [first = plainHeadline(rows), ...rest] = [...found, ...answers.slice(MOST_ANSWERS)].map(
     ({ claim, support }) => ({ claim, support }),
   );
   return [first, ...(ofLoad ? [ofLoad] : []), ...rest, ...furtherOfLoad];

@@ -1,13 +1,13 @@
-import type { Row } from './compare/row.ts';
+import type { Row } from '../compare/row.ts';
 
 /** A short claim, and the figures that it rests on. */
-export interface Finding {
+export interface Headline {
   claim: string;
   support: string;
 }
 
-/** A finding that the repetitions support comes before one that says only that nothing stands out. */
-export interface Weighed extends Finding {
+/** A headline that the repetitions support comes before one that says only that nothing stands out. */
+export interface WeighedHeadline extends Headline {
   metric: string;
   isClear: boolean;
 }

@@ -1,7 +1,7 @@
 import { mean, sampleVariance } from 'simple-statistics';
-import { tCritical } from '../analysis/statistics/distributions.ts';
-import { DEFAULT_MARGIN } from '../analysis/verdict.ts';
-import { BUSY_HOST, type Figure, type Row } from './compare/row.ts';
+import { tCritical } from '../../analysis/statistics/distributions.ts';
+import { DEFAULT_MARGIN } from '../../analysis/verdict.ts';
+import { BUSY_HOST, type Figure, type Row } from './row.ts';
 
 const LEVEL = 0.95;
 /** An import may state a figure with no spread at all, and separate runs often differ by this much. */
@@ -13,7 +13,7 @@ function rangeOf({ value, n, min, max, stdev }: Figure): [low: number, high: num
 }
 
 /** Welch's 95% interval for the ratio of two geometric means. Null with fewer than two values on a side. */
-export function ratioInterval(own: readonly number[], other: readonly number[]): [low: number, high: number] | null {
+export function welchInterval(own: readonly number[], other: readonly number[]): [low: number, high: number] | null {
   if ([own, other].some((values) => values.length < 2 || values.some((value) => value <= 0))) return null;
   const [a, b] = [own, other].map((values) => {
     const logs = values.map(Math.log);
@@ -33,7 +33,7 @@ const includedValues = ({ values }: Figure): number[] =>
 function isClearlyAbove(high: Figure, low: Figure): boolean {
   if (rangeOf(high)[0] <= rangeOf(low)[1] || high.value <= low.value * (1 + DEFAULT_MARGIN)) return false;
   if (high.n === null || low.n === null) return high.n !== 1 && low.n !== 1;
-  return (ratioInterval(includedValues(high), includedValues(low))?.[0] ?? 0) > 1;
+  return (welchInterval(includedValues(high), includedValues(low))?.[0] ?? 0) > 1;
 }
 
 export const isBusy = ({ cautions }: Row): boolean => cautions.includes(BUSY_HOST);

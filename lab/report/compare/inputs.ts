@@ -14,9 +14,9 @@ import { firstProblem } from '../../verify/answers.ts';
 import { curveOf, type LoadCurve } from '../load/curves.ts';
 import { Collection, type Duplicate } from './collection.ts';
 import { withExperiments } from './from-experiment.ts';
-import { type LoadOptions, loadExtract } from './from-extract.ts';
-import { judgeImport, loadImport } from './from-import.ts';
-import { type LoadedQuality, loadQuality, rowsOfQualities } from './from-quality.ts';
+import { fromExtract, type RowOptions } from './from-extract.ts';
+import { fromImport, judgeImport } from './from-import.ts';
+import { fromQuality, type QualityRows, rowsOfQualities } from './from-quality.ts';
 import { withOneNamePerMachine } from './machine-names.ts';
 import type { Judgement, Row, Source } from './row.ts';
 
@@ -70,16 +70,16 @@ function measurementsDigest({ repetitions }: Extract): string {
 }
 
 /** Verifies each input, and keeps only its rows: a thousand extracts are never in memory together. */
-export async function loadInputs(
+export async function readInputs(
   paths: readonly string[],
-  options: LoadOptions & ReviewOptions,
+  options: RowOptions & ReviewOptions,
 ): Promise<Inputs & { qualities: Quality[] }> {
   const { named, policy, auditor, signal, onProgress } = options;
   const collection = new Collection();
   const experiments = new Map<string, Experiment>();
   const judgements: Judgement[] = [];
   const rejected: Rejected[] = [];
-  const qualities = new Map<string, LoadedQuality>();
+  const qualities = new Map<string, QualityRows>();
   const curves = new Map<string, LoadCurve>();
   function addLoadTest(load: LoadTest, path: string): void {
     const key = canonicalDigest(load.analysis.steps);
@@ -89,7 +89,7 @@ export async function loadInputs(
   }
   function addImport(imported: Import, path: string, verification: Source['verification']): void {
     const isNew = collection.add(
-      loadImport(imported, path, verification, named),
+      fromImport(imported, path, verification, named),
       sha256(JSON.stringify(imported.results)),
     );
     const judgement = isNew && judgeImport(imported);
@@ -114,12 +114,12 @@ export async function loadInputs(
         message: `${path} failed verification: ${firstProblem(opened.verification)}`,
       });
     else if (opened.imported) addImport(opened.imported, path, opened.verification);
-    else if (opened.quality) qualities.set(sha256(JSON.stringify(opened.quality)), loadQuality(opened, opened.quality));
+    else if (opened.quality) qualities.set(sha256(JSON.stringify(opened.quality)), fromQuality(opened, opened.quality));
     else if (opened.load) addLoadTest(opened.load, path);
     else if (opened.experiment) experiments.set(JSON.stringify(opened.experiment.cells), opened.experiment);
     else if (opened.extract) {
       const keepsSamples = options.keepsSamples && collection.results.size < MOST_WITH_SAMPLES;
-      collection.add(loadExtract(opened, opened.extract, { named, keepsSamples }), measurementsDigest(opened.extract));
+      collection.add(fromExtract(opened, opened.extract, { named, keepsSamples }), measurementsDigest(opened.extract));
     }
   }
   const results = withOneNamePerMachine([...collection.results.values()]);

@@ -1,17 +1,17 @@
-import { METRICS } from '../analysis/metrics.ts';
-import { groupBy } from '../base/group.ts';
-import { percent } from '../base/phrases.ts';
-import type { Dimension } from './compare/dimensions.ts';
-import { RATES } from './compare/figures.ts';
-import type { ComparedRow } from './compare/ratios.ts';
-import { doubtAbout, isClearlyBetter } from './evidence.ts';
-import { doubtsOn, spanText, type Weighed } from './finding.ts';
-import { timesText, withUnit } from './numbers.ts';
+import { METRICS } from '../../analysis/metrics.ts';
+import { groupBy } from '../../base/group.ts';
+import { percent } from '../../base/phrases.ts';
+import { doubtAbout, isClearlyBetter } from '../compare/clear-lead.ts';
+import type { Dimension } from '../compare/dimensions.ts';
+import { RATES } from '../compare/figures.ts';
+import type { ComparedRow } from '../compare/ratios.ts';
+import { depthSeries } from '../depth-series.ts';
+import { timesText, withUnit } from '../numbers.ts';
+import { doubtsOn, spanText, type WeighedHeadline } from './headline.ts';
 import { subjectOf } from './ranking.ts';
-import { depthSeries } from './series.ts';
 
 /** What one value of an axis does against the baseline's, over all the pairs of rows that differ in nothing else. */
-export function axisFindings(rows: readonly ComparedRow[], dimensions: readonly Dimension[]): Weighed[] {
+export function axisHeadlines(rows: readonly ComparedRow[], dimensions: readonly Dimension[]): WeighedHeadline[] {
   const byId = new Map(rows.map((row) => [row.id, row]));
   return dimensions.flatMap(({ name, read }) => {
     const pairs = rows.flatMap((row) => {
@@ -19,7 +19,7 @@ export function axisFindings(rows: readonly ComparedRow[], dimensions: readonly 
       const base = baseline === null ? undefined : byId.get(baseline);
       return base && ratio !== null && row.metric ? { row, base, ratio, metric: row.metric } : [];
     });
-    return groupBy(pairs, ({ row, metric }) => `${metric} ${read(row)}`).flatMap((own): Weighed[] => {
+    return groupBy(pairs, ({ row, metric }) => `${metric} ${read(row)}`).flatMap((own): WeighedHeadline[] => {
       const { row, base, metric } = own[0];
       const ahead = own.filter((pair) => isClearlyBetter(pair.row, pair.base, metric));
       const behind = own.filter((pair) => isClearlyBetter(pair.base, pair.row, metric));
@@ -59,8 +59,8 @@ export function axisFindings(rows: readonly ComparedRow[], dimensions: readonly 
 }
 
 /** How each rate changes from the shortest context to the longest, as far as the repetitions show it. */
-export function depthFindings(rows: readonly ComparedRow[], labels: Map<number, string>): Weighed[] {
-  return RATES.flatMap((metric): Weighed[] => {
+export function depthHeadlines(rows: readonly ComparedRow[], labels: Map<number, string>): WeighedHeadline[] {
+  return RATES.flatMap((metric): WeighedHeadline[] => {
     const series = depthSeries(
       rows.filter(({ figures }) => figures[metric]?.supported),
       metric,

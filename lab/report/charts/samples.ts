@@ -1,10 +1,11 @@
 import * as Plot from '@observablehq/plot';
+import { chunk } from 'simple-statistics';
 import { PROCESS_SCOPE } from '../../analysis/memory.ts';
 import { groupBy } from '../../base/group.ts';
 import { metricIn } from '../compare/figures.ts';
 import type { ComparedRow } from '../compare/ratios.ts';
 import { joined, type Source, workOf } from '../compare/row.ts';
-import { axisUnit, type Chart, inChunks, lineLayout, MOST_SERIES, X_AXIS, Y_AXIS } from './figure.ts';
+import { axisUnit, type Chart, lineLayout, MOST_SERIES, X_AXIS, Y_AXIS } from './figure.ts';
 import { legendOf, type Naming } from './naming.ts';
 
 type Sample = [seconds: number, value: number];
@@ -13,7 +14,7 @@ const MOST_POINTS = 300;
 
 /** Thinning keeps each stretch's peak, which is what the chart is read for. */
 function thinned(samples: Sample[]): Sample[] {
-  return inChunks(samples, Math.ceil(samples.length / MOST_POINTS)).map((part) =>
+  return chunk(samples, Math.ceil(samples.length / MOST_POINTS)).map((part) =>
     part.reduce((peak, next) => (next[1] > peak[1] ? next : peak)),
   );
 }
@@ -41,7 +42,7 @@ function chartOf(kind: string, lines: { name: string; samples: Sample[] }[], nam
   };
 }
 
-export function seriesCharts(rows: readonly ComparedRow[], sources: readonly Source[], naming: Naming): Chart[] {
+export function sampleCharts(rows: readonly ComparedRow[], sources: readonly Source[], naming: Naming): Chart[] {
   const firstRows = new Map(rows.toReversed().map((row) => [row.source, row]));
   const lines = sources.flatMap(({ id, series = {} }) => {
     const row = firstRows.get(id);
@@ -53,6 +54,6 @@ export function seriesCharts(rows: readonly ComparedRow[], sources: readonly Sou
     });
   });
   return groupBy(lines, ({ kind }) => kind).flatMap((own) =>
-    inChunks(own, MOST_SERIES).map((part) => chartOf(own[0].kind, part, naming)),
+    chunk(own, MOST_SERIES).map((part) => chartOf(own[0].kind, part, naming)),
   );
 }

@@ -1,12 +1,18 @@
-import { LATENCIES, LATENCY_LABELS, objectiveKey, PERCENTILES, percentileId } from '../interop/importers/load/terms.ts';
-import { figureText } from './columns.ts';
-import type { ComparedRow } from './compare/ratios.ts';
-import { joined, workOf } from './compare/row.ts';
-import { labelsOf } from './labels.ts';
+import {
+  LATENCIES,
+  LATENCY_LABELS,
+  objectiveKey,
+  PERCENTILES,
+  percentileId,
+} from '../../interop/importers/load/terms.ts';
+import { figureText } from '../columns.ts';
+import type { ComparedRow } from '../compare/ratios.ts';
+import { joined, workOf } from '../compare/row.ts';
+import { labelsOf } from '../labels.ts';
 
 export const PERCENTILES_TITLE = 'Percentiles over the completed requests, in ms';
 /** The columns that name a row. The rest hold figures. */
-export const PERCENTILE_NAMES = 2;
+export const NAMING_COLUMNS = 2;
 
 /**
  * A row of headings and then a row for each latency of each load test, or nothing if there is none. The count of requests
