@@ -64,8 +64,8 @@ export function* rowChunks(shape: readonly number[], groupRows = 1): Iterable<{ 
 
 function slot(name: string, checkpointName: string, shape: number[], matrixType: WritableType): TensorSlot {
   const checkpointNames = Array.from({ length: shape[2] ?? 1 }, (_, index) => checkpointName.replace('*', `${index}`));
-  // A router is small, and an error in it changes which experts run. llama.cpp needs convolutions in F32.
-  if (shape.length === 1 || /ffn_gate_inp|conv1d|\.bias$/.test(name))
+  // Routers and indexers are small, and an error in one changes what is chosen. llama.cpp needs convolutions in F32.
+  if (shape.length === 1 || /ffn_gate_inp|indexer|conv1d|\.bias$/.test(name))
     return { name, checkpointNames, shape, type: 'F32' };
   return { name, checkpointNames, shape, type: fitsShape(matrixType, shape) ? matrixType : 'F16' };
 }

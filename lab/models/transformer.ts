@@ -86,8 +86,27 @@ export interface Qwen4 {
   rank: number;
   /** Attention sees `budget` positions, chosen in blocks of `block`. */
   indexer: { heads: number; headWidth: number; block: number; budget: number };
-  /** A multiplier for each token of the longest n-gram, and a count of rows for each head of the table. */
-  ngrams: { layer: number; taps: number; boundaryToken: number; multipliers: number[]; rowCounts: number[] };
+  ngrams: Ngrams;
+}
+
+/** Each length of n-gram, from 2 up to `length`, has heads, and each head has rows of its own in one table. */
+export interface Ngrams {
+  layer: number;
+  length: number;
+  headsPerLength: number;
+  taps: number;
+  boundaryToken: number;
+  /** One for each token of the longest n-gram. */
+  multipliers: bigint[];
+  rowCounts: number[];
+}
+
+export function ngramRowWidth(width: number, { length, headsPerLength }: Ngrams): number {
+  return width / ((length - 1) * headsPerLength);
+}
+
+export function firstRowsOf(rowCounts: number[]): number[] {
+  return rowCounts.map((_, head) => rowCounts.slice(0, head).reduce((sum, count) => sum + count, 0));
 }
 
 interface LayerSizes extends Pick<Transformer, 'headWidth' | 'keyValueHeads' | 'feedForwardWidth'> {
@@ -173,7 +192,6 @@ function qwen4Metadata({ layers, width }: Transformer, hybrid: Hybrid, qwen4: Qw
   const blocks = Array.from({ length: layers + Number(hybrid.hasDraftLayer) }, (_, layer) =>
     layer < layers && (layer + 1) % hybrid.attentionInterval ? 0 : indexer.block,
   );
-  const firstRows = rowCounts.map((_, head) => rowCounts.slice(0, head).reduce((sum, count) => sum + count, 0));
   return {
     'qwen4exp.hyper_connection.count': uint32(streams),
     'qwen4exp.hyper_connection.low_rank': uint32(rank),
@@ -181,14 +199,14 @@ function qwen4Metadata({ layers, width }: Transformer, hybrid: Hybrid, qwen4: Qw
     'qwen4exp.attention.indexer.key_length': uint32(indexer.headWidth),
     'qwen4exp.attention.indexer.top_k': uint32(indexer.budget),
     'qwen4exp.attention.compress_ratios': { type: 'int32', value: blocks },
-    'qwen4exp.embedding_length_per_layer_input': uint32(width / rowCounts.length),
+    'qwen4exp.embedding_length_per_layer_input': uint32(ngramRowWidth(width, ngrams)),
     'qwen4exp.ple.layers': { type: 'int32', value: [ngrams.layer] },
-    'qwen4exp.ple.ngram_size': uint32(multipliers.length),
-    'qwen4exp.ple.heads_per_ngram': uint32(rowCounts.length / (multipliers.length - 1)),
+    'qwen4exp.ple.ngram_size': uint32(ngrams.length),
+    'qwen4exp.ple.heads_per_ngram': uint32(ngrams.headsPerLength),
     'qwen4exp.ple.conv_kernel': uint32(ngrams.taps),
     'qwen4exp.ple.eos_token_id': uint32(ngrams.boundaryToken),
     'qwen4exp.ple.layer_multipliers': { type: 'uint64', value: multipliers },
-    'qwen4exp.ple.head_offsets': { type: 'uint64', value: firstRows },
+    'qwen4exp.ple.head_offsets': { type: 'uint64', value: firstRowsOf(rowCounts) },
     'qwen4exp.ple.head_vocab_sizes': { type: 'uint64', value: rowCounts },
   };
 }

@@ -9,6 +9,7 @@ import {
 } from '../rope-scaling.ts';
 import { type Hybrid, hasSharedExpert, type Transformer } from '../transformer.ts';
 import { cannotConvert } from './checkpoint-files.ts';
+import { parseQwen4 } from './config-qwen4exp.ts';
 import {
   type CountReader,
   countReader,
@@ -31,6 +32,8 @@ const ARCHITECTURES = new Map<unknown, Transformer['architecture']>([
   ['qwen3_5_text', 'qwen35'],
   ['qwen3_5_moe', 'qwen35moe'],
   ['qwen3_5_moe_text', 'qwen35moe'],
+  ['qwen4_exp', 'qwen4exp'],
+  ['qwen4_exp_text', 'qwen4exp'],
   ['gemma2', 'gemma2'],
   ['gemma3', 'gemma3'],
   ['gemma3_text', 'gemma3'],
@@ -65,7 +68,7 @@ export function parseConfig(given: JsonObject, path: string): CheckpointConfig {
   if ((config.hidden_act ?? activation) !== activation) throw cannotConvert(`the activation "${config.hidden_act}"`);
   if (config.use_sliding_window) throw cannotConvert('sliding-window layers');
   const rope = { ...config, ...objectOf(config.rope_parameters), ...objectOf(config.rope_scaling) };
-  const isHybrid = architecture.startsWith('qwen35');
+  const isHybrid = architecture.startsWith('qwen35') || architecture === 'qwen4exp';
   if (!isHybrid && architecture !== 'gemma4' && (rope.partial_rotary_factor ?? 1) !== 1)
     throw cannotConvert('partial rotary embeddings');
 
@@ -92,13 +95,14 @@ export function parseConfig(given: JsonObject, path: string): CheckpointConfig {
     normEpsilon: positive(config, 'rms_norm_eps', path, 1e-6),
     tiedEmbeddings: config.tie_word_embeddings === true,
   };
-  if (architecture.endsWith('moe')) {
+  if (architecture.endsWith('moe') || architecture === 'qwen4exp') {
     requireStandardMixture(config, model);
     const experts = count('num_local_experts' in config ? 'num_local_experts' : 'num_experts', MAX_EXPERTS);
     const used = count('num_experts_per_tok', experts);
     model.experts = { count: experts, used, width: count('moe_intermediate_size', MAX_WIDTH) };
   }
   if (isHybrid) model.hybrid = parseHybrid(rope, model, count);
+  if (architecture === 'qwen4exp') model.qwen4 = parseQwen4(config, model, path);
   if (isGemma || architecture === 'gpt-oss') model = withWindows(config, model, path);
   return { model, scaling: ropeScaling(rope, model, path) };
 }
@@ -107,16 +111,19 @@ export function parseConfig(given: JsonObject, path: string): CheckpointConfig {
 function requireStandardMixture(config: JsonObject, { architecture, tiedEmbeddings }: Transformer): void {
   const hasDenseLayers = (config.decoder_sparse_step ?? 1) !== 1 || [config.mlp_only_layers ?? []].flat().length > 0;
   if (hasDenseLayers) throw cannotConvert('experts in only some of its layers');
-  const normalizes = (config.norm_topk_prob ?? architecture === 'qwen35moe') === true;
+  const normalizes = (config.norm_topk_prob ?? (architecture === 'qwen35moe' || architecture === 'qwen4exp')) === true;
   if (normalizes !== (architecture !== 'qwen2moe'))
     throw cannotConvert(`norm_topk_prob ${normalizes} in ${architecture}`);
   if (tiedEmbeddings && architecture === 'qwen2moe') throw cannotConvert('tied embeddings in qwen2moe');
 }
 
 /** `config` must have the rope parameters merged into it. */
-function parseHybrid(config: JsonObject, { layers, headWidth }: Transformer, count: CountReader): Hybrid {
+function parseHybrid(config: JsonObject, { architecture, layers, headWidth }: Transformer, count: CountReader): Hybrid {
   if (config.attn_output_gate === false) throw cannotConvert('attention without its gate');
-  const types = Array.isArray(config.layer_types) ? config.layer_types : undefined;
+  // qwen4exp was published with the one name for its attention, and transformers saves it with the other.
+  const types = Array.isArray(config.layer_types)
+    ? config.layer_types.map((type) => (type === 'indexed_attention' ? 'full_attention' : type))
+    : undefined;
   const attentionInterval = types
     ? types.indexOf('full_attention') + 1 || layers + 1
     : count('full_attention_interval', MAX_LAYERS, 4);
@@ -131,7 +138,7 @@ function parseHybrid(config: JsonObject, { layers, headWidth }: Transformer, cou
   if (count('linear_value_head_dim', MAX_WIDTH) !== recurrentWidth)
     throw cannotConvert('recurrent keys and values of two sizes');
 
-  const rotatedWidth = headWidth * Number(config.partial_rotary_factor ?? 0.25);
+  const rotatedWidth = headWidth * Number(config.partial_rotary_factor ?? (architecture === 'qwen4exp' ? 1 : 0.25));
   const ropeSections = [config.mrope_section ?? [11, 11, 10]].flat().map(Number);
   if (!Number.isInteger(rotatedWidth / 2) || rotatedWidth < 2 || rotatedWidth > headWidth)
     throw cannotConvert(`a partial_rotary_factor of ${config.partial_rotary_factor}`);

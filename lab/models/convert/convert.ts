@@ -9,6 +9,7 @@ import { cannotConvert, readObject } from './checkpoint-files.ts';
 import { type CheckpointConfig, parseConfig, textModelConfig } from './config.ts';
 import { gptOssExperts } from './gpt-oss-experts.ts';
 import { layoutOf } from './layout.ts';
+import { qwen4Source, withHashing } from './qwen4exp-tensors.ts';
 import { listStoredTensors, readValues, rowsOf, WEIGHTS_INDEX } from './safetensors.ts';
 import { type TensorStore, tensorStore } from './tensor-store.ts';
 import { textTensors } from './text-tensors.ts';
@@ -41,7 +42,8 @@ export async function convertCheckpoint(options: ConversionOptions): Promise<Wri
   const { model, scaling, vocabulary } = await describeCheckpoint(folder);
   const store = tensorStore(textTensors(await listStoredTensors(folder), model), folder);
   // transformers drops a draft layer when it saves, and leaves config.json saying that there is one.
-  if (model.hybrid) model.hybrid.hasDraftLayer = store.has('mtp.fc.weight');
+  if (model.hybrid) model.hybrid.hasDraftLayer = store.has('mtp.pre_fc_norm_hidden.weight');
+  if (model.qwen4) model.qwen4.ngrams = await withHashing(model.qwen4.ngrams, store);
   const tensors = tensorSlots(model, quant).map((slot) => tensorSource(slot, store, model));
   const unused = store.untaken().find((key) => !isRedundant(key, model));
   if (unused !== undefined) throw cannotConvert(`the tensor ${unused}`);
@@ -65,6 +67,8 @@ function isRedundant(name: string, model: Transformer): boolean {
 
 function tensorSource(slot: TensorSlot, store: TensorStore, model: Transformer): TensorSource {
   if (model.architecture === 'gpt-oss' && slot.name.includes('_exps.')) return gptOssExperts(slot, store);
+  const rearranged = model.qwen4 && qwen4Source(slot, store, model.qwen4);
+  if (rearranged) return rearranged;
   const parts = slot.checkpointNames.map((name) => store.take(name, slot.shape.slice(0, 2)));
   const { ranges, convert } = layoutOf(slot, model);
   return {

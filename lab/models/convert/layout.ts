@@ -59,6 +59,6 @@ function hybridLayout(name: string, [columns = 1, rows = 1]: number[], hybrid: H
   if (/\.ssm_(alpha|beta)\./.test(name)) return { ranges: reorderRows(1) };
   if (/\.ssm_(out|dt)\./.test(name)) return { convert: reorderColumns };
   if (name.endsWith('.ssm_a')) return { convert: (logs) => reorderColumns(logs).map((log) => -Math.exp(log)) };
-  const isOffset = name.endsWith('norm.weight') && !name.endsWith('.ssm_norm.weight');
+  const isOffset = /norm(_key|_query|_conv)?\.weight$/.test(name) && !name.endsWith('.ssm_norm.weight');
   return isOffset ? { convert: plusOne } : {};
 }

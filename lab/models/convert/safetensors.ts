@@ -9,7 +9,7 @@ import { brokenCheckpoint, cannotConvert, parseObject, readOptionalObject } from
 const WEIGHTS_FILE = 'model.safetensors';
 export const WEIGHTS_INDEX = 'model.safetensors.index.json';
 
-const ELEMENT_BYTES = { F32: 4, F16: 2, BF16: 2, U8: 1 } as const;
+const ELEMENT_BYTES = { F32: 4, F16: 2, BF16: 2, U8: 1, I64: 8 } as const;
 
 export interface StoredTensor {
   path: string;
@@ -85,7 +85,7 @@ async function readTensorList(path: string): Promise<[string, StoredTensor][]> {
   const { table, headerBytes, size } = await readTensorTable(path);
   return Object.entries(table).map(([name, entry]) => {
     const { dtype, shape, data_offsets: range } = objectOf(entry);
-    if (!isFloatType(dtype) && dtype !== 'U8') throw cannotConvert(`${dtype} weights (${name})`);
+    if (!isFloatType(dtype) && dtype !== 'U8' && dtype !== 'I64') throw cannotConvert(`${dtype} weights (${name})`);
     const [start = 0, end = 0] = isCounts(range) ? range : [];
     if (!isCounts(shape) || end - start !== elementCount(shape) * ELEMENT_BYTES[dtype]) {
       throw brokenCheckpoint(path, `gives ${name} a size that does not match its shape`);

@@ -4,6 +4,7 @@ import { isFloatType, type StoredTensor } from './safetensors.ts';
 /** A checkpoint's tensors. It notes which were taken, since to pass over one would give a plausible, wrong model. */
 export interface TensorStore {
   has(name: string): boolean;
+  shapeOf(name: string): number[] | undefined;
   /** The tensor must have this shape, and hold floats unless a type is named. */
   take(name: string, shape: readonly number[], type?: StoredTensor['type']): StoredTensor;
   untaken(): string[];
@@ -13,6 +14,7 @@ export function tensorStore(stored: Map<string, StoredTensor>, folder: string): 
   const untaken = new Set(stored.keys());
   return {
     has: (name) => stored.has(name),
+    shapeOf: (name) => stored.get(name)?.shape,
     take(name, shape, type): StoredTensor {
       const tensor = stored.get(name);
       if (tensor === undefined) throw brokenCheckpoint(folder, `lacks the tensor ${name}`);

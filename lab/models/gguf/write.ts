@@ -21,7 +21,8 @@ export type MetadataEntry =
   | boolean
   | readonly string[]
   | { flags: readonly boolean[] }
-  | { type: NumberType; value: number | readonly number[] };
+  | { type: NumberType; value: number | readonly number[] }
+  | { type: 'uint64'; value: readonly bigint[] };
 export type MetadataEntries = Record<string, MetadataEntry | undefined>;
 
 /** Floats are encoded to the tensor's type, whole rows at a time; bytes are written as they are. */
@@ -141,8 +142,9 @@ function encodeString(text: string): Buffer {
   return Buffer.concat([encodeNumber('uint64', Buffer.byteLength(text)), Buffer.from(text)]);
 }
 
-function encodeNumber(type: NumberType, value: number): Buffer {
+function encodeNumber(type: NumberType, value: number | bigint): Buffer {
   const bytes = Buffer.allocUnsafe(NUMBER_LAYOUTS[type].bytes);
-  NUMBER_LAYOUTS[type].write(bytes, value);
+  if (typeof value === 'bigint') bytes.writeBigUInt64LE(value);
+  else NUMBER_LAYOUTS[type].write(bytes, value);
   return bytes;
 }

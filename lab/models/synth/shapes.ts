@@ -160,9 +160,11 @@ export const SHAPES: Readonly<Record<string, ModelShape>> = {
       indexer: { heads: 16, headWidth: 32, block: 4, budget: 144 },
       ngrams: {
         layer: 1,
+        length: 3,
+        headsPerLength: 2,
         taps: 4,
         boundaryToken: 0,
-        multipliers: [23_703_573_157_769, 20_109_073_645_365, 8_052_911_324_071],
+        multipliers: [23_703_573_157_769n, 20_109_073_645_365n, 8_052_911_324_071n],
         rowCounts: [4099, 4111, 4127, 4129],
       },
     },

@@ -34,13 +34,19 @@ export function weightsOf(name: string, shape: number[]) {
   return Float32Array.from({ length }, () => step() / 128 + Number(/norm|scal/.test(name)));
 }
 
-function safetensors(shapes: [string, number[]][], dtype: WritableType) {
+function safetensors(shapes: [string, number[]][], dtype: WritableType, integers: Record<string, string[]>) {
   const table: Record<string, object> = { __metadata__: { format: 'pt' } };
   let offset = 0;
   const data = shapes.map(([name, shape]) => {
-    const weights = weightsOf(name, shape);
+    const weights = integers[name]
+      ? new Uint8Array(BigInt64Array.from(integers[name], BigInt).buffer)
+      : weightsOf(name, shape);
     const bytes = weights instanceof Uint8Array ? weights : quantize(weights, dtype);
-    table[name] = { dtype: bytes === weights ? 'U8' : dtype, shape, data_offsets: [offset, offset + bytes.length] };
+    table[name] = {
+      dtype: integers[name] ? 'I64' : bytes === weights ? 'U8' : dtype,
+      shape,
+      data_offsets: [offset, offset + bytes.length],
+    };
     offset += bytes.length;
     return bytes;
   });
@@ -53,7 +59,7 @@ export function checkpointFiles(name: string, changes: Changes = {}): Files {
   return filesOfCheckpoint(fixture('checkpoints')[name], changes);
 }
 
-export function filesOfCheckpoint({ config, tokenizer, shapes }, changes: Changes = {}): Files {
+export function filesOfCheckpoint({ config, tokenizer, shapes, integers = {} }, changes: Changes = {}): Files {
   const tensors = Object.entries<number[]>(changes.shapes?.(shapes) ?? shapes);
   const chat_template = '{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>{% endfor %}';
   const files: Files = {
@@ -67,12 +73,13 @@ export function filesOfCheckpoint({ config, tokenizer, shapes }, changes: Change
     }),
   };
   const dtype = changes.dtype ?? 'BF16';
-  if (!changes.sharded) return { ...files, 'model.safetensors': safetensors(tensors, dtype) };
+  if (!changes.sharded) return { ...files, 'model.safetensors': safetensors(tensors, dtype, integers) };
   const shardOf = (index: number) => `model-0000${1 + (index % 2)}-of-00002.safetensors`;
   for (const shard of [0, 1])
     files[shardOf(shard)] = safetensors(
       tensors.filter((_, index) => index % 2 === shard),
       dtype,
+      integers,
     );
   const weight_map = Object.fromEntries(tensors.map(([tensor], index) => [tensor, shardOf(index)]));
   return { ...files, 'model.safetensors.index.json': json({ weight_map }) };

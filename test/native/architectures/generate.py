@@ -57,6 +57,16 @@ CHECKPOINTS = {
     )),
     "gpt-oss": ("gpt-4o", dict(GPT_OSS, rope_scaling=dict(YARN, truncate=False, beta_fast=8.0))),
     "gpt-oss-mxfp4": ("gpt-4o", dict(GPT_OSS, rope_scaling=YARN, quantization_config=dict(quant_method="mxfp4"))),
+    # Its first end token is in the prompt. With many heads, no two of the indexer's scores tie at 0.
+    "qwen4exp": ("qwen35", dict(
+        model_type="qwen4_exp_text", num_hidden_layers=3, layer_types=2 * ["linear_attention"] + ["full_attention"],
+        head_dim=64, rope_parameters=dict(rope_type="default", rope_theta=100.0, partial_rotary_factor=0.25, mrope_section=[3, 3, 2]),
+        linear_num_key_heads=2, linear_num_value_heads=6, linear_key_head_dim=32, linear_value_head_dim=32,
+        linear_conv_kernel_dim=4, output_gate_type="sigmoid", num_experts=5, num_experts_per_tok=2, moe_intermediate_size=32,
+        shared_expert_intermediate_size=96, hc_count=3, hc_lowrank=32, ple_layer_ids=[2], heads_per_ngram=1,
+        ngram_vocab_size_base=100, split_ngram_parts=3, eos_token_id=[368, 5], indexer_n_heads=12, indexer_kv_heads=1,
+        indexer_head_dim=32, indexer_budget=96, indexer_compress_ratio=4,
+    )),
 }  # fmt: skip
 
 
@@ -86,8 +96,8 @@ def seeded(name, shape):
 
 
 def fill(model, is_packed):
-    """Returns the shapes of the checkpoint's tensors."""
-    shapes = {}
+    """Returns the shapes of the checkpoint's tensors, and the values of those that hold whole numbers."""
+    shapes, integers = {}, {}
     for name, weight in model.state_dict().items():
         if name == "lm_head.weight" and model.config.tie_word_embeddings:
             continue
@@ -96,10 +106,17 @@ def fill(model, is_packed):
             packed = {f"{name}_blocks": [experts, rows, columns // 32, 16], f"{name}_scales": [experts, rows, columns // 32]}
             weight.copy_(convert_moe_packed_tensors(*(seeded(*part) for part in packed.items()), dtype=torch.float32))
             shapes.update(packed)
+        elif name.endswith("ngram_embedding.weight"):
+            for index, part in enumerate(weight.chunk(model.config.split_ngram_parts)):
+                part_name = name.replace(".weight", f".shard_{index}.weight")
+                part.copy_(seeded(part_name, part.shape))
+                shapes[part_name] = list(part.shape)
+        elif weight.dtype == torch.int64:
+            shapes[name], integers[name] = list(weight.shape), [str(number) for number in weight.tolist()]
         else:
             weight.copy_(seeded(name, weight.shape))
             shapes[name] = list(weight.shape)
-    return shapes
+    return shapes, integers
 
 
 def reference(tokenizer, changes):
@@ -107,10 +124,10 @@ def reference(tokenizer, changes):
     settings = json.loads(json.dumps(config))
     is_packed = settings.pop("quantization_config", None) is not None
     model = AutoModelForCausalLM.from_config(AutoConfig.for_model(**settings), dtype=torch.float32, attn_implementation="eager")
-    shapes = fill(model.eval(), is_packed)
+    shapes, integers = fill(model.eval(), is_packed)
     logits = model(PROMPT[None]).logits[0, :, :KEPT_LOGITS]
     kept = {at: [round(x, 4) for x in logits[at].tolist()] for at in range(0, PROMPT_LENGTH, EVERY)}
-    return dict(config=config, tokenizer=tokenizer, shapes=shapes, logits=kept)
+    return dict(config=config, tokenizer=tokenizer, shapes=shapes, logits=kept) | (dict(integers=integers) if integers else {})
 
 
 torch.set_grad_enabled(False)
