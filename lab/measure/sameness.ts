@@ -1,4 +1,5 @@
 import { LabError } from '../base/errors.ts';
+import { percent } from '../base/phrases.ts';
 import { platformOf } from '../host/platforms.ts';
 import type { System } from '../host/system.ts';
 import type { HostSnapshot } from '../record/generated/host.ts';
@@ -20,13 +21,21 @@ function requireSame(before: Record<string, unknown>, now: Record<string, unknow
 export function requireSameRuntime(before: Identity, now: Identity): void {
   const essentials = ({ model, runtime, placement }: Identity): Record<string, unknown> => ({
     model: model.digest ?? model.ref,
+    // A server may quantise a checkpoint as it loads it, which leaves the digest as it is.
+    quantisation: model.quantization,
     "runtime's binary": runtime.digest,
     "runtime's version": runtime.version,
     "runtime's back end": runtime.backend,
     'number of threads': runtime.threads,
     'number of slots': runtime.slots,
     context: runtime.context,
+    'type of the KV cache': runtime.kv_type,
+    'use of flash attention': runtime.flash_attention,
+    'batch size': runtime.batch,
+    drafting: runtime.draft && { kind: runtime.draft.kind, window: runtime.draft.window },
     device: placement.device,
+    // To the percent, which is where comparisons tell two runs apart.
+    'share on the GPU': placement.gpu_share === null ? null : percent(placement.gpu_share, 0),
     // An arena's default size depends on the free memory, so only whether there is one must stay the same.
     'streaming of experts': runtime.expert_stream !== undefined,
   });

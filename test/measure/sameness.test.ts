@@ -12,7 +12,13 @@ test.each([
   ['number of slots', 'runtime', { slots: 3 }],
   ['context', 'runtime', { context: 512 }],
   ['streaming of experts', 'runtime', { expert_stream: {} }],
+  ['type of the KV cache', 'runtime', { kv_type: 'q4_0' }],
+  ['use of flash attention', 'runtime', { flash_attention: !identity.runtime.flash_attention }],
+  ['batch size', 'runtime', { batch: 7 }],
+  ['drafting', 'runtime', { draft: { kind: 'draft model', window: 4 } }],
   ['model', 'model', { ref: 'other' }],
+  ['quantisation', 'model', { quantization: 'fp8' }],
+  ['share on the GPU', 'placement', { gpu_share: 0.5 }],
   ['device', 'placement', { device: 'gpu' }],
 ])('repetitions are not pooled across a change of the %s', (what, part, change) => {
   const changed = { ...identity, [part]: { ...identity[part], ...change } };
