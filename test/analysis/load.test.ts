@@ -89,6 +89,7 @@ describe('a step', () => {
     ['one token, which has no time per token', { chunks: 1, completion_tokens: 1, stream: 'one_piece' }, 1],
     ['uncounted tokens whose chunks came fast enough', { completion_tokens: null, stream: 'uncounted' }, 1],
     ['uncounted tokens whose chunks did not', { chunks: 5, completion_tokens: null, stream: 'uncounted' }, 0],
+    ['one piece of uncounted tokens', { chunks: 1, completion_tokens: null, stream: 'uncounted' }, 0],
     ['one piece, whose tokens may have been slow', { chunks: 1, stream: 'one_piece' }, 0],
   ])('judges %s', (_, change, met) => {
     expect(figures(step(steady(1, () => change)), { ttft: 100, tpot: 10, e2e: 200 }).met).toBe(met);

@@ -140,3 +140,12 @@ test('the verifier agrees with the analysis on any requests', () => {
   );
   expect([...verdicts].sort()).toEqual(['a capacity', 'invalid', 'lab_limited', 'met', 'missed', 'saturated']);
 });
+
+test('answers in one piece that nobody counted earn no capacity under an objective for the time per token', () => {
+  const whole = { chunks: 1, completion_tokens: null, stream: 'uncounted' };
+  const steps = record.steps.map((own) => ({ ...own, requests: own.requests.map((sent) => ({ ...sent, ...whole })) }));
+  const load = published({ plan: { ...PLAN, slo: { tpot: 10 } }, steps });
+  expect(load.analysis.capacity).toMatchObject({ rate: null, met: 0 });
+  expect(load.analysis.findings.map(({ code }) => code)).toContain('tpot_unknown');
+  expect(loadProblems(load)).toEqual([]);
+});

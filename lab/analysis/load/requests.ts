@@ -22,10 +22,11 @@ export function tpotOf({ stream }: LoadRequest): number | null {
   return typeof stream === 'object' ? stream.ms / stream.tokens : null;
 }
 
-/** The time per token, or the most that it can have been. Null if there was only one token. */
+/** The time per token, or the most that it can have been. Null if there is known to have been only one token. */
 export function longestTpotOf(request: LoadRequest): number | null {
   const { chunks, completion_tokens: tokens, ttft_ms, e2e_ms } = request;
-  const bound = chunks > 1 ? (e2e_ms - (ttft_ms ?? 0)) / (chunks - 1) : quotient(e2e_ms, (tokens ?? 1) - 1);
+  // A single chunk that nobody counted is slowest, token for token, if it held two.
+  const bound = chunks > 1 ? (e2e_ms - (ttft_ms ?? 0)) / (chunks - 1) : quotient(e2e_ms, (tokens ?? 2) - 1);
   return tpotOf(request) ?? bound;
 }
 

@@ -25,8 +25,8 @@ const tpot = ({ stream }: LoadRequest): number | null =>
 
 function isGood(request: LoadRequest, slo: Objectives): boolean {
   const { ttft_ms, e2e_ms, chunks, completion_tokens: tokens } = request;
-  const mostTpot =
-    chunks >= 2 ? (e2e_ms - (ttft_ms ?? 0)) / (chunks - 1) : tokens && tokens >= 2 ? e2e_ms / (tokens - 1) : 0;
+  const ofOnePiece = tokens === null ? e2e_ms : tokens >= 2 ? e2e_ms / (tokens - 1) : 0;
+  const mostTpot = chunks >= 2 ? (e2e_ms - (ttft_ms ?? 0)) / (chunks - 1) : ofOnePiece;
   const times = { ttft: ttft_ms ?? e2e_ms, tpot: tpot(request) ?? mostTpot, e2e: e2e_ms };
   return isOk(request) && Object.entries(slo).every(([key, limit]) => times[key as keyof Objectives] <= limit);
 }
