@@ -3,6 +3,7 @@ import type { LoadTest } from '../record/generated/load.ts';
 import validateLoad from '../record/generated/load.validate.js';
 import { LOAD_FILE } from '../record/versions.ts';
 import { answer, notChecked, type Problem, type Verified, verified } from './answers.ts';
+import { workloadProblems } from './arithmetic/completeness.ts';
 import { loadFigureProblems } from './arithmetic/load-figures.ts';
 import { loadRecordProblems } from './arithmetic/load-record.ts';
 import { bounded, bytesAnswer, type Document, documentIn, openSealedFolder } from './documents.ts';
@@ -10,7 +11,7 @@ import type { SealAnswers } from './extract.ts';
 import type { SignerCheck } from './signer.ts';
 
 export function loadProblems(load: LoadTest): Problem[] {
-  return [...loadRecordProblems(load.record), ...loadFigureProblems(load)];
+  return [...workloadProblems(load.record), ...loadRecordProblems(load.record), ...loadFigureProblems(load)];
 }
 
 /** `heldTo` holds the file's content to a schema. */

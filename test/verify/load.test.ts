@@ -65,6 +65,11 @@ test('every number of the steps and of the capacity is recomputed', () => {
 test.each([
   ['a better verdict', ({ analysis }) => Object.assign(analysis.steps[1], { verdict: 'met' }), /verdict is "met"/],
   ['an unmarked percentile', ({ analysis }) => analysis.steps[0].ttft_ms.at_least.push('p99'), /at_least/],
+  [
+    "another workload under a bundled one's name",
+    (load) => Object.assign(load.record.workload, { definition_sha256: '0'.repeat(64) }),
+    /but the bundled workload has/,
+  ],
   ['no capacity', ({ analysis }) => delete analysis.capacity, /capacity is missing/],
   ['a step without figures', ({ analysis }) => analysis.steps.pop(), /one for each step/],
 ])('%s fails', (_, forge, message) => {

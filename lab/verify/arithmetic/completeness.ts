@@ -106,7 +106,7 @@ function taskProblems(
   });
 }
 
-function workloadProblems({ workload }: PublicRecord): Problem[] {
+export function workloadProblems({ workload }: Pick<PublicRecord, 'workload'>): Problem[] {
   const { id, version, definition, bundled, checker_plugins = [] } = workload;
   const released = bundled && RELEASED_WORKLOADS.find((own) => own.id === id && own.version === version);
   if (released)
