@@ -12,3 +12,10 @@ export function latenciesOf(repetitions: readonly Repetition[]): Latencies {
     e2e_ms: percentilesOf(requests.map(({ wall_ms }) => wall_ms)),
   };
 }
+
+/** `objective` is the name that `--slo` takes. */
+export const LATENCIES = [
+  { key: 'ttft_ms', objective: 'ttft', label: 'First token' },
+  { key: 'tpot_ms', objective: 'tpot', label: 'Time per token' },
+  { key: 'e2e_ms', objective: 'e2e', label: 'Whole request' },
+] as const;

@@ -1,5 +1,5 @@
 import { EXIT, type ExitCode } from '../base/errors.ts';
-import { CHECK_NAMES } from '../record/checks.ts';
+import { SUBJECT_CHECKS } from '../record/checks.ts';
 import type { Detail } from '../record/generated/detail.ts';
 import type { CheckCode } from '../record/generated/trial.ts';
 import { failedRequestsOf } from './repetition.ts';
@@ -8,7 +8,7 @@ export type RunStatus = 'completed' | 'interrupted' | 'runtime_lost' | 'wrong_th
 
 /** The failed checks that make a run one of the wrong thing. */
 export function identityFailuresOf({ checks }: Detail['analysis']): CheckCode[] {
-  const names = CHECK_NAMES.filter((name) => name !== 'no_contention_during_run' && checks[name].ok === false);
+  const names = SUBJECT_CHECKS.filter((name) => checks[name].ok === false);
   return names.map((name) => checks[name].code);
 }
 

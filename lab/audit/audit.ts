@@ -1,4 +1,4 @@
-import { type ErrorCode, LabError } from '../base/errors.ts';
+import { type ErrorCode, LabError, requireCount } from '../base/errors.ts';
 import { LIMITS } from '../base/limits.ts';
 import { readGguf } from '../models/gguf/read.ts';
 import { inspectModel } from '../models/inspect.ts';
@@ -98,11 +98,6 @@ export async function auditRecording(
     if (!(error instanceof LabError && CANNOT_RUN.includes(error.code))) throw error;
     return stop('cannot_run', `The engine cannot run its weights: ${error.message}`);
   }
-}
-
-function requireCount(flag: string, value: number | undefined, least: number, most: number): void {
-  if (value === undefined || (Number.isInteger(value) && value >= least && value <= most)) return;
-  throw new LabError('bad_usage', `${flag} cannot be ${value}.`, `Give a whole number from ${least} to ${most}.`);
 }
 
 /** Says whether the weights that a result names wrote the tokens that it recorded. */

@@ -1,6 +1,5 @@
 // Prompts are not stored. Each task is run again on its recorded answers, and what it asks must have the recorded digest.
-import { sha256 } from '../files/sha256.ts';
-import { withOpening } from '../measure/prompts.ts';
+import { promptDigest, withOpening } from '../measure/prompts.ts';
 import { depthsOf } from '../measure/sizing.ts';
 import type { Config } from '../record/generated/config.ts';
 import type { PublishedTask, PublishedTranscript } from '../record/generated/detail.ts';
@@ -26,9 +25,8 @@ function promptOf(
   { opening = '', prompt_sha256 }: PublishedTranscript,
   workload: WorkloadDefinition,
 ): Prompt | undefined {
-  const digestOf = ({ tokenIds, messages }: Question): string => sha256(JSON.stringify(tokenIds ?? messages));
   const sent = { ...question, messages: withOpening(question.messages, opening, workload) };
-  return digestOf(sent) === prompt_sha256 ? { question: sent, key: digestOf(question) } : undefined;
+  return promptDigest(sent) === prompt_sha256 ? { question: sent, key: promptDigest(question) } : undefined;
 }
 
 export async function replayOf(definition: WorkloadDefinition, config: Config): Promise<Replay> {

@@ -111,3 +111,18 @@ export function explainWriteError(error: unknown, path: string): unknown {
 export function explainFileError(error: unknown): unknown {
   return error instanceof Error && 'path' in error ? explainWriteError(error, String(error.path)) : error;
 }
+
+/** What `read` gives, or null if it throws. */
+export function orNull<T>(read: () => T): T | null {
+  try {
+    return read();
+  } catch {
+    return null;
+  }
+}
+
+/** Refuses a flag that is given and is no whole number in this range. */
+export function requireCount(flag: string, value: number | undefined, least: number, most: number): void {
+  if (value === undefined || (Number.isInteger(value) && value >= least && value <= most)) return;
+  throw new LabError('bad_usage', `${flag} cannot be ${value}.`, `Give a whole number from ${least} to ${most}.`);
+}

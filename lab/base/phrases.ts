@@ -14,3 +14,17 @@ export function pressurePhrase(level: number): string {
   const names: Record<number, string> = { 1: 'normal', 2: 'warn', 4: 'critical' };
   return `level ${level} (${names[level] ?? 'undefined'})`;
 }
+
+/** The parts that there are, or null. */
+export function joined(parts: readonly unknown[], separator = ' '): string | null {
+  return parts.filter(Boolean).join(separator) || null;
+}
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/** Such as "a, b and c". */
+export function listPhrase(items: readonly string[]): string {
+  return new Intl.ListFormat('en-GB').format(items);
+}

@@ -1,8 +1,7 @@
 import { readFile, stat } from 'node:fs/promises';
 import { getBOMEncoding, legacyHookDecode, TextDecoder } from '@exodus/bytes/encoding-lite.js';
 import { LabError, messageOf, systemCodeOf } from '../base/errors.ts';
-
-const MIB = 1024 * 1024;
+import { MIB } from '../base/units.ts';
 
 export function unreadable(path: string, cause: unknown): LabError {
   const causes: Record<string, string> = { ENOENT: 'it does not exist', EACCES: 'permission is denied' };

@@ -1,9 +1,10 @@
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { orNull } from '../base/errors.ts';
 import { PACKAGE_ROOT } from '../files/locations.ts';
 import type { HostHarness } from '../record/generated/host.ts';
 import type { System } from './system.ts';
-import { orNull, readingOf } from './values.ts';
+import { readingOf } from './values.ts';
 
 /** Written by the build, so it exists beside the built code and never beside the source. */
 export const STAMP_PATH: string = fileURLToPath(new URL('../stamp.json', import.meta.url));

@@ -1,9 +1,10 @@
+import { MIB } from '../base/units.ts';
 import type { GpuDevice } from '../record/generated/host.ts';
 import { isIntegratedName, isIntegratedRadeon } from '../record/gpu-memory-kind.ts';
 import { gpuDevice } from './gpu-device.ts';
 import { nvidiaDevices } from './nvidia.ts';
 import type { System } from './system.ts';
-import { MIB, nameIn, readingOf, scaled } from './values.ts';
+import { nameIn, readingOf, scaled } from './values.ts';
 
 const METHOD = 'systeminformation gpu';
 /** Where the driver states no size, Windows gives one of 32 bits, which stops here. */

@@ -1,7 +1,8 @@
+import { MIB } from '../base/units.ts';
 import type { GpuDevice } from '../record/generated/host.ts';
 import { gpuDevice } from './gpu-device.ts';
 import type { System } from './system.ts';
-import { MIB, nameIn, numberIn, readingOf, scaled } from './values.ts';
+import { nameIn, numberIn, readingOf, scaled } from './values.ts';
 import { inSystem32 } from './windows/programs.ts';
 
 const LINUX_FOLDERS = [

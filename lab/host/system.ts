@@ -1,9 +1,8 @@
 import { readFileSync, readlinkSync } from 'node:fs';
 import { readdir, readFile, stat } from 'node:fs/promises';
 import os from 'node:os';
-import { systemCodeOf } from '../base/errors.ts';
+import { orNull, systemCodeOf } from '../base/errors.ts';
 import { followLines, type LineListener } from './follow.ts';
-import { orNull } from './values.ts';
 
 const PROBE_TIMEOUT_MS = 10_000;
 

@@ -1,8 +1,5 @@
 import { measured, type Reading, unavailable } from '../record/reading.ts';
 
-export const KIB = 1024;
-export const MIB = KIB * KIB;
-
 export const NOT_REPORTED = 'the system did not report it';
 export const NO_SUCH_PROCESS = 'the process has ended or belongs to another user';
 export const ONLY_LINUX_AND_MACOS = 'it is read only on Linux and macOS';
@@ -11,15 +8,6 @@ const MAX_NAME_LENGTH = 200;
 
 export function readingOf<T>(value: T | null | undefined, method: string, reason = NOT_REPORTED): Reading<T> {
   return value === null || value === undefined ? unavailable(method, reason) : measured(value, method);
-}
-
-/** What `read` gives, or null if it throws. */
-export function orNull<T>(read: () => T): T | null {
-  try {
-    return read();
-  } catch {
-    return null;
-  }
 }
 
 /** Unlike `Number`, which makes 0 of an empty text, this takes digits and nothing else. */

@@ -5,6 +5,7 @@ import { canonicalDigest } from '../files/json.ts';
 import { resolveCell } from '../measure/plan/cell.ts';
 import { type Cell, numbered, type Plan } from '../measure/plan/plan.ts';
 import { heldToSchema, repetitionsOf, usableSettings } from '../measure/plan/run-plan.ts';
+import { DEFAULT_SEED } from '../measure/plan/sampling.ts';
 import type { LoadPlan } from '../record/generated/load.ts';
 import type { LoadSettings as OwnSettings } from '../record/generated/load-settings.ts';
 import validateLoadSettings from '../record/generated/load-settings.validate.js';
@@ -34,7 +35,7 @@ export interface LoadTestPlan extends Plan {
   rows: TraceRow[];
 }
 
-const DEFAULTS = { durationSeconds: 30, attainment: 95, slots: 4, mostSlots: 64, blockTokens: 512, seed: 42 };
+const DEFAULTS = { durationSeconds: 30, attainment: 95, slots: 4, mostSlots: 64, blockTokens: 512 };
 const MODES = ['rate', 'concurrency', 'trace', 'search'] as const;
 /** The warm-up and the cool-down send this much beside a window's requests. */
 const WITH_EDGES = 1.4;
@@ -135,7 +136,7 @@ async function workloadOf(
   checkers?: readonly CheckerPlugin[],
 ): Promise<Workload> {
   if (reference === undefined) refuse('No workload is given.', 'Name one, such as quick, agent or ./prompts.jsonl.');
-  const seed = settings.seed ?? DEFAULTS.seed;
+  const seed = settings.seed ?? DEFAULT_SEED;
   const written = sampledWorkload(await loadWorkload(reference, '.', checkers), settings.limit, seed);
   if (!plan.prompt_tokens && !plan.output_tokens) return written;
   return derivedWorkload(withLengths(written.definition, plan, seed), written, checkers);

@@ -1,8 +1,8 @@
 import { maximumOf } from '../analysis/statistics/describe.ts';
 import { systemCodeOf } from '../base/errors.ts';
-import { elapsedMs, roundedMs } from '../host/clock.ts';
+import { elapsedMs } from '../host/clock.ts';
 import { collect, streamOf, textOf } from '../measure/request.ts';
-import { firstCountedAt, type Stream, spanOf } from '../measure/stream-span.ts';
+import { firstCountedAt, type Stream, spanOf, storedSpan } from '../measure/stream-span.ts';
 import type { LoadRequest } from '../record/generated/load.ts';
 import {
   type Chunk,
@@ -34,11 +34,6 @@ export const asSent = (request: LoadRequest): SentRequest => ({
   ...request,
   failure: request.failure === 'unfinished' ? 'timeout' : request.failure,
 });
-
-export async function storedSpanOf(stream: Stream): Promise<Observation['stream']> {
-  const span = await spanOf(stream);
-  return typeof span === 'object' ? { tokens: span.tokens, ms: roundedMs(span.to - span.from) } : span;
-}
 
 /** Sends one request, and times it from `dueMs`. If `signal` is aborted meanwhile, it is on record as unfinished. */
 export async function send(
@@ -75,7 +70,7 @@ export async function send(
   const lastAt = maximumOf([chunks.at(-1)?.at, end.pieces?.at(-1)?.at]);
   if (lastAt !== null) observed.e2e_ms = sinceDue(lastAt);
   observed.done_reason = end.reason;
-  observed.stream = await storedSpanOf(stream);
+  observed.stream = storedSpan(await spanOf(stream));
   const text = end.output?.text ?? textOf(chunks, 'content');
   return { observed, stream, reply: { text, toolCalls: end.toolCalls ?? [], wasCut: end.reason === 'length' } };
 }

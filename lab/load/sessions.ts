@@ -1,18 +1,19 @@
 import { setMaxListeners } from 'node:events';
 import { LIMITS } from '../base/limits.ts';
 import { type Attempt, requestFor } from '../measure/prompts.ts';
+import { MOST_ERRORS } from '../measure/request-errors.ts';
 import type { Stream } from '../measure/stream-span.ts';
+import { spanOf, storedSpan } from '../measure/stream-span.ts';
 import type { LoadRequest, StopCause } from '../record/generated/load.ts';
 import type { Question, Reply, Task } from '../workloads/task.ts';
 import { StepClock } from './clock.ts';
-import { ranOutOfSockets, send, storedSpanOf } from './request.ts';
+import { ranOutOfSockets, send } from './request.ts';
 
 export interface SessionSetup extends Omit<Attempt, 'task' | 'lane'> {
   /** How many more requests the test may send. */
   budget: number;
 }
 
-const MOST_ERRORS = 3;
 /** Of streams that wait for a tokenizer, which must not run while requests are being timed. */
 const MOST_KEPT_PIECES = 1_000_000;
 const SESSION_OVER = Symbol('session over');
@@ -147,7 +148,8 @@ export class Sessions {
     await Promise.all(this.#running);
     if (this.#fault) throw this.#fault.error;
     const { countText } = this.#setup.runtime;
-    for (const [request, stream] of this.#unaccounted) request.stream = await storedSpanOf({ ...stream, countText });
+    for (const [request, stream] of this.#unaccounted)
+      request.stream = storedSpan(await spanOf({ ...stream, countText }));
     return this.requests.toSorted((a, b) => a.session - b.session || a.turn - b.turn);
   }
 }

@@ -58,3 +58,8 @@ export function requestFor(attempt: PromptInputs, question: Question, turn: numb
     reusePrefix: hasCache && (!isCold || isShared || turn > 0),
   };
 }
+
+/** What a transcript keeps of its prompt, and what an audit must arrive at when it rebuilds that prompt. */
+export function promptDigest({ tokenIds, messages }: Question): string {
+  return sha256(JSON.stringify(tokenIds ?? messages));
+}

@@ -1,6 +1,5 @@
 import { known, maximumOf } from '../analysis/statistics/describe.ts';
-import { sha256 } from '../files/sha256.ts';
-import { elapsedMs, roundedMs } from '../host/clock.ts';
+import { elapsedMs } from '../host/clock.ts';
 import type { Transcript } from '../record/generated/journal.ts';
 import type { Request } from '../record/generated/trial.ts';
 import {
@@ -10,7 +9,8 @@ import {
   type Runtime,
   type StreamEvent,
 } from '../runtimes/runtime.ts';
-import { firstCountedAt, type Stream, spanOf } from './stream-span.ts';
+import { promptDigest } from './prompts.ts';
+import { firstCountedAt, type Stream, spanOf, storedSpan } from './stream-span.ts';
 
 export interface TimedRequest {
   request: Request;
@@ -122,9 +122,7 @@ export async function timeRequest(
       first_answer_ms: timeOf(chunks.find(({ kind }) => kind === 'content')),
       last_token_ms: maximumOf(tokenTimes),
       chunks: done?.output ? null : arrivals.length,
-      ...(span && {
-        stream: typeof span === 'object' ? { tokens: span.tokens, ms: roundedMs(span.to - span.from) } : span,
-      }),
+      ...(span && { stream: storedSpan(span) }),
       prompt_tokens: usage.prompt_tokens ?? null,
       prompt_cached_tokens: usage.prompt_cached_tokens ?? null,
       completion_tokens: usage.completion_tokens ?? null,
@@ -137,7 +135,7 @@ export async function timeRequest(
       ...(custom && { custom }),
     },
     transcript: {
-      prompt_sha256: sha256(JSON.stringify(sent.tokenIds ?? sent.messages)),
+      prompt_sha256: promptDigest(sent),
       ...(sent.opening && { opening: sent.opening }),
       ...(sent.filler && { filler: sent.filler }),
       text: done?.output?.text ?? textOf(chunks, 'content'),

@@ -2,11 +2,11 @@ import { randomBytes } from 'node:crypto';
 import { appendFile, mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { explainWriteError } from '../base/errors.ts';
+import { slug, timeSlug } from '../base/slug.ts';
 import { createAtomically } from '../files/atomic.ts';
 import { formatJson, formatJsonInPieces } from '../files/json.ts';
 import { prepareRunsFolder } from '../files/output-folders.ts';
 import { sha256 } from '../files/sha256.ts';
-import { slug } from '../interop/extract/hardware.ts';
 import { publicModelNames } from '../record/allowlist/identity.ts';
 import { nameFilter, privateWords } from '../record/allowlist/names.ts';
 import { workloadNames } from '../record/allowlist/record.ts';
@@ -21,13 +21,12 @@ export const LOG_FILE = 'runtime.log';
 
 /** Sorts by time and says what was measured, from public names alone. */
 function runIdOf(at: string, parts: readonly (string | null)[], salt: string): string {
-  const time = at.replace(/[-:]|\.\d+/g, '');
   const words = parts.map((part) =>
     slug(part ?? '')
       .slice(0, 32)
       .replace(/-$/, ''),
   );
-  return [time, ...words.filter(Boolean), sha256(salt).slice(0, 8)].join('-');
+  return [timeSlug(at), ...words.filter(Boolean), sha256(salt).slice(0, 8)].join('-');
 }
 
 export function startRecord(

@@ -1,6 +1,8 @@
 // A rate is a number of tokens over the time in which those very tokens were made. A stream shows only arrivals, so this
 // finds two arrivals with a known number of tokens between them, or says why there are none.
+
 import { sum } from 'simple-statistics';
+import { roundedMs } from '../host/clock.ts';
 import type { UntimedStream } from '../record/generated/trial.ts';
 import type { Piece } from '../runtimes/runtime.ts';
 
@@ -130,4 +132,9 @@ export async function spanOf(stream: Stream): Promise<Span | UntimedStream> {
 /** When the first token came, if the server counted one before it sent any text. */
 export function firstCountedAt(stream: Stream): number | undefined {
   return statedAccount(stream)?.pieces[0]?.at;
+}
+
+/** As a record has it: a number of tokens and their time, or why there is none. */
+export function storedSpan(span: Span | UntimedStream): { tokens: number; ms: number } | UntimedStream {
+  return typeof span === 'object' ? { tokens: span.tokens, ms: roundedMs(span.to - span.from) } : span;
 }

@@ -2,8 +2,9 @@ import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { analyseQuality } from '../analysis/quality/figures.ts';
 import { qualityNotes } from '../analysis/quality/notes.ts';
-import { LabError } from '../base/errors.ts';
+import { LabError, requireCount } from '../base/errors.ts';
 import { LIMITS } from '../base/limits.ts';
+import { slug, timeSlug } from '../base/slug.ts';
 import { prepareExtractsFolder } from '../files/output-folders.ts';
 import { describeViolation, violationsOf } from '../files/schema.ts';
 import { sha256 } from '../files/sha256.ts';
@@ -11,7 +12,6 @@ import { keepAwake } from '../host/awake.ts';
 import { describeHarness } from '../host/harness.ts';
 import { acquireHostLock } from '../host/lock.ts';
 import { realSystem } from '../host/system.ts';
-import { slug } from '../interop/extract/hardware.ts';
 import { publicModel } from '../record/allowlist/identity.ts';
 import { nameFilter, privateWords } from '../record/allowlist/names.ts';
 import type { ModelIdentity, Quality, QualityRecord } from '../record/generated/quality.ts';
@@ -41,15 +41,9 @@ function checkRequest(models: readonly ModelChoice[], options: QualityOptions): 
     throw new LabError('bad_usage', 'No reference is given.', 'Name the unquantised weights, such as ORG/REPO:F16.');
   if (models.length > LIMITS.qualityModels)
     throw new LabError('bad_usage', `One result holds at most ${LIMITS.qualityModels} models.`, 'Score them in turns.');
-  for (const [name, least, most] of [
-    ['context', LEAST_CONTEXT, LIMITS.promptTokens],
-    ['tokens', LEAST_CONTEXT, LIMITS.qualityTokens],
-    ['threads', 1, 1024],
-  ] as const) {
-    const value = options[name];
-    if (value === undefined || (Number.isInteger(value) && value >= least && value <= most)) continue;
-    throw new LabError('bad_usage', `--${name} cannot be ${value}.`, `Give a whole number from ${least} to ${most}.`);
-  }
+  requireCount('--context', options.context, LEAST_CONTEXT, LIMITS.promptTokens);
+  requireCount('--tokens', options.tokens, LEAST_CONTEXT, LIMITS.qualityTokens);
+  requireCount('--threads', options.threads, 1, 1024);
 }
 
 function longestContextOf(models: readonly Model[], asked: number | undefined): number {
@@ -104,9 +98,7 @@ async function observe(
 /** Sorts by time among the runs, and says what was scored, from public names alone. */
 function idOf({ started_at, reference: { model } }: QualityRecord): string {
   const name = slug((model.name ?? model.ref ?? '').slice(0, 32));
-  return [started_at.replace(/[-:]|\.\d+/g, ''), name, 'quality', randomBytes(4).toString('hex')]
-    .filter(Boolean)
-    .join('-');
+  return [timeSlug(started_at), name, 'quality', randomBytes(4).toString('hex')].filter(Boolean).join('-');
 }
 
 /** Scores each model against the reference, and publishes the result as `<out>/extracts/<id>/quality.json`. */

@@ -13,6 +13,9 @@ export const CHECK_NAMES: readonly CheckName[] = [
   'serving_requested_artifact',
 ];
 
+/** A busy host is a result. A failure of any of these means that something else was measured. */
+export const SUBJECT_CHECKS: readonly CheckName[] = CHECK_NAMES.filter((name) => name !== 'no_contention_during_run');
+
 /** How a check came out. `reason` is published; `remedy` is what the user can do about a failure. */
 export type CheckMeaning =
   | { status: 'passed' }

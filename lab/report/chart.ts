@@ -1,6 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { LabError } from '../base/errors.ts';
-import { count } from '../base/phrases.ts';
+import { count, joined } from '../base/phrases.ts';
 import { suggest } from '../base/suggest.ts';
 import { createAtomically } from '../files/atomic.ts';
 import { byName, catalogueOf, summaryCharts } from './charts/catalogue.ts';
@@ -9,7 +9,7 @@ import { type Picture, renderPicture } from './charts/picture.ts';
 import { pngOf } from './charts/png.ts';
 import { isBusy } from './compare/clear-lead.ts';
 import { type CompareOptions, type ComparisonTable, compare } from './compare/compare.ts';
-import { completedRows, joined } from './compare/row.ts';
+import { completedRows } from './compare/row.ts';
 import { runtimesPhrase } from './configurations/sheet.ts';
 import { headlinesOf } from './headlines/headlines.ts';
 import { timelinesOf } from './history/timelines.ts';

@@ -1,7 +1,8 @@
 import type { MetricId } from '../analysis/metrics.ts';
 import { groupBy } from '../base/group.ts';
+import { joined } from '../base/phrases.ts';
 import type { ComparedRow } from './compare/ratios.ts';
-import { isOfSuite, joined, type Row } from './compare/row.ts';
+import { isOfSuite, type Row } from './compare/row.ts';
 
 /** One configuration at several depths of context. */
 export interface DepthSeries {

@@ -1,4 +1,5 @@
 import { groupBy } from '../base/group.ts';
+import { joined } from '../base/phrases.ts';
 import { fieldTitle, fieldValue } from './compare/fields.ts';
 import type { ComparedRow } from './compare/ratios.ts';
 import {
@@ -7,7 +8,6 @@ import {
   groupByWork,
   isOfSuite,
   type Judgement,
-  joined,
   type Row,
   testKey,
   varies,

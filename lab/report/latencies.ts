@@ -1,16 +1,7 @@
-// How percentiles of latency are named and marked, in the terminal and on pages.
-import { PERCENTILES } from '../analysis/statistics/percentiles.ts';
+// How percentiles of latency are marked, in the terminal and on pages.
+import { PERCENTILE_NAMES } from '../analysis/statistics/percentiles.ts';
 import type { Percentile, Percentiles } from '../record/generated/detail.ts';
 import { formatNumber } from './numbers.ts';
-
-export const PERCENTILE_NAMES = Object.keys(PERCENTILES) as Percentile[];
-
-/** `objective` is the name that `--slo` takes. */
-export const LATENCIES = [
-  { key: 'ttft_ms', objective: 'ttft', label: 'First token' },
-  { key: 'tpot_ms', objective: 'tpot', label: 'Time per token' },
-  { key: 'e2e_ms', objective: 'e2e', label: 'Whole request' },
-] as const;
 
 export function percentileText(percentiles: Percentiles, name: Percentile): string {
   const value = percentiles[name];

@@ -1,18 +1,18 @@
 import { groupBy } from '../base/group.ts';
-import { joined, type Row, varies, workOf } from './compare/row.ts';
+import { joined, listPhrase } from '../base/phrases.ts';
+import { type Row, varies, workOf } from './compare/row.ts';
 import { depthText } from './numbers.ts';
 
 /** A cell by its values on the axes that were varied. */
 export type Place = Record<string, string | number | boolean | null | undefined>;
 
 const MOST_PHRASES = 8;
-const listed = new Intl.ListFormat('en-GB');
 
 function phraseOf(values: [axis: string, values: Place[string][]][]): string {
   const words = values.map(([axis, own], at) => {
     if (axis === 'depth')
-      return `${at > 0 ? 'at ' : ''}depth ${listed.format(own.map((depth) => depthText(Number(depth))))}`;
-    const names = listed.format(own.map(String));
+      return `${at > 0 ? 'at ' : ''}depth ${listPhrase(own.map((depth) => depthText(Number(depth))))}`;
+    const names = listPhrase(own.map(String));
     if (axis === 'runtime') return at > 0 ? `on ${names}` : names;
     return ['model', 'quant', 'variant'].includes(axis) ? names : `${axis} ${names}`;
   });

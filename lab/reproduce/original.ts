@@ -22,6 +22,10 @@ export class Missing {
     this.what = what;
     this.remedy = remedy;
   }
+
+  asListItem(): string {
+    return `- ${this.what} ${this.remedy}`.replaceAll('\n', ' ');
+  }
 }
 
 export async function openOriginal(path: string, options: Observed): Promise<Original> {

@@ -100,7 +100,7 @@ export async function planQuality(original: Quality, choices: QualityChoices): P
   );
   const missing = [await missingText(original, choices.text), ...weights].filter((own) => own instanceof Missing);
   if (missing.length === 0) return { original, weights: weights as FoundWeights[] };
-  const list = new Set(missing.map(({ what, remedy }) => `- ${what} ${remedy}`.replaceAll('\n', ' ')));
+  const list = new Set(missing.map((own) => own.asListItem()));
   if (weights.some((own) => own instanceof Missing)) list.add('For several files, give --model their folder.');
   throw new LabError('bad_usage', `${original.id} cannot be reproduced as it is:`, [...list].join('\n'));
 }

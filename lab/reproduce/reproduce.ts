@@ -45,7 +45,7 @@ async function planIn(
   const runtime = await findRuntime(original, options);
   if (found instanceof Missing || Array.isArray(runtime)) {
     const missing = [found, runtime].flat().filter((own) => own instanceof Missing);
-    const list = missing.map(({ what, remedy }) => `- ${what} ${remedy}`.replaceAll('\n', ' '));
+    const list = missing.map((own) => own.asListItem());
     throw new LabError('bad_usage', `${path} cannot be reproduced as it is:`, list.join('\n'));
   }
   const { reference, origin, limit, workload } = found;

@@ -21,12 +21,13 @@ import type { Extract } from '../record/generated/extract.ts';
 import type { LoadTest } from '../record/generated/load.ts';
 import { amended, type Verified } from '../verify/answers.ts';
 import { isOurs } from '../verify/arithmetic/extract-figures.ts';
-import { bounded } from '../verify/documents.ts';
+import { withinTimeForSize } from '../verify/documents.ts';
 
 /** Judgements as text, by what they are about. */
 type Judgements = Record<string, string | number | null | undefined>;
 
-const BYTES_PER_TASK = 2000;
+/** About what a task takes in a detail.json, for a time limit where no file gives a size. */
+export const BYTES_PER_TASK = 2000;
 
 function differencesBetween(stated: Judgements, today: Judgements): string[] {
   return Object.keys({ ...today, ...stated })
@@ -151,7 +152,7 @@ export function byTodaysMethod(result: Verified): Verified {
   const tasks = cells
     .flatMap((own) => own?.extract?.repetitions ?? [])
     .reduce((sum, { outcomes }) => sum + outcomes.length, 0);
-  return bounded(path, tasks * BYTES_PER_TASK, () => {
+  return withinTimeForSize(path, tasks * BYTES_PER_TASK, () => {
     if (experiment) return withCells(result, experiment);
     if (!extract) return result;
     return detail ? withDetail(result, extract, detail) : bare(result, extract);

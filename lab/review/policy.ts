@@ -99,9 +99,8 @@ export async function readPolicy(file: string): Promise<Policy> {
   return (await readYaml<Policy>(file, validatePolicy, 'bad_usage')).value;
 }
 
-/** Reads a policy. What comes back judges results in the order in which they are found, each once. */
-export async function loadPolicy(file: string): Promise<(verified: Verified) => Answer> {
-  const policy = await readPolicy(file);
+/** What comes back judges results in the order in which they are found, each once. `file` names the policy in answers. */
+export function policyJudge(policy: Policy, file: string): (verified: Verified) => Answer {
   const findCopy = copyFinder();
   const accepted = `it meets every rule of ${file}`;
   return ({ path, verification: { kind }, quality, extract, detail }) => {

@@ -6,11 +6,11 @@ import { readRunFiles } from '../record/private-run.ts';
 import { holds, isSealed } from '../seal/folders.ts';
 import { SIGNATURE_FILE } from '../seal/manifest.ts';
 import { answer, notChecked, type Problem, type Verified, verified } from '../verify/answers.ts';
-import { bounded, bytesAnswer, openSealedFolder, type SealedFolder } from '../verify/documents.ts';
+import { bytesAnswer, openSealedFolder, type SealedFolder, withinTimeForSize } from '../verify/documents.ts';
 import { arithmeticProblems, pluginsAnswer } from '../verify/extract.ts';
 import type { SignerCheck } from '../verify/signer.ts';
+import { BYTES_PER_TASK } from './method.ts';
 
-const BYTES_PER_TASK = 2000;
 const OPEN_JOURNAL = "an experiment's journal stays open; each of its cells is a sealed run";
 const UNFINISHED =
   'a run that was killed or is still running: it has no seal and is no result; --resume copies it into a new run';
@@ -42,7 +42,7 @@ async function readRun({ folder, seal }: SealedFolder): Promise<RunContents> {
     }
     const record = await recordOf({ ...run, sealDigest: seal.digest });
     const size = record.trials.reduce((sum, { outcomes }) => sum + (1 + outcomes.length) * BYTES_PER_TASK, 0);
-    return bounded(folder, size, () => {
+    return withinTimeForSize(folder, size, () => {
       const { extract, detail } = publicFilesOf(record);
       return { impossible: arithmeticProblems(extract, detail), files: publicFilesOf(withFiguresSetAside(record)) };
     });

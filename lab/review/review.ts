@@ -16,6 +16,13 @@ async function checkRun(folder: string, checkSigner: SignerCheck): Promise<Verif
   return (await import('./private-run.ts')).verifyRun(folder, checkSigner);
 }
 
+async function policyIn(file: string, options: ReviewOptions): Promise<(result: Verified) => Promise<Verified>> {
+  const { policyJudge, readPolicy } = await import('./policy.ts');
+  const policy = await readPolicy(file);
+  const judge = policyJudge(policy, file);
+  return (result) => withAudit(amended(result, { policy: judge(result) }), policy, options);
+}
+
 /** Verifies results one at a time. Those whose figures hold come back with today's judgements in the place of their own. */
 export async function* openResults(
   paths: readonly (string | Found)[],
@@ -23,15 +30,12 @@ export async function* openResults(
 ): AsyncGenerator<Opened> {
   const { source, policy, signal } = options;
   if (source !== undefined) await stat(source).catch((error) => Promise.reject(unreadable(source, error)));
-  const applyPolicy = policy === undefined ? undefined : await (await import('./policy.ts')).loadPolicy(policy);
-  const rules = policy === undefined ? {} : await (await import('./policy.ts')).readPolicy(policy);
+  const applyPolicy = policy === undefined ? undefined : await policyIn(policy, options);
 
   async function review(stated: Verified): Promise<Verified> {
     const sourced = source === undefined ? stated : await (await import('./source.ts')).withSource(stated, source);
     const result = byTodaysMethod(sourced);
-    return applyPolicy && result.verification.kind !== 'collection'
-      ? withAudit(amended(result, { policy: applyPolicy(result) }), rules, options)
-      : result;
+    return applyPolicy && result.verification.kind !== 'collection' ? applyPolicy(result) : result;
   }
   // An experiment that cannot be reviewed takes its extracts with it, as it does if it cannot be read.
   let skipped = new Set<string | undefined>();

@@ -1,4 +1,4 @@
-import { orNull } from '../host/values.ts';
+import { orNull } from '../base/errors.ts';
 import type { RuntimeId } from '../record/generated/settings.ts';
 import { MODELS_PATH, parseAddress, shown } from './http/address.ts';
 import { Client } from './http/client.ts';

@@ -2,6 +2,7 @@ import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { LabError } from '../base/errors.ts';
 import { LIMITS } from '../base/limits.ts';
+import { MIB } from '../base/units.ts';
 import { sha256, sha256OfFile } from '../files/sha256.ts';
 import { decodeText } from '../files/text.ts';
 import { type Contents, listContents } from './contents.ts';
@@ -19,8 +20,6 @@ export interface SealCheck extends Seal, Contents {
   /** The bytes of the files that were asked for, so that what is parsed is what was hashed. */
   kept: Map<string, Buffer>;
 }
-
-const MIB = 2 ** 20;
 
 export function readSeal(folder: string): Seal {
   const path = join(folder, MANIFEST_FILE);

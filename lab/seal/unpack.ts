@@ -6,13 +6,13 @@ import { createGunzip } from 'node:zlib';
 import { Parser, type ReadEntry } from 'tar';
 import { explainWriteError, LabError, messageOf, systemCodeOf } from '../base/errors.ts';
 import { LIMITS } from '../base/limits.ts';
+import { MIB } from '../base/units.ts';
 import { ARCHIVE_LIMITS, type ArchiveLimits, isCompressed } from './archive-format.ts';
 import { staysInside } from './manifest.ts';
 
 /** The archive can be read, and holds what no bundle may. */
 export class RefusedArchive extends Error {}
 
-const MIB = 2 ** 20;
 const FILE_TYPES = new Set(['File', 'OldFile', 'ContiguousFile']);
 
 /** Vets each entry, and gives the name to write it under, or nothing for a folder. */

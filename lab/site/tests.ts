@@ -1,7 +1,8 @@
 // A test is the work that was timed. Only results of one test are ever ranked or divided by each other.
 
 import { groupBy } from '../base/group.ts';
-import { joined, type Row } from '../report/compare/row.ts';
+import { joined } from '../base/phrases.ts';
+import type { Row } from '../report/compare/row.ts';
 import { shortDigests } from '../report/names.ts';
 import { depthText } from '../report/numbers.ts';
 import type { Result } from './result.ts';

@@ -1,11 +1,12 @@
 // Reading a stranger's JSON files: within limits, under their seal, and held to their schemas.
+
 import { basename, join } from 'node:path';
-import { type Context, createContext, Script } from 'node:vm';
 import { LabError, NewerFormat } from '../base/errors.ts';
 import { LIMITS } from '../base/limits.ts';
 import { parseJson } from '../files/json.ts';
 import { describeViolation, formatPath, type Validator, violationsOf } from '../files/schema.ts';
 import { decodeText } from '../files/text.ts';
+import { withinTimeLimit } from '../files/time-limit.ts';
 import { requireKnownFormat } from '../record/formats.ts';
 import { EXPERIMENT_FILE, EXTRACT_FILES, IMPORT_FILE, LOAD_FILE, QUALITY_FILE } from '../record/versions.ts';
 import { checkSeal, type SealCheck } from '../seal/check.ts';
@@ -38,20 +39,15 @@ const MOST_VIOLATIONS = 1000;
 const HARMLESS_BYTES = 2 ** 18;
 const BYTES_PER_MS = 1000;
 
-/** Making a context takes longer than most checks do, so there is one for all. */
-let timedContext: Context | undefined;
-
 /**
  * Runs a check on so many `bytes` of a stranger's making. Its time grows with an honest file's size, but a file can be
- * built to make it grow with the square, and only a script's timeout can stop synchronous code.
+ * built to make it grow with the square.
  */
-export function bounded<T>(path: string, bytes: number, work: () => T, baseMs = 10_000): T {
+export function withinTimeForSize<T>(path: string, bytes: number, work: () => T, baseMs = 10_000): T {
   if (bytes <= HARMLESS_BYTES) return work();
   const timeout = Math.round(baseMs + bytes / BYTES_PER_MS);
-  timedContext ??= createContext();
-  timedContext.work = work;
   try {
-    return new Script('work()').runInContext(timedContext, { timeout });
+    return withinTimeLimit(work, timeout);
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
     throw new LabError(
@@ -59,8 +55,6 @@ export function bounded<T>(path: string, bytes: number, work: () => T, baseMs = 
       `${path} was given up after ${Math.round(timeout / 1000)} s, far longer than a file of its size needs.`,
       'Do not trust it. If this machine was very busy, try again.',
     );
-  } finally {
-    timedContext.work = undefined;
   }
 }
 
@@ -71,7 +65,7 @@ export function parseDocument(bytes: Buffer, name: string, path = name): unknown
 }
 
 export function validated<T>(value: unknown, bytes: number, validator: Validator, name: string): Document<T> {
-  if (bounded(name, bytes, () => validator(value))) return { value: value as T, bytes, problems: [] };
+  if (withinTimeForSize(name, bytes, () => validator(value))) return { value: value as T, bytes, problems: [] };
   const verdict = Object.assign(() => false, { errors: validator.errors?.slice(0, MOST_VIOLATIONS) });
   validator.errors = null;
   const problems = violationsOf(verdict, value).map((violation) => ({

@@ -5,7 +5,7 @@ import { holds } from '../seal/folders.ts';
 import { type Answer, amended, answer, notChecked, type Problem, type Verified, verified } from './answers.ts';
 import { problemAt } from './arithmetic/differences.ts';
 import { experimentFigureProblems, keyOf } from './arithmetic/experiment-figures.ts';
-import { bounded, type Document } from './documents.ts';
+import { type Document, withinTimeForSize } from './documents.ts';
 import { type SealAnswers, verifyExtractFolder } from './extract.ts';
 import type { SignerCheck } from './signer.ts';
 
@@ -85,7 +85,7 @@ export async function verifyExperiment(
 
   function arithmetic(): Answer {
     if (!isWhole) return repeats.length > 0 ? answer(repeats, '') : unread;
-    const own = bounded(path, size + cells.filter(Boolean).length * BYTES_PER_CELL, () =>
+    const own = withinTimeForSize(path, size + cells.filter(Boolean).length * BYTES_PER_CELL, () =>
       experimentFigureProblems(experiment, cells),
     );
     const note =

@@ -2,6 +2,7 @@ import type { Detail } from '../record/generated/detail.ts';
 import validateDetail from '../record/generated/detail.validate.js';
 import type { Extract } from '../record/generated/extract.ts';
 import validateExtract from '../record/generated/extract.validate.js';
+import { isPluginId } from '../record/plugins.ts';
 import { EXTRACT_FILES } from '../record/versions.ts';
 import { type Answers, answer, notChecked, type Problem, type Verified, verified } from './answers.ts';
 import { completenessProblems } from './arithmetic/completeness.ts';
@@ -11,7 +12,7 @@ import { ofRecord } from './arithmetic/formulas.ts';
 import { judgementProblems, recordProblems, restatementProblems } from './arithmetic/restatements.ts';
 import { timelineProblems } from './arithmetic/timeline.ts';
 import { transcriptProblems } from './arithmetic/transcripts.ts';
-import { bounded, bytesAnswer, type Document, documentIn, openSealedFolder } from './documents.ts';
+import { bytesAnswer, type Document, documentIn, openSealedFolder, withinTimeForSize } from './documents.ts';
 import type { SignerCheck } from './signer.ts';
 
 export type SealAnswers = Pick<Answers, 'bytes' | 'signer'>;
@@ -40,8 +41,7 @@ export function arithmeticProblems(extract: Extract, detail?: Detail): Problem[]
 /** What rests on code that is not here. Only detail.json names plugged-in checkers. */
 export function pluginsAnswer({ runtime }: Extract, detail?: Detail): Pick<Answers, 'plugins'> {
   const claims = [
-    runtime.id.startsWith('plugin:') &&
-      `token counts, prefill and decode times and settings are as ${runtime.id} stated them`,
+    isPluginId(runtime.id) && `token counts, prefill and decode times and settings are as ${runtime.id} stated them`,
     detail?.record.workload.checker_plugins && 'right and wrong are as a plugged-in checker judged them',
   ].filter(Boolean);
   return claims.length > 0 ? { plugins: notChecked(claims.join('; ')) } : {};
@@ -66,7 +66,7 @@ export function verifyExtract(
   const exception =
     unknown.length > 0 ? `, but for the values of ${unknown.join(', ')}, which this release has no formula for` : '';
   const arithmetic = answer(
-    bounded(path, Math.max(size, second?.bytes ?? 0), () => arithmeticProblems(extract, detail)),
+    withinTimeForSize(path, Math.max(size, second?.bytes ?? 0), () => arithmeticProblems(extract, detail)),
     `the observations are possible, and every figure follows from them${exception}`,
   );
   const source = notChecked('give the private run with --source');

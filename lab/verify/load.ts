@@ -1,12 +1,13 @@
 import type { Validator } from '../files/schema.ts';
 import type { LoadTest } from '../record/generated/load.ts';
 import validateLoad from '../record/generated/load.validate.js';
+import { isPluginId } from '../record/plugins.ts';
 import { LOAD_FILE } from '../record/versions.ts';
 import { answer, notChecked, type Problem, type Verified, verified } from './answers.ts';
 import { workloadProblems } from './arithmetic/completeness.ts';
 import { loadFigureProblems } from './arithmetic/load-figures.ts';
 import { loadRecordProblems } from './arithmetic/load-record.ts';
-import { bounded, bytesAnswer, type Document, documentIn, openSealedFolder } from './documents.ts';
+import { bytesAnswer, type Document, documentIn, openSealedFolder, withinTimeForSize } from './documents.ts';
 import type { SealAnswers } from './extract.ts';
 import type { SignerCheck } from './signer.ts';
 
@@ -27,11 +28,11 @@ export function verifyLoadFile(
     return verified(path, 'load', { bytes, schema, arithmetic: unread, signer, source: unread });
   }
   const arithmetic = answer(
-    bounded(path, size, () => loadProblems(load)),
+    withinTimeForSize(path, size, () => loadProblems(load)),
     `the requests are possible, and every percentile${load.analysis.capacity ? ', verdict and the capacity follow' : ' and verdict follows'} from them`,
   );
   const { id } = load.record.identity.runtime;
-  const plugins = id.startsWith('plugin:') && {
+  const plugins = isPluginId(id) && {
     plugins: notChecked(`token counts and settings are as ${id} stated them`),
   };
   const source = notChecked('give the private run with --source');

@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { openResults, verify } from '../../lab/review/review.ts';
 import { sealFolder } from '../../lab/seal/seal.ts';
-import { bounded } from '../../lab/verify/documents.ts';
+import { withinTimeForSize } from '../../lab/verify/documents.ts';
 import { aiglab, CLI } from '../support/cli.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { bareFile, complaints, copyOf, editJson, forge, leavesOf, measured, problemsIn, withValue } from './support.ts';
@@ -137,7 +137,7 @@ describe('bad input', () => {
     function endless() {
       for (;;);
     }
-    expect(() => bounded('big.json', 300_000, endless, 10)).toThrow('big.json was given up');
+    expect(() => withinTimeForSize('big.json', 300_000, endless, 10)).toThrow('big.json was given up');
   });
 
   test('no value anywhere makes a check throw', async () => {

@@ -1,4 +1,5 @@
 // A load test's result in words. They are published, so they are made of public names and numbers alone.
+import { listPhrase } from '../../base/phrases.ts';
 import type { Capacity, LoadPlan, LoadRecord } from '../../record/generated/load.ts';
 
 const OBJECTIVES = { ttft: 'a first token within', tpot: 'a time per token within', e2e: 'a whole answer within' };
@@ -9,7 +10,6 @@ const ABOVE = {
   unconfirmed: 'too few requests, or too many misses, left it unconfirmed',
 };
 
-const listed = new Intl.ListFormat('en-GB');
 const plain = (number: number): string => number.toLocaleString('en-US', { maximumSignificantDigits: 6 });
 
 /** Such as "a first token within 2,000 ms for 95% of requests". */
@@ -18,7 +18,7 @@ export function objectivesPhrase({ slo, attainment }: Pick<LoadPlan, 'slo' | 'at
     const ms = slo[key];
     return ms === undefined ? [] : `${OBJECTIVES[key]} ${plain(ms)} ms`;
   });
-  return `${listed.format(parts) || 'an answer'} for ${plain(attainment * 100)}% of requests`;
+  return `${listPhrase(parts) || 'an answer'} for ${plain(attainment * 100)}% of requests`;
 }
 
 export function hasSessions({ steps }: Pick<LoadRecord, 'steps'>): boolean {

@@ -1,5 +1,5 @@
 // The thresholds here are part of the format aiglab.load/1, since a capacity rests on them.
-import { CHECK_NAMES, hasFailed } from '../../record/checks.ts';
+import { hasFailed, SUBJECT_CHECKS } from '../../record/checks.ts';
 import type { LoadPlan, LoadRequest, Step, StepVerdict } from '../../record/generated/load.ts';
 import { medianOf } from '../statistics/describe.ts';
 import { endSeconds } from './requests.ts';
@@ -34,9 +34,8 @@ function wasLate(step: Step, measured: readonly LoadRequest[]): boolean {
   return step.timer_late_ms > allowedMs || late > Math.max(LATE.leastRequests, LATE.shareOfRequests * measured.length);
 }
 
-/** A busy host is a finding. Any other failed check means that something else was measured. */
 export function measuredTheWrongThing({ checks }: Step): boolean {
-  return CHECK_NAMES.some((name) => name !== 'no_contention_during_run' && hasFailed(checks[name]));
+  return SUBJECT_CHECKS.some((name) => hasFailed(checks[name]));
 }
 
 export function verdictOf(

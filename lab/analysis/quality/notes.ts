@@ -1,12 +1,9 @@
 import { count } from '../../base/phrases.ts';
-import type { ModelIdentity, Quality } from '../../record/generated/quality.ts';
+import type { Quality } from '../../record/generated/quality.ts';
+import { isUnquantized } from '../../record/quantization.ts';
 import { TOKENS_FOR } from './figures.ts';
 
 const FEW_DOCUMENTS = 8;
-
-export function isUnquantized({ quantization }: ModelIdentity): boolean {
-  return /^B?F(16|32)$/.test(quantization ?? '');
-}
 
 /** What a reader must know of a result, and why any of its figures is null. */
 export function qualityNotes({ record, analysis }: Quality): string[] {

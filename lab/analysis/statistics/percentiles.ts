@@ -1,7 +1,7 @@
 import type { Percentile, Percentiles } from '../../record/generated/detail.ts';
 
 export const PERCENTILES: Record<Percentile, number> = { p50: 50, p90: 90, p95: 95, p99: 99 };
-const NAMES = Object.keys(PERCENTILES) as Percentile[];
+export const PERCENTILE_NAMES = Object.keys(PERCENTILES) as Percentile[];
 
 /** With fewer values, even the largest is not above that share of all, at 95% confidence: 59 for 0.95, 299 for 0.99. */
 export function leastSampleFor(share: number): number {
@@ -23,7 +23,7 @@ export function percentilesOf(values: readonly number[], lowerBounds: readonly n
     p90: nearestRank(least, 'p90'),
     p95: nearestRank(least, 'p95'),
     p99: nearestRank(least, 'p99'),
-    unsupported: NAMES.filter((name) => n < leastSampleFor(PERCENTILES[name] / 100)),
-    at_least: NAMES.filter((name) => nearestRank(least, name) !== nearestRank(most, name)),
+    unsupported: PERCENTILE_NAMES.filter((name) => n < leastSampleFor(PERCENTILES[name] / 100)),
+    at_least: PERCENTILE_NAMES.filter((name) => nearestRank(least, name) !== nearestRank(most, name)),
   };
 }

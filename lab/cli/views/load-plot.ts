@@ -1,5 +1,5 @@
 // Latency against throughput in characters: a letter for each test, and a line for the objective.
-import { LATENCIES } from '../../report/latencies.ts';
+import { LATENCIES } from '../../analysis/latencies.ts';
 import type { LoadGroup } from '../../report/load/curves.ts';
 import { judgedPercentile, pointsOf } from '../../report/load/sheet.ts';
 import { formatNumber } from '../../report/numbers.ts';

@@ -1,10 +1,12 @@
 import { sensorPhrase } from '../../analysis/energy.ts';
+import { LATENCIES } from '../../analysis/latencies.ts';
 import { loadOf } from '../../analysis/load/capacity.ts';
 import { loadPhrase, objectivesPhrase } from '../../analysis/load/statement.ts';
-import { count } from '../../base/phrases.ts';
+import { PERCENTILE_NAMES } from '../../analysis/statistics/percentiles.ts';
+import { count, joined } from '../../base/phrases.ts';
 import { hardwareOf, recordedHardwareName } from '../../interop/extract/hardware.ts';
 import type { LoadRecord, LoadTest, StepFigures } from '../../record/generated/load.ts';
-import { LATENCIES, marksLegend, PERCENTILE_NAMES } from '../../report/latencies.ts';
+import { marksLegend } from '../../report/latencies.ts';
 import {
   loadText,
   RESOURCE_COLUMNS,
@@ -17,7 +19,7 @@ import { formatNumber, formatShare, withUnit } from '../../report/numbers.ts';
 import { table } from '../table.ts';
 import { prose } from '../terminal.ts';
 import { labelled } from './labelled.ts';
-import { checkLines, joined, subjectLines } from './measured.ts';
+import { checkLines, subjectLines } from './measured.ts';
 import { percentileCells } from './percentiles.ts';
 
 const INDENT = '  ';
@@ -31,11 +33,11 @@ const loadHeading = (record: LoadRecord): [string, string] => ['Load', loadUnitO
 
 function planLine(record: LoadRecord): string {
   const [{ slots }, { trace, duration_s }] = [record.identity.runtime, record.plan];
-  return joined(
-    ', ',
-    trafficPhrase(record),
-    slots !== null && count(slots, 'slot'),
-    !trace && `steps of ${duration_s} s or more`,
+  return (
+    joined(
+      [trafficPhrase(record), slots !== null && count(slots, 'slot'), !trace && `steps of ${duration_s} s or more`],
+      ', ',
+    ) ?? ''
   );
 }
 
@@ -97,7 +99,10 @@ function powerLines({ record, analysis: { steps } }: LoadTest): string[] {
   const idle = sensor?.idle_w.value;
   return [
     ...(sensor
-      ? [joined('; ', sensorPhrase(sensor), !!idle && `${withUnit(idle, 'W')} at idle, which the figures include`)]
+      ? [
+          joined([sensorPhrase(sensor), !!idle && `${withUnit(idle, 'W')} at idle, which the figures include`], '; ') ??
+            '',
+        ]
       : []),
     ...[...reasons].map((reason) => `unknown: ${reason}`),
   ];

@@ -1,11 +1,8 @@
 // The lines that a run and a load test share.
-import { count } from '../../base/phrases.ts';
+import { count, joined } from '../../base/phrases.ts';
 import { CHECK_MEANINGS, CHECK_NAMES } from '../../record/checks.ts';
 import type { Analysis, PublicRecord } from '../../record/generated/detail.ts';
 import { prose, styled } from '../terminal.ts';
-
-export const joined = (separator: string, ...parts: (string | false | null | undefined)[]): string =>
-  parts.filter(Boolean).join(separator);
 
 /** The model on its runtime, and the machine. */
 export function subjectLines(
@@ -13,21 +10,28 @@ export function subjectLines(
   hardware: string | null,
   os: string | null,
 ): string[] {
-  const weights = joined(' ', model.name ?? model.ref ?? 'unnamed model', model.quantization);
+  const weights = joined([model.name ?? model.ref ?? 'unnamed model', model.quantization]);
   const how = joined(
+    [
+      runtime.backend,
+      runtime.threads !== null && count(runtime.threads, 'thread'),
+      runtime.draft && `${runtime.draft.kind} drafts`,
+    ],
     ', ',
-    runtime.backend,
-    runtime.threads !== null && count(runtime.threads, 'thread'),
-    runtime.draft && `${runtime.draft.kind} drafts`,
   );
-  const machine = joined(
-    ', ',
-    hardware ?? 'unknown hardware',
-    os,
-    placement.where === 'declared' && 'as declared',
-    placement.where !== 'local' && placement.round_trip_ms !== null && `${placement.round_trip_ms.toFixed(1)} ms away`,
-  );
-  const title = `${weights} on ${joined(' ', runtime.name ?? runtime.id, runtime.version, how && `(${how})`)}`;
+  const machine =
+    joined(
+      [
+        hardware ?? 'unknown hardware',
+        os,
+        placement.where === 'declared' && 'as declared',
+        placement.where !== 'local' &&
+          placement.round_trip_ms !== null &&
+          `${placement.round_trip_ms.toFixed(1)} ms away`,
+      ],
+      ', ',
+    ) ?? '';
+  const title = `${weights} on ${joined([runtime.name ?? runtime.id, runtime.version, how && `(${how})`])}`;
   return [styled('bold', prose(title)), prose(machine)];
 }
 
@@ -42,5 +46,5 @@ export function checkLines({ checks }: Pick<Analysis, 'checks'>): string[] {
     if (meaning.status === 'failed') return `${meaning.name} failed: ${meaning.reason}. ${meaning.remedy}`;
     return meaning.status === 'unknown' ? `${meaning.name} not made: ${meaning.reason}.` : [];
   });
-  return [joined(', ', ...tally), ...details];
+  return [joined(tally, ', ') ?? '', ...details];
 }

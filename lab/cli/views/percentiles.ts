@@ -1,5 +1,7 @@
+import { LATENCIES } from '../../analysis/latencies.ts';
+import { PERCENTILE_NAMES } from '../../analysis/statistics/percentiles.ts';
 import type { Analysis, Latencies, Percentiles } from '../../record/generated/detail.ts';
-import { LATENCIES, marksLegend, PERCENTILE_NAMES, percentileText } from '../../report/latencies.ts';
+import { marksLegend, percentileText } from '../../report/latencies.ts';
 import { table } from '../table.ts';
 import { prose } from '../terminal.ts';
 

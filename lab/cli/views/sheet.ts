@@ -1,6 +1,6 @@
 import type { Band, Sheet, SheetCell } from '../../report/configurations/sheet.ts';
 import { table } from '../table.ts';
-import { printable, styled, widthOf } from '../terminal.ts';
+import { oneLine, printable, styled, widthOf } from '../terminal.ts';
 
 /** A band as lines of equal width. Colour is added after padding, since its codes take no room. */
 interface Block {
@@ -13,7 +13,7 @@ const BAND_GAP = '   ';
 const HEADINGS = 3;
 export const UNBEATEN_MARK = '●';
 
-const oneLine = (text: string): string => printable(text.replaceAll('\n', ' '));
+const cellLine = (text: string): string => printable(oneLine(text));
 const longest = (texts: string[]): number => texts.reduce((most, { length }) => Math.max(most, length), 0);
 const faint = (text: string): string => (text.trim() ? styled('dim', text) : text);
 
@@ -22,9 +22,12 @@ function blockOf({ title, unit, isText, columns }: Band, showsSpread: boolean): 
   const laid = columns.map(({ heading, cells }) => {
     const spreads = cells.map(({ spread }) => (showsSpread && spread ? ` ${spread}` : ''));
     const spreadWidth = longest(spreads);
-    const textWidth = Math.max(longest(cells.map(({ text }) => oneLine(text))), oneLine(heading).length - spreadWidth);
+    const textWidth = Math.max(
+      longest(cells.map(({ text }) => cellLine(text))),
+      cellLine(heading).length - spreadWidth,
+    );
     const cellText = ({ text, isBest, isFaint }: SheetCell, at: number): string => {
-      const own = pad(oneLine(text), textWidth);
+      const own = pad(cellLine(text), textWidth);
       return (
         (isBest ? styled(['bold', 'green'], own) : isFaint ? faint(own) : own) +
         faint((spreads[at] ?? '').padEnd(spreadWidth))
@@ -32,12 +35,12 @@ function blockOf({ title, unit, isText, columns }: Band, showsSpread: boolean): 
     };
     const width = textWidth + spreadWidth;
     // A heading stands over the figures, and not over their spreads.
-    return { width, lines: [faint(pad(oneLine(heading), textWidth).padEnd(width)), ...cells.map(cellText)] };
+    return { width, lines: [faint(pad(cellLine(heading), textWidth).padEnd(width)), ...cells.map(cellText)] };
   });
   const inner = laid.reduce((sum, { width }) => sum + width + COLUMN_GAP.length, -COLUMN_GAP.length);
   // A title that is wider than its columns lends its last words to the line of the unit.
-  const [, start = title, end = ''] = (oneLine(title).length > inner && /^(.+) (\S+ \S+|\S+)$/.exec(title)) || [];
-  const [top, second] = (unit === '' && end ? [start, end] : [title, unit]).map(oneLine) as [string, string];
+  const [, start = title, end = ''] = (cellLine(title).length > inner && /^(.+) (\S+ \S+|\S+)$/.exec(title)) || [];
+  const [top, second] = (unit === '' && end ? [start, end] : [title, unit]).map(cellLine) as [string, string];
   const width = Math.max(inner, top.length, second.length);
   const body = (laid[0]?.lines ?? []).map(
     (_, at) => ' '.repeat(width - inner) + laid.map(({ lines }) => lines[at]).join(COLUMN_GAP),
@@ -102,7 +105,7 @@ export function sheetView(sheet: Sheet, width = widthOf()): string {
   const blocks = sheet.bands.flatMap((band) => fitted(band, band === withSpread, room));
   if (blocks.some((block) => block.width > room))
     return table(
-      flatRows(sheet).map((row) => row.map(oneLine)),
+      flatRows(sheet).map((row) => row.map(cellLine)),
       { headings: 1, width },
     );
   const parts: Block[][] = [];

@@ -14,11 +14,11 @@ const STATUSES = {
 } as const;
 
 /** With a line end of its own, a stranger's text could pose as one of our lines. */
-function oneLine(text: string): string {
+function escaped(text: string): string {
   return printable(text).replaceAll('\n', '\\n');
 }
 
-const detail = (text: string): string => prose(oneLine(text), { indent: '    ' });
+const detail = (text: string): string => prose(escaped(text), { indent: '    ' });
 
 const isRejudged = ({ method }: Verification): boolean => (method?.differences.length ?? 0) > 0;
 
@@ -29,7 +29,7 @@ function answersOf(result: Verification): [question: string, answer: Answer][] {
 function answerLines([question, { status, note, problems }]: [string, Answer]): string[] {
   const [word, colour] = STATUSES[status];
   const isBeside = widthOf() >= NARROWEST_BESIDE;
-  const beside = prose(oneLine(note), { indent: ' '.repeat(NOTE_COLUMN) });
+  const beside = prose(escaped(note), { indent: ' '.repeat(NOTE_COLUMN) });
   const more = problems.length - MOST_PROBLEMS_SHOWN;
   return [
     isBeside
@@ -44,7 +44,7 @@ function inFull(result: Verification): string {
   const { path, confidence, ok } = result;
   const level = ok && confidence && `${confidence.level}${confidence.recomputed ? '' : ', as claimed'}`;
   return [
-    styled('bold', oneLine(path)),
+    styled('bold', escaped(path)),
     ...answersOf(result).flatMap(answerLines),
     ...(level ? [`  ${'confidence'.padEnd(12)}${level}`] : []),
     ...(isRejudged(result) ? [`  ${'method'.padEnd(12)}judges it otherwise today, which fails nothing`] : []),
@@ -69,7 +69,7 @@ function inBrief(results: readonly Verification[]): string[] {
       .filter(Boolean)
       .join('; ');
     const lines = groups.get(heading) ?? [heading];
-    lines.push(`  ${oneLine(result.path + (remark && ` (${remark})`))}`);
+    lines.push(`  ${escaped(result.path + (remark && ` (${remark})`))}`);
     groups.set(heading, lines);
   }
   return [...groups.values()].map((lines) => lines.join('\n'));
@@ -82,7 +82,7 @@ export function verificationView({ ok, results, unreadable }: VerifyReport): str
   return [
     ...(passed.length > MOST_SHOWN_IN_FULL ? inBrief(passed) : passed.map(inFull)),
     ...failed.map(inFull),
-    ...unreadable.map(({ message, remedy }) => `${oneLine(message)}\n${oneLine(remedy)}`),
+    ...unreadable.map(({ message, remedy }) => `${escaped(message)}\n${escaped(remedy)}`),
     prose(tally + caveat),
   ].join('\n\n');
 }

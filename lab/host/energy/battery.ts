@@ -1,10 +1,9 @@
 import { totalOf } from '../../analysis/statistics/describe.ts';
+import { SUPPLIES } from '../linux/power.ts';
 import { platformOf } from '../platforms.ts';
 import type { System } from '../system.ts';
 import { numberIn, parseFields } from '../values.ts';
 import { changesOnly, type FindSensor, poll } from './sensor.ts';
-
-const SUPPLIES = '/sys/class/power_supply';
 
 interface Gauge {
   method: string;

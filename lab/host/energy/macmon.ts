@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
+import { orNull } from '../../base/errors.ts';
 import type { System } from '../system.ts';
-import { orNull } from '../values.ts';
 import { batches, changesOnly, type FindSensor, type Listener, type Sensor } from './sensor.ts';
 
 const INTERVAL_MS = 250;

@@ -1,8 +1,9 @@
+import { KIB } from '../../base/units.ts';
 import type { HostMemory } from '../../record/generated/host.ts';
 import type { Reading } from '../../record/reading.ts';
 import type { PressureLevel } from '../platform.ts';
 import type { System } from '../system.ts';
-import { KIB, numberIn, parseFields, readingOf, scaled } from '../values.ts';
+import { numberIn, parseFields, readingOf, scaled } from '../values.ts';
 import { memoryLimits } from './cgroup.ts';
 
 // Linux has no such scale: these thresholds are ours, and the method states them.

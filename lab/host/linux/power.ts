@@ -4,7 +4,7 @@ import type { PowerSource } from '../platform.ts';
 import type { System } from '../system.ts';
 import { numberIn, readingOf } from '../values.ts';
 
-const SUPPLIES = '/sys/class/power_supply';
+export const SUPPLIES = '/sys/class/power_supply';
 const METHOD = 'sysfs power_supply';
 const MODES = new Map<string | undefined, 'low' | 'automatic' | 'high'>([
   ['low-power', 'low'],

@@ -1,6 +1,7 @@
+import { orNull } from '../../base/errors.ts';
 import type { GpuDevice } from '../../record/generated/host.ts';
 import { gpuDevice } from '../gpu-device.ts';
-import { nameIn, numberIn, orNull, readingOf } from '../values.ts';
+import { nameIn, numberIn, readingOf } from '../values.ts';
 import { parseSize } from './memory-parsers.ts';
 
 export const DISPLAYS = 'system_profiler SPDisplaysDataType';

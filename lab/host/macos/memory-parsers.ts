@@ -1,4 +1,5 @@
-import { KIB, MIB, numberIn, parseFields, scaled } from '../values.ts';
+import { KIB, MIB } from '../../base/units.ts';
+import { numberIn, parseFields, scaled } from '../values.ts';
 
 const UNITS = ['B', 'KB', 'MB', 'GB', 'TB'];
 

@@ -1,5 +1,5 @@
+import { orNull } from '../../base/errors.ts';
 import type { System } from '../system.ts';
-import { orNull } from '../values.ts';
 
 /** What a machine answered, line by line, under what it was asked: `readProc meminfo`, `run sw_vers`. */
 export type Transcript = Record<string, string[]>;

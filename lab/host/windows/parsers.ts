@@ -1,6 +1,8 @@
 import { totalOf } from '../../analysis/statistics/describe.ts';
+import { orNull } from '../../base/errors.ts';
+import { KIB } from '../../base/units.ts';
 import type { ProcessEntry, TcpSocket } from '../platform.ts';
-import { KIB, numberIn, orNull, scaled } from '../values.ts';
+import { numberIn, scaled } from '../values.ts';
 
 /** Windows counts CPU time in units of 100 ns. */
 const TICKS_PER_SECOND = 1e7;

@@ -1,21 +1,15 @@
 import { servingHost } from '../../analysis/serving-host.ts';
 import { totalOf } from '../../analysis/statistics/describe.ts';
 import { count } from '../../base/phrases.ts';
+import { slug } from '../../base/slug.ts';
+import { GIB } from '../../base/units.ts';
 import type { GpuDevice, HostSnapshot, Placement, PublicRecord } from '../../record/generated/detail.ts';
 import type { Extract } from '../../record/generated/extract.ts';
 import { isIntegrated, isIntegratedName, isIntegratedRadeon } from '../../record/gpu-memory-kind.ts';
-import { GIB, installedGib, memoryKindOf, usableMemory } from './memory.ts';
+import { installedGib, memoryKindOf, usableMemory } from './memory.ts';
 import { withReasons } from './reasons.ts';
 
 type Device = Pick<Extract['hardware'], 'chip' | 'lab_key' | 'memory_gib' | 'memory_kind'>;
-
-export function slug(text: string): string {
-  return text
-    .toLowerCase()
-    .replace(/\((r|tm)\)/g, '')
-    .replace(/[^a-z0-9]+/g, '-')
-    .replace(/^-|-$/g, '');
-}
 
 function deviceOf(chip: string | null, gib: number | null, kind: string | null): Device {
   const lab_key = chip === null || gib === null ? null : `${slug(chip)}-${gib}gb`;

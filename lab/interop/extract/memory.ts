@@ -1,8 +1,8 @@
+import { GIB } from '../../base/units.ts';
 import type { HostSnapshot } from '../../record/generated/detail.ts';
 import { isUnified, setAsideBytes } from '../../record/gpu-memory-kind.ts';
 import { measured, type Reading } from '../../record/reading.ts';
 
-export const GIB = 2 ** 30;
 /** The most that firmware and the kernel keep to themselves. A Jetson or a GB10 keeps more than a PC. */
 const KEPT_SHARE = { system: 0.05, unified: 0.07 };
 

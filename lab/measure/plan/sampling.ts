@@ -5,7 +5,7 @@ import type { Settings } from '../../record/generated/settings.ts';
 
 export type SamplingProfiles = Record<string, Partial<Omit<Sampling, 'seed'>>>;
 
-const DEFAULT_SEED = 42;
+export const DEFAULT_SEED = 42;
 
 /** Every value is always sent, since each runtime has defaults of its own. */
 const GREEDY: Omit<Sampling, 'seed'> = {

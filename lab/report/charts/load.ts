@@ -1,7 +1,7 @@
 import * as Plot from '@observablehq/plot';
 import { chunk } from 'simple-statistics';
+import { LATENCIES } from '../../analysis/latencies.ts';
 import type { StepFigures } from '../../record/generated/load.ts';
-import { LATENCIES } from '../latencies.ts';
 import type { LoadCurve, LoadGroup } from '../load/curves.ts';
 import { judgedPercentile, pointsOf } from '../load/sheet.ts';
 import { type Chart, colourOf, lineLayout, MOST_SERIES, PAPER, SOFT, X_AXIS, Y_AXIS } from './figure.ts';

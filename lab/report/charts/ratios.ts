@@ -1,10 +1,10 @@
 import * as Plot from '@observablehq/plot';
 import { chunk } from 'simple-statistics';
 import { cellLabel } from '../../analysis/experiment.ts';
-import { signedPercent } from '../../base/phrases.ts';
+import { joined, signedPercent } from '../../base/phrases.ts';
 import { marginOf } from '../../record/design.ts';
 import { metricName } from '../compare/figures.ts';
-import { type Judgement, joined } from '../compare/row.ts';
+import type { Judgement } from '../compare/row.ts';
 import { type Chart, rowCaptions, rowLayout, SOFT } from './figure.ts';
 
 const MOST_ROWS = 12;

@@ -1,9 +1,9 @@
 import * as Plot from '@observablehq/plot';
 import { chunk } from 'simple-statistics';
-import { signedPercent } from '../../base/phrases.ts';
+import { joined, signedPercent } from '../../base/phrases.ts';
 import { metricIn } from '../compare/figures.ts';
 import type { ComparedRow } from '../compare/ratios.ts';
-import { groupByWork, joined, workOf } from '../compare/row.ts';
+import { groupByWork, workOf } from '../compare/row.ts';
 import { axisUnit, type Chart, lineLayout, MOST_SERIES, PAPER, titleOf, X_AXIS, Y_AXIS } from './figure.ts';
 import { legendOf, type Naming } from './naming.ts';
 

@@ -2,9 +2,10 @@ import * as Plot from '@observablehq/plot';
 import { chunk } from 'simple-statistics';
 import { PROCESS_SCOPE } from '../../analysis/memory.ts';
 import { groupBy } from '../../base/group.ts';
+import { joined } from '../../base/phrases.ts';
 import { metricIn } from '../compare/figures.ts';
 import type { ComparedRow } from '../compare/ratios.ts';
-import { joined, type Source, workOf } from '../compare/row.ts';
+import { type Source, workOf } from '../compare/row.ts';
 import { axisUnit, type Chart, lineLayout, MOST_SERIES, X_AXIS, Y_AXIS } from './figure.ts';
 import { legendOf, type Naming } from './naming.ts';
 

@@ -1,9 +1,10 @@
 import * as Plot from '@observablehq/plot';
 import { groupBy } from '../../base/group.ts';
+import { joined } from '../../base/phrases.ts';
 import type { ComparisonTable } from '../compare/compare.ts';
 import { metricIn } from '../compare/figures.ts';
 import type { ComparedRow } from '../compare/ratios.ts';
-import { completedRows, joined, type Row } from '../compare/row.ts';
+import { completedRows, type Row } from '../compare/row.ts';
 import { groupsIn } from '../configurations/configurations.ts';
 import { basisOf } from '../configurations/criteria.ts';
 import { leadingTest, resultOf, testsOf } from '../configurations/group.ts';

@@ -1,6 +1,7 @@
 import { groupBy } from '../../base/group.ts';
+import { joined } from '../../base/phrases.ts';
 import { nameKey } from '../names.ts';
-import { joined, type Row, testKey } from './row.ts';
+import { type Row, testKey } from './row.ts';
 
 /** Something that was varied: one of the four axes, the variant, or a setting in a matrix. */
 export interface Dimension {

@@ -1,6 +1,7 @@
 import { LabError } from '../../base/errors.ts';
+import { joined } from '../../base/phrases.ts';
 import { suggest } from '../../base/suggest.ts';
-import { AXES, CONDITION_NAMES, joined, type Row, workOf } from './row.ts';
+import { AXES, CONDITION_NAMES, type Row, workOf } from './row.ts';
 
 type Read = (row: Row) => string | null;
 

@@ -17,9 +17,10 @@ import {
 import { servingHost } from '../../analysis/serving-host.ts';
 import { casesOf, narrowToCase } from '../../analysis/summary.ts';
 import { groupBy } from '../../base/group.ts';
-import { count, percent } from '../../base/phrases.ts';
+import { count, joined, percent } from '../../base/phrases.ts';
 import { hardwareName } from '../../interop/extract/hardware.ts';
 import { excludedInExtract, repetitionsInExtract } from '../../interop/extract/read.ts';
+import { SUBJECT_CHECKS } from '../../record/checks.ts';
 import type { Detail, PublicRecord } from '../../record/generated/detail.ts';
 import type { Extract } from '../../record/generated/extract.ts';
 import type { Verified } from '../../verify/answers.ts';
@@ -32,7 +33,6 @@ import {
   BUSY_HOST,
   type Clock,
   type Conditions,
-  joined,
   knownTexts,
   NO_CONDITIONS,
   type Row,
@@ -159,13 +159,11 @@ function factsOf({ sealDigest, detail }: Verified, extract: Extract, row: Row): 
 
 function rowOfRun({ verification }: Verified, extract: Extract, detail: Detail | undefined, excluded: number): Row {
   const { model, runtime, identity_checks } = extract;
-  const failed = Object.entries(identity_checks)
-    .filter(([, { ok }]) => ok === false)
-    .map(([name]) => name);
-  const wrong = failed.filter((name) => name !== 'no_contention_during_run');
+  const wrong = SUBJECT_CHECKS.filter((name) => identity_checks[name].ok === false);
   // Where enough clean repetitions remained, the disturbed ones are in no figure.
   const isBusy =
-    wrong.length < failed.length && !detail?.analysis.exclusions.some(({ cause }) => cause === 'contention');
+    identity_checks.no_contention_during_run.ok === false &&
+    !detail?.analysis.exclusions.some(({ cause }) => cause === 'contention');
   const isClaimed = verification.confidence?.recomputed === false;
   return rowOf(extract.run_id, {
     hardware: hardwareName(extract),

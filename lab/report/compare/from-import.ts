@@ -3,21 +3,13 @@ import { COLD_CACHED_SHARE, measuredOf } from '../../analysis/repetition.ts';
 import { totalOf } from '../../analysis/statistics/describe.ts';
 import { DEFAULT_MARGIN, judgePairs, LEAST_PAIRS, levelFor, type TimedPair } from '../../analysis/verdict.ts';
 import { groupBy } from '../../base/group.ts';
+import { joined } from '../../base/phrases.ts';
 import { LOAD_METRICS, traitsOfLoad } from '../../interop/importers/load/terms.ts';
 import { importedRepetition } from '../../interop/importers/repetition.ts';
 import type { Import, ImportedResult, ImportFlag } from '../../record/generated/import.ts';
 import type { Verification } from '../../verify/answers.ts';
 import { collectFigures, comparedMetrics, figureCautions, figureOf, RATES } from './figures.ts';
-import {
-  type Figure,
-  type Judgement,
-  joined,
-  knownTexts,
-  NO_CONDITIONS,
-  type Row,
-  rowOf,
-  type SourceRows,
-} from './row.ts';
+import { type Figure, type Judgement, knownTexts, NO_CONDITIONS, type Row, rowOf, type SourceRows } from './row.ts';
 
 const IMPORTED = 'imported, unverified';
 

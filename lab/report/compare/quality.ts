@@ -1,8 +1,8 @@
 // Joins quality to speed. The weights' digest says that both were measured on the very same file.
 
-import { isUnquantized } from '../../analysis/quality/notes.ts';
 import { groupBy } from '../../base/group.ts';
 import type { Quality } from '../../record/generated/quality.ts';
+import { isUnquantized } from '../../record/quantization.ts';
 import { nameKey } from '../names.ts';
 import { describeText, modelLabel } from '../quality.ts';
 import type { Row, RowQuality } from './row.ts';

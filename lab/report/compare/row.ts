@@ -1,5 +1,6 @@
 import type { Lengths } from '../../analysis/lengths.ts';
 import { groupBy } from '../../base/group.ts';
+import { joined } from '../../base/phrases.ts';
 import type { Accuracy, RepetitionValue, Summary } from '../../record/generated/detail.ts';
 import type { Experiment, ExperimentCell } from '../../record/generated/experiment.ts';
 import { RELEASED_WORKLOADS } from '../../record/released-workloads.ts';
@@ -206,11 +207,6 @@ export function knownTexts(
   return Object.fromEntries(
     Object.entries(values).flatMap(([key, value]) => ((value ?? '') === '' ? [] : [[key, String(value)]])),
   );
-}
-
-/** The parts that there are, or null. */
-export function joined(parts: readonly unknown[], separator = ' '): string | null {
-  return parts.filter(Boolean).join(separator) || null;
 }
 
 const SUITES = RELEASED_WORKLOADS.flatMap(({ id, version, digest }) =>

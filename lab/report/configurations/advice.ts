@@ -1,3 +1,4 @@
+import { listPhrase } from '../../base/phrases.ts';
 import type { ComparisonTable } from '../compare/compare.ts';
 import { completedRows, testKey } from '../compare/row.ts';
 import { isTooManyToWeigh } from './choices.ts';
@@ -12,8 +13,6 @@ export interface Advice {
 export const BEATING_RULE =
   'One configuration beats another if it is clearly better in one respect, and no worse in speed, size, memory, energy or quality.';
 
-const listed = new Intl.ListFormat('en-GB');
-
 /** The choices in words, for every view that ends with them. */
 export function adviceOf({ configurations, choices, rows }: ComparisonTable): Advice {
   const ranked = configurations.filter(({ unbeaten }) => unbeaten !== null);
@@ -27,7 +26,7 @@ export function adviceOf({ configurations, choices, rows }: ComparisonTable): Ad
     beaten: ranked.flatMap(({ label, beaten_by, why }): Advice['beaten'] =>
       beaten_by === null
         ? []
-        : [[label, `beaten by ${configurations[beaten_by]?.label}, which has ${listed.format(why)}.`]],
+        : [[label, `beaten by ${configurations[beaten_by]?.label}, which has ${listPhrase(why)}.`]],
     ),
     notes: [
       saysNothing && 'Nothing stands out: no configuration is shown to be better than another.',

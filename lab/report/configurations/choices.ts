@@ -1,8 +1,9 @@
 import { groupBy } from '../../base/group.ts';
+import { joined } from '../../base/phrases.ts';
 import { contrastOf } from '../compare/contrast.ts';
 import { dimensionsOf } from '../compare/dimensions.ts';
 import { metricIn } from '../compare/figures.ts';
-import { AXES, CONDITION_NAMES, joined, type Row } from '../compare/row.ts';
+import { AXES, CONDITION_NAMES, type Row } from '../compare/row.ts';
 import { spanText } from '../headlines/headline.ts';
 import { subjectOf } from '../headlines/ranking.ts';
 import { testNamer } from '../labels.ts';

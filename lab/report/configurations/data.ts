@@ -1,7 +1,7 @@
 import { groupBy } from '../../base/group.ts';
+import { joined } from '../../base/phrases.ts';
 import type { ComparisonTable } from '../compare/compare.ts';
 import { CONFIGURATION_METRICS } from '../compare/figures.ts';
-import { joined } from '../compare/row.ts';
 import type { Rows } from '../tables.ts';
 import { type ConfigurationTest, metricKeyOf } from './configurations.ts';
 

@@ -1,7 +1,7 @@
 // The table with one row for each configuration, as the terminal, Markdown and the report all show it.
 
 import { groupBy } from '../../base/group.ts';
-import { percent } from '../../base/phrases.ts';
+import { joined, percent } from '../../base/phrases.ts';
 import { type Column, figureText, QUALITY_COLUMNS, ratioColumns, SIZE_COLUMN, UNKNOWN } from '../columns.ts';
 import { isClearlyBetter } from '../compare/clear-lead.ts';
 import type { ComparisonTable } from '../compare/compare.ts';
@@ -10,7 +10,7 @@ import { dimensionsOf } from '../compare/dimensions.ts';
 import { fieldTitle } from '../compare/fields.ts';
 import { metricIn, metricName } from '../compare/figures.ts';
 import type { ComparedRow } from '../compare/ratios.ts';
-import { completedRows, type Figure, isOfSuite, joined, testKey } from '../compare/row.ts';
+import { completedRows, type Figure, isOfSuite, testKey } from '../compare/row.ts';
 import { testNamer } from '../labels.ts';
 import { shortDigests } from '../names.ts';
 import { depthText } from '../numbers.ts';

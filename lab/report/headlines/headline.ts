@@ -12,10 +12,6 @@ export interface WeighedHeadline extends Headline {
   isClear: boolean;
 }
 
-export function capitalised(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1);
-}
-
 /** From the least to the greatest, or one figure where they read the same. */
 export function spanText(values: readonly number[], shown: (value: number) => string): string {
   const sorted = values.toSorted((a, b) => a - b);

@@ -1,19 +1,19 @@
 import { cellLabel } from '../../analysis/experiment.ts';
 import { groupBy } from '../../base/group.ts';
-import { count, signedPercent } from '../../base/phrases.ts';
+import { capitalised, count, joined, signedPercent } from '../../base/phrases.ts';
 import type { Comparison } from '../../record/generated/experiment.ts';
 import type { ComparisonTable } from '../compare/compare.ts';
 import { dimensionsOf } from '../compare/dimensions.ts';
 import { metricName } from '../compare/figures.ts';
 import type { ComparedRow } from '../compare/ratios.ts';
-import { completedRows, groupByWork, type Judgement, joined, testKey } from '../compare/row.ts';
+import { completedRows, groupByWork, type Judgement, testKey } from '../compare/row.ts';
 import { stepHeadlines } from '../history/steps.ts';
 import { timelinesOf } from '../history/timelines.ts';
 import { fullLabelsOf, labelsOf } from '../labels.ts';
 import { loadGroupsOf } from '../load/curves.ts';
 import { loadHeadline } from '../load/sheet.ts';
 import { formatShare, withUnit } from '../numbers.ts';
-import { capitalised, doubtsOn, type Headline, unverified, type WeighedHeadline } from './headline.ts';
+import { doubtsOn, type Headline, unverified, type WeighedHeadline } from './headline.ts';
 import { rankingHeadlines } from './ranking.ts';
 import { axisHeadlines, depthHeadlines } from './trends.ts';
 

@@ -2,9 +2,10 @@ import { median } from 'simple-statistics';
 import { builtInMetric, type Metric } from '../../analysis/metrics.ts';
 import { changePoints } from '../../analysis/statistics/change-points.ts';
 import { groupBy } from '../../base/group.ts';
+import { joined } from '../../base/phrases.ts';
 import { fieldTitle, fieldValue } from '../compare/fields.ts';
 import { metricIn } from '../compare/figures.ts';
-import { completedRows, joined, knownTexts, type Row, workOf } from '../compare/row.ts';
+import { completedRows, knownTexts, type Row, workOf } from '../compare/row.ts';
 import { shortDigests } from '../names.ts';
 
 export interface Point {

@@ -1,13 +1,13 @@
 // Load tests in a comparison. Each is one curve, and only those with the same traffic and objectives stand together.
+
 import { LOAD_RULES } from '../../analysis/load/findings.ts';
 import { hasSessions, objectivesPhrase } from '../../analysis/load/statement.ts';
 import { groupBy } from '../../base/group.ts';
-import { count } from '../../base/phrases.ts';
+import { count, joined } from '../../base/phrases.ts';
 import { canonicalDigest } from '../../files/json.ts';
 import { recordedHardwareName } from '../../interop/extract/hardware.ts';
 import type { Capacity, LoadPlan, LoadRecord, LoadTest, StepFigures } from '../../record/generated/load.ts';
 import type { Verified } from '../../verify/answers.ts';
-import { joined } from '../compare/row.ts';
 
 export interface LoadCurve extends Pick<LoadPlan, 'kind' | 'slo' | 'attainment'> {
   id: string;

@@ -1,13 +1,10 @@
-import {
-  LATENCIES,
-  LATENCY_LABELS,
-  objectiveKey,
-  PERCENTILES,
-  percentileId,
-} from '../../interop/importers/load/terms.ts';
+import { LATENCIES } from '../../analysis/latencies.ts';
+import { PERCENTILES } from '../../analysis/statistics/percentiles.ts';
+import { joined } from '../../base/phrases.ts';
+import { objectiveKey, percentileId } from '../../interop/importers/load/terms.ts';
 import { figureText } from '../columns.ts';
 import type { ComparedRow } from '../compare/ratios.ts';
-import { joined, workOf } from '../compare/row.ts';
+import { workOf } from '../compare/row.ts';
 import { labelsOf } from '../labels.ts';
 
 export const PERCENTILES_TITLE = 'Percentiles over the completed requests, in ms';
@@ -20,13 +17,13 @@ export const NAMING_COLUMNS = 2;
  */
 export function percentileRows(rows: readonly ComparedRow[]): string[][] {
   const having = rows.filter(({ imported, figures }) => imported && figures.completed_requests);
-  const lines = LATENCIES.flatMap((latency) =>
+  const lines = LATENCIES.flatMap(({ objective: latency, label }) =>
     having
-      .filter(({ figures }) => PERCENTILES.some((at) => figures[percentileId(latency, at)]))
-      .map((row) => ({ row, latency, objective: row.settings[objectiveKey(latency)] })),
+      .filter(({ figures }) => Object.values(PERCENTILES).some((at) => figures[percentileId(latency, at)]))
+      .map((row) => ({ row, latency, label, objective: row.settings[objectiveKey(latency)] })),
   );
   if (lines.length === 0) return [];
-  const percentiles = PERCENTILES.filter((at) =>
+  const percentiles = Object.values(PERCENTILES).filter((at) =>
     lines.some(({ row, latency }) => row.figures[percentileId(latency, at)]),
   );
   const hasObjectives = lines.some(({ objective }) => objective);
@@ -34,8 +31,8 @@ export function percentileRows(rows: readonly ComparedRow[]): string[][] {
   const needsLabel = new Set(labels.values()).size > 1;
   return [
     ['time', 'case', 'requests', ...percentiles.map((at) => `p${at}`), ...(hasObjectives ? ['objective'] : [])],
-    ...lines.map(({ row, latency, objective }) => [
-      LATENCY_LABELS[latency].toLowerCase(),
+    ...lines.map(({ row, latency, label, objective }) => [
+      label.toLowerCase(),
       joined([workOf(row), needsLabel && labels.get(row.id)], ' · ') ?? '',
       row.figures.completed_requests?.value.toLocaleString('en-US') ?? '',
       ...percentiles.map((at) => figureText(row, percentileId(latency, at))),

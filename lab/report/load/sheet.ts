@@ -1,12 +1,13 @@
 // The tables and the sentences of a group of load tests.
+import { LATENCIES } from '../../analysis/latencies.ts';
 import { loadOf } from '../../analysis/load/capacity.ts';
-import { PERCENTILES } from '../../analysis/statistics/percentiles.ts';
+import { PERCENTILE_NAMES, PERCENTILES } from '../../analysis/statistics/percentiles.ts';
 import { groupBy } from '../../base/group.ts';
 import { count } from '../../base/phrases.ts';
 import type { Percentile } from '../../record/generated/detail.ts';
 import type { StepFigures } from '../../record/generated/load.ts';
 import type { Headline } from '../headlines/headline.ts';
-import { LATENCIES, marksLegend, PERCENTILE_NAMES, percentileText } from '../latencies.ts';
+import { marksLegend, percentileText } from '../latencies.ts';
 import type { Rows } from '../tables.ts';
 import { loadText, RESOURCE_COLUMNS, THROUGHPUT_COLUMNS, VERDICT_WORDS } from './columns.ts';
 import type { LoadCurve, LoadGroup } from './curves.ts';

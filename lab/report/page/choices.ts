@@ -1,4 +1,4 @@
-import { count } from '../../base/phrases.ts';
+import { capitalised, count } from '../../base/phrases.ts';
 import type { Chart } from '../charts/figure.ts';
 import { chartGrid } from '../charts/figure.ts';
 import type { ComparisonTable } from '../compare/compare.ts';
@@ -10,7 +10,6 @@ import {
   type SheetCell,
   sheetOf,
 } from '../configurations/sheet.ts';
-import { capitalised } from '../headlines/headline.ts';
 import { type Content, html, list, type Markup, section } from './html.ts';
 
 /** A band's first column keeps its distance from the band before. */

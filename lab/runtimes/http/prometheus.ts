@@ -1,4 +1,4 @@
-import { orNull } from '../../host/values.ts';
+import { orNull } from '../../base/errors.ts';
 import type { Client } from './client.ts';
 
 /** Each sample's name, with a value for each set of labels. */

@@ -4,6 +4,7 @@ import { platformOf } from '../../host/platforms.ts';
 import { listCachedModels } from '../../models/cache.ts';
 import type { Identity } from '../../record/generated/identity.ts';
 import type { RuntimeId } from '../../record/generated/settings.ts';
+import { isUnquantized } from '../../record/quantization.ts';
 import { UNKNOWN_PLACEMENT, UNKNOWN_RUNTIME } from '../runtime.ts';
 import { servedWeightsAt, UNKNOWN_MODEL, type Weights } from '../weights.ts';
 import type { Connection, ServedModel, ServerSetup } from './contract.ts';
@@ -91,7 +92,7 @@ export async function baselineOf(observation: Observation, server: Server): Prom
     ...[loaded, requested].map((weights) => weights?.identity).filter((model) => model?.digest === digest),
   ];
   const model = Object.assign({ ...UNKNOWN_MODEL }, ...descriptions.map(withoutNulls));
-  if (served.quantizedAs && /^B?F(16|32)$/.test(model.quantization)) model.quantization = served.quantizedAs;
+  if (served.quantizedAs && isUnquantized(model)) model.quantization = served.quantizedAs;
   const found = await setupOf(observation, model.size_bytes, server);
   const { device = null, gpu_share = null, gpus = [], ...setup } = found;
   const where = link.declared_host ? 'declared' : observation.location.pid === null ? 'unknown' : 'local';

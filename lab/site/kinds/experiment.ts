@@ -1,8 +1,7 @@
 import { cellLabel } from '../../analysis/experiment.ts';
-import { count, percent } from '../../base/phrases.ts';
+import { count, joined, percent } from '../../base/phrases.ts';
 import type { Experiment } from '../../record/generated/experiment.ts';
 import { metricName } from '../../report/compare/figures.ts';
-import { joined } from '../../report/compare/row.ts';
 import { type Described, NOTHING, type Table } from '../result.ts';
 
 export function describeExperiment({ id, started_at, design, cells, comparisons }: Experiment): Described {

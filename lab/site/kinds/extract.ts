@@ -1,6 +1,6 @@
+import { joined } from '../../base/phrases.ts';
 import type { Extract } from '../../record/generated/extract.ts';
 import { fromExtract } from '../../report/compare/from-extract.ts';
-import { joined } from '../../report/compare/row.ts';
 import { marksOf } from '../../review/copies.ts';
 import type { Verified } from '../../verify/answers.ts';
 import type { Described } from '../result.ts';

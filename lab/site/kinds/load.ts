@@ -1,9 +1,10 @@
+import { LATENCIES } from '../../analysis/latencies.ts';
 import { hasSessions, objectivesPhrase } from '../../analysis/load/statement.ts';
-import { count } from '../../base/phrases.ts';
+import { count, joined } from '../../base/phrases.ts';
 import { hardwareOf, recordedHardwareName } from '../../interop/extract/hardware.ts';
 import type { LoadTest } from '../../record/generated/load.ts';
-import { joined, knownTexts, NO_CONDITIONS, rowOf } from '../../report/compare/row.ts';
-import { LATENCIES, marksLegend, percentileText } from '../../report/latencies.ts';
+import { knownTexts, NO_CONDITIONS, rowOf } from '../../report/compare/row.ts';
+import { marksLegend, percentileText } from '../../report/latencies.ts';
 import {
   loadText,
   RESOURCE_COLUMNS,

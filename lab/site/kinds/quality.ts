@@ -1,6 +1,6 @@
-import { percent } from '../../base/phrases.ts';
+import { joined, percent } from '../../base/phrases.ts';
 import type { Quality } from '../../record/generated/quality.ts';
-import { joined, knownTexts, NO_CONDITIONS, rowOf } from '../../report/compare/row.ts';
+import { knownTexts, NO_CONDITIONS, rowOf } from '../../report/compare/row.ts';
 import { shortDigests } from '../../report/names.ts';
 import { formatBytes, formatNumber } from '../../report/numbers.ts';
 import { describeText, formatDivergence, modelLabel, shortLabels } from '../../report/quality.ts';

@@ -1,5 +1,6 @@
+import { joined } from '../../base/phrases.ts';
 import { metricIn, REQUEST_SPEEDS } from '../../report/compare/figures.ts';
-import { type Figure, joined } from '../../report/compare/row.ts';
+import type { Figure } from '../../report/compare/row.ts';
 import { bareValue, formatBytes, formatShare } from '../../report/numbers.ts';
 import { type Content, html, list, type Markup } from '../../report/page/html.ts';
 import type { Catalogue, Entry } from '../catalogue.ts';

@@ -1,12 +1,11 @@
 // The hardware that an extract names must follow from its host, by the rules of any release.
+import { GIB } from '../../base/units.ts';
 import type { GpuDevice, HostSnapshot, PublicRecord } from '../../record/generated/detail.ts';
 import type { Extract } from '../../record/generated/extract.ts';
 import type { Problem } from '../answers.ts';
 import { broken } from './differences.ts';
 import { isOurs } from './extract-figures.ts';
 import { sum } from './statistics.ts';
-
-const GIB = 2 ** 30;
 
 function hardwareKey({ chip, memory_gib }: Extract['hardware']): string | null {
   const words =

@@ -9,14 +9,14 @@ import { checkResultCount, cutOffResults, flagIf, type SourceFile } from '../res
  * AIPerf's name for each of the lab's latencies. Its ITL is a request's mean time for a token after the first chunk.
  * It leaves all of that chunk's tokens out where it can count them, which is right: they were made before the clock started.
  */
-const LATENCIES: Record<Latency, string> = {
+const LATENCY_NAMES: Record<Latency, string> = {
   ttft: 'time_to_first_token',
   tpot: 'inter_token_latency',
   e2e: 'request_latency',
 };
 const MS_PER_UNIT = new Map(Object.entries({ sec: 1000, s: 1000, ms: 1, us: 1e-3, ns: 1e-6 }));
 export const STATED = [
-  ...Object.values(LATENCIES),
+  ...Object.values(LATENCY_NAMES),
   ...['request_count', 'error_request_count', 'benchmark_duration', 'request_throughput', 'goodput'],
   ...['output_token_throughput', 'input_sequence_length', 'usage_prompt_tokens', 'output_sequence_length'],
 ];
@@ -36,7 +36,7 @@ function configured(config: JsonObject): Partial<ImportedResult> {
     ...listOf(endpoint.model_names),
   ];
   const limits = Object.entries(objectOf(config.slos ?? objectOf(config.input).goodput));
-  const ours = (name: string): string => Object.entries(LATENCIES).find(([, own]) => own === name)?.[0] ?? name;
+  const ours = (name: string): string => Object.entries(LATENCY_NAMES).find(([, own]) => own === name)?.[0] ?? name;
   return {
     model: models.length === 1 ? textOf(models[0]) : null,
     case: caseOfLoad(rate, concurrency),
@@ -54,7 +54,7 @@ export function resultOfReport(report: JsonObject): ImportedResult {
   const metrics: JsonObject = { time_to_first_token: records.ttft, ...records, ...report };
   const mean = (name: string): number | null => numberOf(objectOf(metrics[name]).avg);
   const latency = (name: Latency, percentile: number): number | null => {
-    const { unit, [`p${percentile}`]: stated } = objectOf(metrics[LATENCIES[name]]);
+    const { unit, [`p${percentile}`]: stated } = objectOf(metrics[LATENCY_NAMES[name]]);
     const [time, perUnit] = [numberOf(stated), MS_PER_UNIT.get(keyOf(String(unit)))];
     return time === null || perUnit === undefined ? null : time * perUnit;
   };

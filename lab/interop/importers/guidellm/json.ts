@@ -7,13 +7,13 @@ import { caseOfLoad, type Latency, objectiveSettings } from '../load/terms.ts';
 import { checkResultCount, cutOffResults, flagIf, type SourceFile } from '../result.ts';
 
 /** GuideLLM's name for each of the lab's latencies. What it calls TPOT includes the first token, so its ITL is ours. */
-const LATENCIES: Record<Latency, string> = {
+const LATENCY_NAMES: Record<Latency, string> = {
   ttft: 'time_to_first_token_ms',
   tpot: 'inter_token_latency_ms',
   e2e: 'request_latency',
 };
 const STATED = [
-  ...Object.values(LATENCIES),
+  ...Object.values(LATENCY_NAMES),
   ...['time_per_output_token_ms', 'requests_per_second', 'request_goodput', 'request_concurrency'],
   ...['output_tokens_per_second', 'prompt_token_count', 'output_token_count'],
 ];
@@ -61,7 +61,7 @@ export function resultOfBenchmark(benchmark: JsonObject, at: number): ImportedRe
   const tpots = isWeighted ? tpotsOf(benchmark, completed) : undefined;
   const latency = (name: Latency, percentile: number): number | null => {
     if (name === 'tpot' && tpots) return tpots[Math.ceil((tpots.length * percentile) / 100) - 1] ?? null;
-    const time = figure(`${LATENCIES[name]}_${percentile === 50 ? 'median' : `p${percentile}`}`);
+    const time = figure(`${LATENCY_NAMES[name]}_${percentile === 50 ? 'median' : `p${percentile}`}`);
     return name === 'e2e' ? millisecondsOf(time) : time;
   };
   const test = {

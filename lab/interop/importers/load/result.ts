@@ -1,7 +1,9 @@
+import { LATENCIES } from '../../../analysis/latencies.ts';
 import { perSecond } from '../../../analysis/repetition.ts';
+import { PERCENTILES } from '../../../analysis/statistics/percentiles.ts';
 import type { ImportedResult, ImportFormat } from '../../../record/generated/import.ts';
 import { crashedResult, flagIf, repetitionOf, resultOf } from '../result.ts';
-import { LATENCIES, type Latency, PERCENTILES, percentileId } from './terms.ts';
+import { type Latency, percentileId } from './terms.ts';
 
 /** One benchmark of a server, in the lab's words. */
 export interface LoadTest {
@@ -22,8 +24,8 @@ export function resultOfLoad(format: ImportFormat, test: LoadTest, known: Partia
     return crashedResult(format, message, { ...known, clock: 'client' });
   }
   // These tools write 0 for a time that they could not take, such as the TPOT of one-token answers.
-  const percentiles = LATENCIES.flatMap((name) =>
-    PERCENTILES.map((at) => [percentileId(name, at), latency(name, at) || null]),
+  const percentiles = LATENCIES.flatMap(({ objective: name }) =>
+    Object.values(PERCENTILES).map((at) => [percentileId(name, at), latency(name, at) || null]),
   );
   const values = {
     decode_tokens_per_s: perSecond(1, latency('tpot', 50)),

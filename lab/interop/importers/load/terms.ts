@@ -1,3 +1,5 @@
+import { LATENCIES } from '../../../analysis/latencies.ts';
+import { PERCENTILES } from '../../../analysis/statistics/percentiles.ts';
 import type { CustomMetric } from '../../../record/generated/identity.ts';
 import type { ImportedResult } from '../../../record/generated/import.ts';
 import { keyOf, numberOf } from '../fields.ts';
@@ -6,27 +8,19 @@ import { keyOf, numberOf } from '../fields.ts';
  * A request's times. `ttft` runs from sending it to its first token, and `e2e` to its end. `tpot` is the time from the
  * first token to the last, over n - 1 tokens.
  */
-export const LATENCIES = ['ttft', 'tpot', 'e2e'] as const;
-export const PERCENTILES = [50, 90, 95, 99] as const;
-export type Latency = (typeof LATENCIES)[number];
+export type Latency = (typeof LATENCIES)[number]['objective'];
 
 export const percentileId = (latency: Latency, percentile: number): string => `${latency}_p${percentile}_ms`;
-
-export const LATENCY_LABELS: Record<Latency, string> = {
-  ttft: 'First token',
-  tpot: 'Time per token',
-  e2e: 'Whole request',
-};
 
 /** The figures of a load test. Goodput counts only the requests that met every objective. */
 export const LOAD_METRICS: readonly (CustomMetric & { label: string })[] = [
   { id: 'requests_per_s', label: 'Request rate', unit: 'requests/s', direction: 'higher' },
   { id: 'goodput_per_s', label: 'Goodput', unit: 'requests/s', direction: 'higher' },
   { id: 'completed_requests', label: 'Completed requests', unit: 'requests', direction: null },
-  ...LATENCIES.flatMap((latency) =>
-    PERCENTILES.map((at) => ({
+  ...LATENCIES.flatMap(({ objective: latency, label }) =>
+    Object.values(PERCENTILES).map((at) => ({
       id: percentileId(latency, at),
-      label: `${LATENCY_LABELS[latency]}, p${at}`,
+      label: `${label}, p${at}`,
       unit: 'ms',
       direction: 'lower' as const,
     })),
