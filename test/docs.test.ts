@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createProgram } from '../lab/cli/program.ts';
 import { PACKAGE_ROOT } from '../lab/files/locations.ts';
+import { withGeneratedParts } from '../scripts/manual/parts.js';
 
 const read = (path) => readFileSync(join(PACKAGE_ROOT, path), 'utf8');
 const PAGES = [
@@ -45,4 +46,10 @@ test('every command in the manual has the flags that it is given', () => {
     expect(command, line).toBeDefined();
     expect(line.match(/--[a-z][a-z-]*/g)?.filter((flag) => !hasFlag(flag)) ?? [], line).toEqual([]);
   }
+});
+
+test.each(PAGES)('the generated parts of %s are current (if not: npm run manual)', (page) => {
+  // The formatter pads the cells of tables, and wraps nothing.
+  const unpadded = (text) => text.replace(/^\|.*/gm, (row) => row.replace(/ +/g, ' ').replace(/-{3,}/g, '---'));
+  expect(unpadded(read(page))).toBe(unpadded(withGeneratedParts(read(page))));
 });

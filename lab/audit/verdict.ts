@@ -5,7 +5,7 @@ import type { Sample } from './sample.ts';
 
 /**
  * In multiples of the expected noise. A verdict needs its estimate past its own threshold, and the whole interval on its
- * side of `divide`. They were fixed on one model before another was tried: see docs/audit.md before changing any.
+ * side of `divide`. They were fixed on one model before another was tried: see docs/benchmarks.md before changing any.
  */
 export const THRESHOLDS = { consistent: 2, divide: 3, inconsistent: 4 } as const;
 export const FEWEST_TOKENS = 300;

@@ -1,4 +1,4 @@
-/** What any input may hold. docs/limits.md states each, with those of the schemas, and a test holds the two together. */
+/** What any input may hold. docs/reference.md states each, with those of the schemas, and a test holds the two together. */
 export const LIMITS = {
   yamlMib: 16,
   /** Words, signs and runs of white space, each of which costs the parser some hundred bytes. */

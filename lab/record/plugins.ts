@@ -26,5 +26,9 @@ export function pluginRemedy(option: 'runtimes' | 'checkers', given: readonly st
 }
 
 export function pluginFault(name: string, problem: string): LabError {
-  return new LabError('bad_usage', `The plug-in ${name} ${problem}.`, 'Mend the plug-in: see docs/library.md.');
+  return new LabError(
+    'bad_usage',
+    `The plug-in ${name} ${problem}.`,
+    'Mend the plug-in: see docs/reference.md#library.',
+  );
 }

@@ -3,7 +3,7 @@ import { isSettled, isWithinMargin, judgePairs, LOOKS, levelFor } from '../../la
 import { seededRandom } from '../../lab/base/random.ts';
 import { seededNormal, shareOf } from '../support/noise.ts';
 
-// SIMULATIONS=4000 gives the figures in docs/methodology.md.
+// SIMULATIONS=4000 gives the figures in docs/benchmarks.md.
 const SIMULATIONS = Number(process.env.SIMULATIONS ?? 300);
 const STANDARD = { direction: 'higher', margin: 0.03, level: levelFor(LOOKS.length), isSequential: true };
 

@@ -51,7 +51,7 @@ const ROWS = [
 ];
 
 test('the page states every limit, as the code has it', () => {
-  const [page] = read('docs/limits.md').split('## Below the limits');
+  const [page] = /^## Limits$.*?^## /ms.exec(read('docs/reference.md'));
   const rows = [...page.matchAll(/^\| (?!Input|-)(.+?) \| (.+) \|$/gm)].map(([, input, limit]) => [
     input,
     ...limit.match(/\d+(,\d{3})*/g).map((number) => Number(number.replaceAll(',', ''))),

@@ -1,4 +1,4 @@
-// `aiglab quality` against llama-perplexity on the same tokens, interleaved. See docs/quality.md. Exits 1 if a target is missed.
+// `aiglab quality` against llama-perplexity on the same tokens, interleaved. See docs/benchmarks.md. Exits 1 if a target is missed.
 // Usage: node test/bench/quality.js --llama-perplexity PATH [--model ORG/REPO] [--quant Q]... [--text FILE]
 //          [--chunks N] [--rounds N] [--threads N] [--flash-attention on|off]
 import { mkdtemp, rm, stat, writeFile } from 'node:fs/promises';

@@ -7,7 +7,7 @@ import { SETUP_RULES } from './setup.ts';
 import { STREAM_RULES } from './streams.ts';
 import { TIMING_RULES } from './timing.ts';
 
-const RULES: Rules = {
+export const RULES: Rules = {
   ...RUN_RULES,
   ...SETUP_RULES,
   ...HOST_RULES,

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { changePoints } from '../../../lab/analysis/statistics/change-points.ts';
 import { seededNormal, shareOf } from '../../support/noise.ts';
 
-// SIMULATIONS=4000 gives the figures in docs/history.md.
+// SIMULATIONS=4000 gives the figures in docs/benchmarks.md.
 const SIMULATIONS = Number(process.env.SIMULATIONS ?? 400);
 const wobbling = (levels) => levels.map((level, at) => level * (1 + 0.01 * Math.sin(at * 2.4)));
 const run = (length, level) => Array(length).fill(level);

@@ -1,4 +1,4 @@
-// The audit's error rates. See docs/audit.md. It needs `npm run build`, `.ci/install` and `test/by-hand/install`.
+// The audit's error rates. See docs/benchmarks.md. It needs `npm run build`, `.ci/install` and `test/by-hand/install`.
 // Usage: node test/bench/audit/run.js FOLDER [CASE...]   (exits 1 if a goal is missed)
 // It keeps runs and scores in FOLDER and makes only what is missing, so other thresholds are tried in seconds.
 import { existsSync } from 'node:fs';

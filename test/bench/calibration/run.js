@@ -1,4 +1,4 @@
-// How much the lab itself adds to what it measures. See docs/calibration.md.
+// How much the lab itself adds to what it measures. See docs/benchmarks.md.
 // Usage: node test/bench/calibration/run.js [peers|rates|lanes|sampling]...   (exits 1 if a target is missed)
 import { median } from 'simple-statistics';
 import { observe } from './observe.js';

@@ -1,4 +1,4 @@
-// Expert streaming against its targets, through `aiglab experiment`, on Linux. See docs/experts.md. Exits 1 on a miss.
+// Expert streaming against its targets, through `aiglab experiment`, on Linux. See docs/benchmarks.md. Exits 1 on a miss.
 // Usage: node test/bench/experts/run.js --model MOE-4GB.gguf --llama-bench PATH [--cgroup DIR] [--work DIR]
 //          [--test resident|arena|limit]... [--threads N] [--pairs N]
 import { existsSync } from 'node:fs';

@@ -12,8 +12,8 @@ const project = newProject();
 const theirs = createRequire(join(project, 'package.json'));
 const node = async (...args) => (await execa(process.execPath, args, { cwd: project })).stdout;
 
-/** Each example on the page begins with the name of its file. */
-const page = readFileSync(join(PACKAGE_ROOT, 'docs/library.md'), 'utf8');
+/** Each example of the library begins with the name of its file. */
+const [page] = /^## Library$.*?^## /ms.exec(readFileSync(join(PACKAGE_ROOT, 'docs/reference.md'), 'utf8'));
 const examples = [...page.matchAll(/^```\w+\n((?:\/\/|#) (\S+)\n.*?)^```/gms)].map(([, text, name]) => ({
   name,
   text,
