@@ -1,15 +1,11 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { METRICS } from '../lab/analysis/metrics.ts';
 import { createProgram } from '../lab/cli/program.ts';
 import { PACKAGE_ROOT } from '../lab/files/locations.ts';
 import { withGeneratedParts } from '../scripts/manual/parts.js';
-
-const read = (path) => readFileSync(join(PACKAGE_ROOT, path), 'utf8');
-const PAGES = [
-  'README.md',
-  ...readdirSync(join(PACKAGE_ROOT, 'docs')).flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : [])),
-];
+import { PAGES, read, shellLinesOf } from './support/manual.ts';
 
 const anchorsOf = (path) =>
   [...read(path).matchAll(/^#+ (.*)$/gm)].map(([, title]) =>
@@ -31,11 +27,39 @@ test.each(PAGES)('the links of %s lead somewhere', (page) => {
   expect(broken.map(([link]) => link)).toEqual([]);
 });
 
-test('every command in the manual has the flags that it is given', () => {
-  const program = createProgram();
-  const lines = PAGES.flatMap((page) => [...read(page).matchAll(/(?:^ *|`)aiglab ([a-z].*?)(?=`|$| -- | #)/gm)]);
+/** The real parser, with nothing behind its commands. */
+function parser(command = createProgram()) {
+  command.exitOverride().configureOutput({ writeOut() {}, writeErr() {} });
+  if (command.commands.length === 0) command.action(() => {});
+  for (const own of command.commands) parser(own);
+  return command;
+}
+
+/** Why the parser refuses a command line, or null. */
+function refusalOf(line: string) {
+  const words = line.match(/'[^']*'|"[^"]*"|\S+/g).map((word) => word.replace(/^['"]|['"]$/g, ''));
+  try {
+    parser().parse(words.slice(1), { from: 'user' });
+    return null;
+  } catch (error) {
+    return error.exitCode === 0 ? null : `${line}: ${error.message}`;
+  }
+}
+
+test("the parser takes every command in the manual's shell blocks", () => {
+  const lines = PAGES.flatMap(shellLinesOf).filter((line) => line.startsWith('aiglab '));
   expect(lines.length).toBeGreaterThan(50);
-  for (const [, line] of lines) {
+  expect(lines.map(refusalOf).filter(Boolean)).toEqual([]);
+  expect(refusalOf('aiglab load quick --runtime vllm --search speed')).toContain('--search');
+});
+
+test('every command in the manual, also in part or in a sentence, has the flags that it is given', () => {
+  const program = createProgram();
+  const inBlocks = PAGES.flatMap(shellLinesOf).flatMap((line) => /\baiglab ([a-z].*)/.exec(line)?.[1] ?? []);
+  const inSentences = PAGES.flatMap((page) =>
+    [...read(page).matchAll(/`aiglab ([a-z][^`]*)`/g)].map(([, line]) => line),
+  );
+  for (const [line] of [...inBlocks, ...inSentences].map((whole) => whole.split(' -- '))) {
     const named = (parent, word) => parent?.commands.find((command) => command.name() === word);
     const [first, second] = line.split(' ');
     const command = named(named(program, first), second) ?? named(program, first);
@@ -46,6 +70,11 @@ test('every command in the manual has the flags that it is given', () => {
     expect(command, line).toBeDefined();
     expect(line.match(/--[a-z][a-z-]*/g)?.filter((flag) => !hasFlag(flag)) ?? [], line).toEqual([]);
   }
+});
+
+test('the methodology defines every metric', () => {
+  const page = read('docs/methodology.md');
+  expect(Object.keys(METRICS).filter((id) => !page.includes(`\`${id}\``))).toEqual([]);
 });
 
 test.each(PAGES)('the generated parts of %s are current (if not: npm run manual)', (page) => {

@@ -1,4 +1,4 @@
-# For an engine's repository: copy this to .github/workflows/speed.yaml, with the gate.yaml of docs/gate.md at the top.
+# For an engine's repository: copy this to .github/workflows/speed.yaml, with the gate.yaml of docs/experiments.md at the top.
 # Its gate step is tested in a shell, but it has not been run on GitHub. A shared runner is noisy: if the gate often cannot
 # tell, raise the budget or the margins, or use a runner of your own.
 name: speed

@@ -48,15 +48,17 @@ function section(command, earlier) {
   const heading = `### ${nameOf(command)}`;
   if (command.name() === 'engine') return [heading, fenced(engineHelp())];
   const { other, shared } = sharedFlags(command, earlier);
-  const rows = rowsOf(
-    optionsOf(command).filter((option) => !shared.includes(option)),
-    command.createHelp(),
-  );
+  const own = optionsOf(command).filter((option) => !shared.includes(option));
+  const rows = [
+    ...command.registeredArguments.map((argument) => [code(argument.name()), helpText(argument.description)]),
+    ...rowsOf(own, command.createHelp()),
+  ];
   const link = other && `[${code(other.name())}](#${nameOf(other).replaceAll(' ', '-')})`;
   return [
     heading,
-    `${code(`${nameOf(command)} ${command.usage()}`)}: ${helpText(command.description())}.`,
-    rows.length > 0 && table(['Flag', 'Meaning'], rows),
+    code(`${nameOf(command)} ${command.usage()}`),
+    helpText(command.description()),
+    rows.length > 0 && table(['Argument or flag', 'Meaning'], rows),
     other && `It also has these flags of ${link}: ${codes(shared.map(({ long }) => long))}.`,
   ];
 }

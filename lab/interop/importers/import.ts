@@ -75,7 +75,7 @@ export function importBytes(bytes: Buffer, path: string): Import {
   if (!results[0]) {
     throw refuse(
       'holds no result in a format that aiglab knows',
-      "It reads llama.cpp's benchmarks, llama-benchy, ollama run --verbose, vLLM, sglang, GuideLLM, AIPerf, mlx-lm and the formats in docs/importing.md.",
+      "It reads llama.cpp's benchmarks, llama-benchy, ollama run --verbose, vLLM, sglang, GuideLLM, AIPerf, mlx-lm and the formats in docs/comparing.md.",
     );
   }
   if (results.every(({ status }) => status === 'unread')) {

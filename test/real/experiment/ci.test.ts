@@ -10,7 +10,7 @@ const read = (path) => readFileSync(`${PACKAGE_ROOT}/${path}`, 'utf8');
 
 test("the workflow's gate step, on the manual's file, passes a loss of 2% and fails one of 9%", async () => {
   const { run } = parse(read('docs/examples/github-gate.yaml')).jobs.gate.steps.find(({ id }) => id === 'gate');
-  const definition = parse(/```yaml\n(.*?)```/s.exec(read('docs/gate.md'))[1]);
+  const definition = parse(/```yaml\n(id: gate\n.*?)```/s.exec(read('docs/experiments.md'))[1]);
   const {
     folder: cwd,
     path,
