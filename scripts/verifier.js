@@ -1,11 +1,10 @@
 // Bundles `aiglab verify` into one file, for strangers who have Node and will install nothing.
 import { readFileSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
 const root = new URL('../', import.meta.url);
-const outfile = resolve(process.argv[2] ?? fileURLToPath(new URL('dist/aiglab-verify.mjs', root)));
+const outfile = fileURLToPath(new URL('dist/aiglab-verify.mjs', root));
 const { version } = JSON.parse(readFileSync(new URL('package.json', root), 'utf8'));
 
 const entry = `

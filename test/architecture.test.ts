@@ -43,14 +43,16 @@ test('imports point one way', () => {
   expect(upward).toEqual([]);
 });
 
+const codeImports = new Map(files.map((file) => [file, importsOf(file, IMPORT_OF_CODE)]));
+
 function reachedFrom(starts) {
   const reached = new Set(starts);
-  for (const file of reached) for (const path of importsOf(file, IMPORT_OF_CODE)) reached.add(path);
+  for (const file of reached) for (const path of codeImports.get(file)) reached.add(path);
   return [...reached];
 }
 
 test('no file of code imports itself, however indirectly', () => {
-  expect(files.filter((file) => reachedFrom(importsOf(file, IMPORT_OF_CODE)).includes(file))).toEqual([]);
+  expect(files.filter((file) => reachedFrom(codeImports.get(file)).includes(file))).toEqual([]);
 });
 
 test('the verifier reaches nothing that measures, analyses or publishes', () => {

@@ -190,7 +190,7 @@ describe('bad input', () => {
 
 test('the one-file verifier gives the same answers, far from any package', async () => {
   const built = join(scratchFolder(), 'aiglab-verify.mjs');
-  await execa(process.execPath, [join(CLI, '../../../scripts/verifier.js'), built]);
+  cpSync(join(CLI, '../../aiglab-verify.mjs'), built);
   const archive = join(scratchFolder(), 'a.tgz');
   await aiglab(['pack', run.folder, '--out', archive]);
   const policy = bareFile('workloads: [quick]', 'policy.yaml');

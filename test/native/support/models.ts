@@ -25,16 +25,17 @@ function adler32(text) {
 /** `integers` and `weights` repeat fixtures/generate.py. */
 export function integers(name, count, bound) {
   const random = seededRandom(adler32(name));
-  return Array.from({ length: count }, () => Math.floor(random() * bound));
+  return new Array(count).fill(0).map(() => Math.floor(random() * bound));
 }
 
-function weights(name, count) {
-  return Float32Array.from(integers(name, count, 255), (drawn) => {
-    if (name.includes('norm')) return ((drawn + 257) >> 2) / 128;
-    if (name.endsWith('ssm_a')) return -(((drawn + 1) / 256) ** 4);
-    return (drawn - 127) / (/(bias|(ffn_gate_inp|conv1d|per_layer_token_embd).weight)$|hc_/.test(name) ? 256 : 1024);
-  });
+function weightOf(name) {
+  if (name.includes('norm')) return (drawn) => ((drawn + 257) >> 2) / 128;
+  if (name.endsWith('ssm_a')) return (drawn) => -(((drawn + 1) / 256) ** 4);
+  const divisor = /(bias|(ffn_gate_inp|conv1d|per_layer_token_embd).weight)$|hc_/.test(name) ? 256 : 1024;
+  return (drawn) => (drawn - 127) / divisor;
 }
+
+const weights = (name, count) => new Float32Array(integers(name, count, 255)).map(weightOf(name));
 
 export const PROMPT = integers('prompt', 150, VOCABULARY);
 
@@ -63,7 +64,7 @@ export function seededModel(shape, type = 'F32') {
   const matrix = (name, rows, columns, ...stack) => {
     let data = weights(name, rows * columns * (stack[0] ?? 1));
     if (architecture === 'llama' && /attn_[qk]\./.test(name)) data = interleaveHalves(data, columns, headDim);
-    if (type === 'BF16') data = new Uint8Array(Uint16Array.from(data, toBrainHalf).buffer);
+    if (type === 'BF16') data = new Uint8Array(new Uint16Array(data.map(toBrainHalf)).buffer);
     return { name, shape: [columns, rows, ...stack], type, data };
   };
   const gated = (blk, suffix, rows, ...stack) => [

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
@@ -110,7 +110,7 @@ test("an experiment's signature covers its extracts, through an archive and the 
 
   const [archive, verifier] = [join(out, 'x.tgz'), join(out, 'aiglab-verify.mjs')];
   await aiglab(['pack', folder, '--out', archive]);
-  await execa(process.execPath, [join(CLI, '../../../scripts/verifier.js'), verifier]);
+  cpSync(join(CLI, '../../aiglab-verify.mjs'), verifier);
   const { stdout } = await execa(process.execPath, [verifier, archive, '--signers', mine.pub, '--json']);
   expect(JSON.parse(stdout).results.map(({ signer }) => signer.status)).toEqual(['passed', 'passed', 'passed']);
   expect((await aiglab(['verify', archive, '--signers', theirs.pub])).exitCode).toBe(1);
