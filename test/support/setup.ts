@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, vi } from 'vitest';
 import { TEST_CACHE } from './cache.ts';
+import './one-revision.ts';
 import { scratchFolder, scratchFolders } from './scratch.ts';
 
 process.env.AIGLAB_CACHE = TEST_CACHE;

@@ -142,13 +142,13 @@ const REFUSALS = [
   ['a safetensors header of many values', CONVERT, () => checkpoint({ 'model.safetensors': safetensors(`{"a":[${'{},'.repeat(30e6)}1]}`) }), /8000000 values/],
 ];
 
-test.each(REFUSALS)('%s is refused', async (_, args, filesOf, message) => {
+test.concurrent.each(REFUSALS)('%s is refused', async (_, args, filesOf, message) => {
   const { exitCode, all } = await attempt(args, filesOf());
   expect(all).toMatch(message);
   expect([1, 2]).toContain(exitCode);
 });
 
-test.each([
+test.concurrent.each([
   ['a regular expression', `regex: '^(a+)+$'`, `${'a'.repeat(60)}!`],
   ["a schema's pattern", `json: {schema: {pattern: '^(a+)+$'}}`, `'"${'a'.repeat(60)}!"'`],
 ])('%s that would run for years fails its task, and the run goes on', async (_, check, prompt) => {
@@ -158,7 +158,7 @@ test.each([
   expect([exitCode, all]).toEqual([0, expect.stringMatching(/1 of 2 attempts succeeded\. Checker did not finish/)]);
 });
 
-test('a chat template that would run for years is given up', async () => {
+test.concurrent('a chat template that would run for years is given up', async () => {
   const loop = (inner) => `{% for a in range(99999) %}${inner}{% endfor %}`;
   const files = checkpointFiles('qwen2', { settings: { chat_template: loop(loop(loop(''))) } });
   const { exitCode, all } = await capped(

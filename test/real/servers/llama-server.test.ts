@@ -16,7 +16,7 @@ import {
   REPOSITORY,
   smaller,
   smol,
-  TOO_LONG,
+  tooLongWorkload,
 } from './support.ts';
 
 test('a running server passes every check, by either protocol, by name, and on a replayed Mac', async () => {
@@ -54,7 +54,7 @@ test('the wrong file is refused; the wrong context or pid, and a prompt or an an
 
   const { exitCode, stdout } = await aiglab([
     'run',
-    TOO_LONG,
+    tooLongWorkload(),
     '--runtime',
     'llama-server',
     '--url',

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { startNode } from '../../host/children.ts';
 import { replayedMac } from '../../support/replayed-mac.ts';
 import { workloadFile } from '../../support/scripted-server.ts';
-import { IDENTITY_PASSES, meddling, ollama, post, smaller, smol, TOO_LONG } from './support.ts';
+import { IDENTITY_PASSES, meddling, ollama, post, smaller, smol, tooLongWorkload } from './support.ts';
 
 const OURS = { model: 'smol', truncate: false, shift: false };
 const COMPATIBLE = { runtime: 'openai', context: undefined, threads: undefined };
@@ -31,10 +31,10 @@ test('a running Ollama passes every check, and its runner is what is sampled', a
 
 test('a long prompt, a clamped context, the wrong pid and a damaged file fail a check; the wrong file is refused', async () => {
   const { run, home } = await ollama();
-  expect((await run({}, { workload: TOO_LONG })).checks.effective_context).toBe('context_too_small');
-  expect((await run({ extra_body: { truncate: null } }, { workload: TOO_LONG })).checks.effective_context).toBe(
-    'prompt_cut',
-  );
+  expect((await run({}, { workload: tooLongWorkload() })).checks.effective_context).toBe('context_too_small');
+  expect(
+    (await run({ extra_body: { truncate: null } }, { workload: tooLongWorkload() })).checks.effective_context,
+  ).toBe('prompt_cut');
   expect((await run({ pid: (await startNode()).pid })).checks.memory_sampling_target).toBe('wrong_process');
   await expect(run({ artifact: smaller.path })).rejects.toThrow('its weights have the digest');
   expect((await run({ context: 16384 })).checks.effective_context).toBe('context_differs');

@@ -14,7 +14,7 @@ export const smol = await resolveModel(REPOSITORY);
 export const smaller = await resolveModel(REPOSITORY, { quant: 'Q4_0' });
 export const LLAMA = realProgram('llama', 'llama-server');
 export const OLLAMA = realProgram('ollama', 'ollama');
-export const TOO_LONG = workloadFile([{ prompt: 'one two three four '.repeat(100) }]);
+export const tooLongWorkload = () => workloadFile([{ prompt: 'one two three four '.repeat(100) }]);
 
 export const post = (url: string, body: object) =>
   fetch(url, { method: 'POST', body: JSON.stringify(body) }).then((response) => response.text());
