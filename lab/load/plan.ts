@@ -171,6 +171,8 @@ export async function planLoad(
   const { limit, ...unsampled } = settings;
   const cell = resolveCell('run', { ...unsampled, warmups: 0, repetitions: 1 }, tasks);
   if (trace) cell.config.max_output_tokens = settings.max_output_tokens ?? longestOf(rows, (row) => row.output_length);
+  // A load test sends each prompt many times, and would otherwise measure the runtime's cache.
+  if (tasks.isWarmByDefault) cell.cache = 'cold';
   // A runtime that the lab starts gets a slot for each lane of its cell.
   cell.config.concurrency =
     own.slots ?? Math.min(DEFAULTS.mostSlots, Math.max(...(own.concurrency ?? [DEFAULTS.slots])));

@@ -108,11 +108,11 @@ export async function loadWorkload(
   checkers: readonly CheckerPlugin[] = [],
 ): Promise<Workload> {
   const { file, bundled, sizes } = await locate(reference, folder);
-  const { definition: written, dataset, errorAt } = await readDefinition(file);
+  const { definition: written, errorAt, ...origin } = await readDefinition(file);
   const definition = sizes === undefined ? written : withSizes(written, sizes);
   return {
+    ...origin,
     definition,
-    dataset,
     digest: canonicalDigest(definition),
     bundled,
     tasks: await tasksOf(definition, checkers, errorAt),

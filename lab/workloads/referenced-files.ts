@@ -17,6 +17,8 @@ export interface InlinedWorkload {
   definition: InlinedDefinition;
   /** Present if the tasks come from a file of prompts. */
   dataset?: DatasetSummary;
+  /** Nobody asked for a warm cache: it is the default of a file of prompts, of which a run sends each only once. */
+  isWarmByDefault?: boolean;
 }
 
 /**

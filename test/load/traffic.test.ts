@@ -46,6 +46,35 @@ describe('lengths', () => {
   });
 });
 
+describe('a file of prompts', () => {
+  const prompts = { 'prompts.jsonl': JSON.stringify({ prompt: 'Name a river. '.repeat(100) }) };
+
+  test('is not answered from the cache, though each prompt is sent many times', async () => {
+    const workload = workspace(prompts).path('prompts.jsonl');
+    const { load, steps } = await loadTest(
+      await queue({ caches: true }),
+      { rate: 30, max_output_tokens: 4 },
+      { workload },
+    );
+    expect(load.record.workload.cache).toBe('cold');
+    expect(steps[0].requests).toBe(6);
+    expect(steps[0].cached_share).toBeLessThan(0.05);
+  });
+
+  test('may be, if its workload asks for that', async () => {
+    const own = {
+      id: 'mine',
+      version: '1.0.0',
+      cache: 'warm',
+      max_output_tokens: 4,
+      dataset: { file: 'prompts.jsonl' },
+    };
+    const workload = workspace({ ...prompts, 'mine.yaml': own }).path('mine.yaml');
+    const { steps } = await loadTest(await queue({ caches: true }), { rate: 30 }, { workload });
+    expect(steps[0].cached_share).toBeGreaterThan(0.9);
+  });
+});
+
 describe('a trace', () => {
   test('is replayed at its times and lengths, with its shared prefixes, and not from the cache of an earlier replay', async () => {
     const server = await queue({ caches: true });

@@ -67,6 +67,7 @@ export function curveOf(path: Verified['path'], { record, analysis }: LoadTest):
     max_output_tokens,
     depth,
     think,
+    cache: workload.cache,
     sampling: { ...sampling, seed: 0 },
   };
   const failed = analysis.findings.filter(({ code }) => code === 'check_failed').map(({ message }) => message);

@@ -68,5 +68,6 @@ export function datasetWorkload(dataset: Dataset, mapping: Mapping, rest: Worklo
   return {
     definition: { ...DEFAULTS, ...rest, tasks: sampleOf(tasks, mapping.limit, rest.seed ?? 0) },
     dataset: { path: dataset.path, unused, notes },
+    isWarmByDefault: rest.cache === undefined,
   };
 }
