@@ -5,7 +5,7 @@ import { METRICS } from './metrics.ts';
 import { failedRequestsOf, includedOf, measuredOf, type Repetition, requestsOf } from './repetition.ts';
 import { summarise, unsupportedMetrics } from './summary.ts';
 
-export interface Evidence {
+export interface ConfidenceFacts {
   repetitions: readonly Repetition[];
   excluded: ReadonlySet<number>;
   checks: Record<CheckName, { ok: boolean | null; applies: boolean }>;
@@ -20,7 +20,7 @@ export interface Evidence {
 /** The highest confidence that one fact allows, and that fact as a code and in words. */
 type Cause = [ceiling: ConfidenceLevel, code: string, parameters: JudgementParameters, text: string];
 
-function checkCauses({ checks }: Evidence): Cause[] {
+function checkCauses({ checks }: ConfidenceFacts): Cause[] {
   const doubts = CHECK_NAMES.flatMap((check): Cause[] => {
     const { ok, applies } = checks[check];
     if (ok === false) return [['low', 'check_failed', { check }, `check ${check} failed`]];
@@ -29,7 +29,7 @@ function checkCauses({ checks }: Evidence): Cause[] {
   return doubts.length > 0 ? doubts : [['high', 'checks_passed', {}, 'every identity check that applies passed']];
 }
 
-function repetitionCauses({ repetitions, excluded }: Evidence): Cause[] {
+function repetitionCauses({ repetitions, excluded }: ConfidenceFacts): Cause[] {
   const failed = measuredOf(repetitions).flatMap(failedRequestsOf).length;
   const included = includedOf(repetitions, excluded).length;
   const ceiling = included < 3 ? 'low' : included < 6 ? 'medium' : 'high';
@@ -38,7 +38,7 @@ function repetitionCauses({ repetitions, excluded }: Evidence): Cause[] {
   return causes;
 }
 
-function clockCauses({ repetitions, excluded }: Evidence): Cause[] {
+function clockCauses({ repetitions, excluded }: ConfidenceFacts): Cause[] {
   const rates = [METRICS.decode_tokens_per_s, METRICS.prefill_tokens_per_s];
   const causes = unsupportedMetrics(rates, repetitions, excluded).map(({ id, label }): Cause => {
     return [
@@ -53,7 +53,7 @@ function clockCauses({ repetitions, excluded }: Evidence): Cause[] {
   return causes;
 }
 
-function speedCauses({ repetitions, excluded }: Evidence): Cause[] {
+function speedCauses({ repetitions, excluded }: ConfidenceFacts): Cause[] {
   const decode = summarise(METRICS.decode_tokens_per_s, repetitions, excluded);
   if (decode.status !== 'measured' || decode.included.cv === null)
     return [['medium', 'decode_cv', { cv: null }, 'decode cv is unknown']];
@@ -65,18 +65,18 @@ function speedCauses({ repetitions, excluded }: Evidence): Cause[] {
   return causes;
 }
 
-function powerCause({ powerSource: source, lacksBattery }: Evidence): Cause {
+function powerCause({ powerSource: source, lacksBattery }: ConfidenceFacts): Cause {
   if (source !== null) return [source === 'AC Power' ? 'high' : 'medium', 'power_source', { source }, `on ${source}`];
   if (lacksBattery) return ['high', 'no_battery', {}, 'no battery'];
   return ['medium', 'power_source', { source }, 'power source is unknown'];
 }
 
-function hostCauses(evidence: Evidence): Cause[] {
-  const { pressureLevel: level, hostWorsened } = evidence;
+function hostCauses(facts: ConfidenceFacts): Cause[] {
+  const { pressureLevel: level, hostWorsened } = facts;
   const pressure = `memory pressure ${level === null ? 'is unknown' : pressurePhrase(level)}`;
   const causes: Cause[] = [
     [level === 1 ? 'high' : 'medium', 'memory_pressure', { level }, pressure],
-    powerCause(evidence),
+    powerCause(facts),
   ];
   if (hostWorsened)
     causes.push(['medium', 'host_worsened', {}, 'memory pressure rose or mains power was lost during the run']);
@@ -89,8 +89,8 @@ export function isBelow(level: ConfidenceLevel, other: ConfidenceLevel): boolean
 }
 
 /** Lists what holds the level down, worst first; for high confidence, what earns it. */
-export function assessConfidence(evidence: Evidence): Confidence {
-  const all = [repetitionCauses, checkCauses, clockCauses, speedCauses, hostCauses].flatMap((from) => from(evidence));
+export function assessConfidence(facts: ConfidenceFacts): Confidence {
+  const all = [repetitionCauses, checkCauses, clockCauses, speedCauses, hostCauses].flatMap((from) => from(facts));
   const doubts = ['low', 'medium'].flatMap((level) => all.filter(([ceiling]) => ceiling === level));
   const listed = doubts.length > 0 ? doubts : all;
   return {

@@ -2,7 +2,7 @@ import { mean } from 'simple-statistics';
 import { noiseOfRounding, noiseOfTokens } from './noise.ts';
 import type { Evidence, Tally } from './result.ts';
 import type { Sample } from './sample.ts';
-import type { Choice, Scores } from './score.ts';
+import type { Scores, TokenChoice } from './score.ts';
 
 /**
  * The engine computes unquantised weights almost exactly, and an honest server need not: it may round its KV cache to
@@ -10,7 +10,7 @@ import type { Choice, Scores } from './score.ts';
  */
 const LEAST_EXPECTED_NOISE = 0.1;
 
-function tallyOf(choices: readonly Choice[]): Tally {
+function tallyOf(choices: readonly TokenChoice[]): Tally {
   const margins = choices.map(({ lead }) => Math.max(0, -lead));
   return {
     tokens: margins.length,

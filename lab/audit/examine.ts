@@ -5,7 +5,7 @@ import { openNativeScorer } from '../runtimes/native/scorer.ts';
 import type { Scorer } from '../runtimes/scorer.ts';
 import type { Replay } from './prompts.ts';
 import type { Recording } from './recording.ts';
-import { type Sample, sampleOf } from './sample.ts';
+import { drawSample, type Sample } from './sample.ts';
 import { type Scores, scoreAnswers } from './score.ts';
 
 export interface ExamineOptions extends Observed {
@@ -27,7 +27,7 @@ export async function examine(
   const path = model.files[0] as string;
   onProgress?.({ step: 'Rebuilding the prompts' });
   const codec = await loadChatCodec(path);
-  const sample = await sampleOf({ recording, replay, codec, model, signal }, tokens);
+  const sample = await drawSample({ recording, replay, codec, model, signal }, tokens);
   if (sample.answers.length === 0) return { ...sample, choices: [], shifts: [], scorer: null };
   const context = sample.answers.reduce((most, answer) => Math.max(most, answer.tokens.length), 0);
   const scorer = await openNativeScorer({ model: path, context, threads, signal, onProgress });

@@ -1,10 +1,10 @@
 import { LabError } from '../base/errors.ts';
 import type { Observed } from '../base/progress.ts';
-import { observationsOf } from '../record/allowlist/record.ts';
 import { transcriptsOf } from '../record/allowlist/transcripts.ts';
-import { isRunFolder } from '../record/formats.ts';
+import { isRunFolder } from '../record/file-names.ts';
 import type { PublicRecord, PublishedTask } from '../record/generated/detail.ts';
 import type { WorkloadDefinition } from '../record/generated/workload.ts';
+import { observationsOf } from '../record/observations.ts';
 import { openSealedRun } from '../record/private-run.ts';
 import { Missing, type Original, openOriginal } from '../reproduce/original.ts';
 import { findWorkload } from '../reproduce/workload.ts';

@@ -11,7 +11,7 @@ import type { Recording } from './recording.ts';
 import type { Skip, TokenSource } from './result.ts';
 import { recoverer } from './tokens.ts';
 
-export interface Answer {
+export interface SampledAnswer {
   task_id: string;
   slot: number;
   lane: number;
@@ -28,7 +28,7 @@ export interface Answer {
 }
 
 export interface Sample {
-  answers: Answer[];
+  answers: SampledAnswer[];
   /** How many requests were looked at, repeated and skipped ones included. */
   drawn: number;
   skipped: Partial<Record<Skip, number>>;
@@ -68,7 +68,7 @@ function requestsByAttempt({ trials }: Recording): (attempt: PublishedTask) => R
 }
 
 /** Answers that hold up to `wanted` distinct tokens, as the ids that the model read and wrote. */
-export async function sampleOf({ recording, replay, codec, model, signal }: Inputs, wanted: number): Promise<Sample> {
+export async function drawSample({ recording, replay, codec, model, signal }: Inputs, wanted: number): Promise<Sample> {
   const recover = recoverer(codec, model.vocabularySize ?? 0);
   const [repeatsOf, requestsOf] = [repeatCounter(), requestsByAttempt(recording)];
   const longest = Math.min(model.contextLength ?? Infinity, LIMITS.auditReadTokens);

@@ -1,10 +1,10 @@
 import { sum } from 'simple-statistics';
 import type { Observed } from '../base/progress.ts';
 import type { Scorer, TokenScore } from '../runtimes/scorer.ts';
-import type { Answer } from './sample.ts';
+import type { SampledAnswer } from './sample.ts';
 
 /** What the weights make of one recorded token. All amounts are logits. */
-export interface Choice {
+export interface TokenChoice {
   /** The token's logit less the best other's. Negative where these weights would have written another. */
   lead: number;
   /** Where they would: whether the token, and the one that they prefer, stand among the words just before it. */
@@ -13,7 +13,7 @@ export interface Choice {
 
 export interface Scores {
   /** For each answer of the sample. */
-  choices: Choice[][];
+  choices: TokenChoice[][];
   /** At some positions: the gap between the two top logits, and how far other rounding errors moved it. */
   shifts: { gap: number; shift: number }[];
 }
@@ -25,7 +25,11 @@ const OTHER_ROUNDING = 97;
 /** What llama.cpp's and Ollama's penalties look back on. */
 const PENALTY_WINDOW = 64;
 
-function choicesOf({ tokens, from, fixedLength }: Answer, scores: TokenScore[], stopTokens: number[]): Choice[] {
+function choicesOf(
+  { tokens, from, fixedLength }: SampledAnswer,
+  scores: TokenScore[],
+  stopTokens: number[],
+): TokenChoice[] {
   return scores.flatMap(({ margin, gap, topToken }, at) => {
     // To reach a fixed length, a server forbids the tokens that end an answer.
     if (fixedLength && stopTokens.includes(topToken)) return [];
@@ -46,7 +50,7 @@ function shiftsOf(first: TokenScore[], second: TokenScore[]): Scores['shifts'] {
 /** Scores every answer, and the first few a second time with other rounding errors. */
 export async function scoreAnswers(
   scorer: Scorer,
-  answers: readonly Answer[],
+  answers: readonly SampledAnswer[],
   { stopTokens, signal, onProgress }: Observed & { stopTokens: number[] },
 ): Promise<Scores> {
   const scores: Scores = { choices: [], shifts: [] };

@@ -9,6 +9,7 @@ export function seededRandom(seed: number): () => number {
   };
 }
 
+/** Published samples of workloads are drawn with this, so its order must never change. */
 export function shuffled<T>(items: readonly T[], random: () => number): T[] {
   const ranked = items.map((item) => ({ item, rank: random() }));
   return ranked.sort((a, b) => a.rank - b.rank).map(({ item }) => item);

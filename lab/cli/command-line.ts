@@ -1,5 +1,5 @@
 import { basename, relative } from 'node:path';
-import { shellWord } from '../report/shell.ts';
+import { shellWord } from '../base/shell.ts';
 
 /** cmd.exe knows no single quotes, and a backslash needs none. */
 const windowsWord = (word: string): string => (/^[\w+=:.\\/-]+$/.test(word) ? word : `"${word.replaceAll('"', '""')}"`);

@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { sha256 } from '../files/sha256.ts';
 import { createRunFolder, startRecord } from '../measure/run-folder.ts';
 import { privateWords } from '../record/allowlist/names.ts';
+import { RUN_FILES } from '../record/file-names.ts';
 import type { JournalRecord } from '../record/generated/journal.ts';
 import type { PlannedRepetition, StoredCell, StoredPlan } from '../record/generated/plan.ts';
 import type { RunFiles } from '../record/private-run.ts';
-import { RUN_FILES } from '../record/versions.ts';
 
 export function logPath({ folder, plan }: RunFiles, cell: StoredCell): string {
   return join(folder, `cell-${plan.cells.findIndex(({ id }) => id === cell.id) + 1}.log`);

@@ -11,9 +11,9 @@ import { planResumption, type ServingProcesses } from '../measure/resumption.ts'
 import { appendLog } from '../measure/run-folder.ts';
 import { requireSameRuntime, servingProcessOf } from '../measure/sameness.ts';
 import { withoutStoppedRounds } from '../measure/stopping.ts';
+import { RUN_FILES } from '../record/file-names.ts';
 import type { Shard } from '../record/generated/experiment.ts';
 import type { ExperimentDefinition } from '../record/generated/experiment-definition.ts';
-import { RUN_FILES } from '../record/versions.ts';
 import { logPath } from './cell-runs.ts';
 import { ensureBuilt } from './commits/worktree.ts';
 import { dropUnfinishedLine, findJournal, folderName, startJournal } from './open-journal.ts';

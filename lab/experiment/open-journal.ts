@@ -7,9 +7,9 @@ import { planDigest } from '../measure/plan/plan.ts';
 import { createRunFolder, newSalt } from '../measure/run-folder.ts';
 import { requireSameHost } from '../measure/sameness.ts';
 import { privateWords } from '../record/allowlist/names.ts';
+import { RUN_FILES } from '../record/file-names.ts';
 import type { StoredExperiment, StoredPlan } from '../record/generated/plan.ts';
 import { type RunFiles, readRunFiles } from '../record/private-run.ts';
-import { RUN_FILES } from '../record/versions.ts';
 
 /** The name of an experiment's folders. Shards get one each, so that they can share a disk. */
 export function folderName({ id, design: { shard } }: StoredExperiment): string {

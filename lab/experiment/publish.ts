@@ -9,11 +9,11 @@ import { describeViolation, violationsOf } from '../files/schema.ts';
 import { extractRun, type Published } from '../publish/run.ts';
 import { workloadNames } from '../record/allowlist/record.ts';
 import { withoutReplacedAttempts } from '../record/attempts.ts';
+import { EXPERIMENT_FILE } from '../record/file-names.ts';
 import type { Experiment, OutputComparison } from '../record/generated/experiment.ts';
 import validateExperiment from '../record/generated/experiment.validate.js';
 import type { JournalRecord } from '../record/generated/journal.ts';
 import type { RunFiles } from '../record/private-run.ts';
-import { EXPERIMENT_FILE } from '../record/versions.ts';
 import { writeSealedFolder } from '../seal/seal.ts';
 import { privateWordsOf, recordsByCell, sealCell } from './cell-runs.ts';
 import type { ExperimentPlan } from './plan/plan.ts';
@@ -22,7 +22,7 @@ import { compareOutputs, type Output, outputsOf, textFactsOf } from './texts.ts'
 
 interface FinishedCell extends CellRecord {
   source: ExperimentPlan['cells'][number];
-  standing: CellOutcome;
+  outcome: CellOutcome;
   published: Published | undefined;
   outputs: Output[];
   error: string | undefined;
@@ -49,15 +49,15 @@ async function finishCell(
   const runFolder = stored && last?.type === 'end' ? await sealCell(files, stored, records, words, out) : undefined;
   const published = runFolder === undefined ? undefined : await extractRun(runFolder, out);
   const unfinished = slots.length === 0 ? SKIPPED : last?.type === 'refusal' ? refusedAs(last.code) : STOPPED;
-  const standing = published ? cellOutcomeOf(published.detail) : unfinished;
-  const detail = standing.status === 'completed' ? published?.detail : undefined;
+  const outcome = published ? cellOutcomeOf(published.detail) : unfinished;
+  const detail = outcome.status === 'completed' ? published?.detail : undefined;
   const counted = withoutReplacedAttempts(records);
   const outputs = detail ? outputsOf(counted, slots) : [];
   return {
     variant: source.variant,
     axes: source.axes,
     source,
-    standing,
+    outcome,
     published,
     detail,
     outputs,
@@ -117,7 +117,7 @@ export async function publishExperiment(
       variant: cell.variant,
       axes: cell.axes,
       ...(plan.worktrees.has(cell.source.id) && { commit: plan.worktrees.get(cell.source.id)?.commit }),
-      ...cell.standing,
+      ...cell.outcome,
       run: cell.published
         ? {
             run_id: cell.published.extract.run_id,

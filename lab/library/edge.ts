@@ -8,8 +8,8 @@ export const auditor: Auditor | undefined = IS_BUNDLED
   ? undefined
   : async (verified, options) => (await import('../audit/verified.ts')).auditVerified(verified, options);
 
-/** Whatever an abort makes the inner code throw, the caller gets the signal's own reason. */
-export async function settled<T>({ signal }: Observed, work: () => Promise<T>): Promise<T> {
+/** Gives callers the errors that are promised: the signal's own reason after an abort, and a `LabError` for a failed write. */
+export async function withPublicErrors<T>({ signal }: Observed, work: () => Promise<T>): Promise<T> {
   try {
     signal?.throwIfAborted();
     return await work();

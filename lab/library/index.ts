@@ -10,7 +10,7 @@ import type { Settings } from '../record/generated/settings.ts';
 import type { ComparisonTable } from '../report/compare/compare.ts';
 import type { VerifyOptions, VerifyReport } from '../review/options.ts';
 import type { SiteOptions, SiteResult } from '../site/site.ts';
-import { auditor, requirePaths, settled } from './edge.ts';
+import { auditor, requirePaths, withPublicErrors } from './edge.ts';
 import type {
   BenchOptions,
   CompareOptions,
@@ -75,7 +75,7 @@ export type {
  * @param settings The flags of `aiglab run`, in snake case.
  */
 export function run(workload: string, settings: Settings, options: RunOptions = {}): Promise<RunResult> {
-  return settled(options, async () => (await import('./run.ts')).run(workload, settings, options));
+  return withPublicErrors(options, async () => (await import('./run.ts')).run(workload, settings, options));
 }
 
 /**
@@ -90,7 +90,7 @@ export function load(
   settings: LoadSettings,
   options: RunOptions = {},
 ): Promise<LoadResult> {
-  return settled(options, async () => (await import('./load.ts')).load(workload, settings, options));
+  return withPublicErrors(options, async () => (await import('./load.ts')).load(workload, settings, options));
 }
 
 /**
@@ -98,12 +98,12 @@ export function load(
  * does not reject: what finished is published, and `resume` goes on from there.
  */
 export function experiment(file: string, options: ExperimentOptions = {}): Promise<ExperimentResult> {
-  return settled(options, async () => (await import('./experiment.ts')).experiment(file, options));
+  return withPublicErrors(options, async () => (await import('./experiment.ts')).experiment(file, options));
 }
 
 /** Scores models against a reference, and publishes the sealed result, as `aiglab quality` does. */
 export function quality(models: readonly ModelChoice[], options: QualityOptions): Promise<QualityResult> {
-  return settled(options ?? {}, async () =>
+  return withPublicErrors(options ?? {}, async () =>
     (await import('../quality/quality.ts')).measureQuality(models, { ...options }),
   );
 }
@@ -113,13 +113,13 @@ export function quality(models: readonly ModelChoice[], options: QualityOptions)
  * Once measuring has begun, an aborted signal does not reject: what finished is published and compared.
  */
 export function bench(settings: BenchSettings, options: BenchOptions = {}): Promise<BenchResult> {
-  return settled(options, async () => (await import('./bench.ts')).bench({ ...settings }, options));
+  return withPublicErrors(options, async () => (await import('./bench.ts')).bench({ ...settings }, options));
 }
 
 /** Verifies results, and folders and archives of them, offline. What fails or cannot be read does not reject: see `ok`. */
 export function verify(paths: readonly string[], options: VerifyOptions = {}): Promise<VerifyReport> {
   const { source, signers, policy, signal, onProgress } = options;
-  return settled(options, async () =>
+  return withPublicErrors(options, async () =>
     (await import('../review/review.ts')).verify(requirePaths(paths), {
       source,
       signers,
@@ -136,12 +136,12 @@ export function verify(paths: readonly string[], options: VerifyOptions = {}): P
  * rejects. Weights that cannot be found do, and so does a result that does not verify.
  */
 export function audit(path: string, options: AuditOptions = {}): Promise<Audit> {
-  return settled(options, async () => (await import('../audit/audit.ts')).audit(path, options));
+  return withPublicErrors(options, async () => (await import('../audit/audit.ts')).audit(path, options));
 }
 
 /** Verifies results, ours and other tools', and sets them side by side. A bad input is listed in `rejected`. */
 export function compare(paths: readonly string[], options: CompareOptions = {}): Promise<ComparisonTable> {
-  return settled(options, async () =>
+  return withPublicErrors(options, async () =>
     (await import('../report/compare/compare.ts')).compare(requirePaths(paths), {
       ...options,
       auditor,
@@ -152,12 +152,14 @@ export function compare(paths: readonly string[], options: CompareOptions = {}):
 
 /** Verifies results, and writes them as a static site, as `aiglab site` does. What is left out is listed in `rejected`. */
 export function site(paths: readonly string[], options: SiteOptions): Promise<SiteResult> {
-  return settled(options ?? {}, async () =>
+  return withPublicErrors(options ?? {}, async () =>
     (await import('../site/site.ts')).buildSite(requirePaths(paths), { ...options }),
   );
 }
 
 /** Publishes another tool's result file, marked as unverified, as `aiglab import` does. */
 export function importFile(path: string, options: ImportOptions = {}): Promise<ImportResult> {
-  return settled(options, async () => (await import('../interop/importers/import.ts')).importFile(path, options.out));
+  return withPublicErrors(options, async () =>
+    (await import('../interop/importers/import.ts')).importFile(path, options.out),
+  );
 }

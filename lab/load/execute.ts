@@ -8,8 +8,8 @@ import type { Config } from '../record/generated/config.ts';
 import type { LoadPlan } from '../record/generated/load.ts';
 import type { PlannedRepetition } from '../record/generated/plan.ts';
 import { closedLoop } from './closed-loop.ts';
-import { type Done, doneOf, nextOf } from './next.ts';
-import { openLoop, scheduleAt } from './open-loop.ts';
+import { type FinishedStep, finishedStepOf, nextStepOf } from './next-step.ts';
+import { arrivalsAt, openLoop } from './open-loop.ts';
 import type { LoadTestPlan } from './plan.ts';
 import { type Primer, primerOf, waitOutBacklog } from './primer.ts';
 import { replay } from './replay.ts';
@@ -45,7 +45,7 @@ function trafficAt(load: number, size: StepSize, plan: LoadTestPlan, index: numb
   const random = seededRandom(plan.seed + index);
   const nextTask = dealer(plan.cells[0].tasks, random);
   if (plan.load.kind === 'concurrency') return closedLoop(load, size, nextTask);
-  return openLoop(scheduleAt(load, plan.load.arrivals, size, random), size.warmupSeconds, nextTask);
+  return openLoop(arrivalsAt(load, plan.load.arrivals, size, random), size.warmupSeconds, nextTask);
 }
 
 function placeOf(load: number, { kind, loads }: LoadPlan, index: number): Pick<StepSetup, 'load' | 'name'> {
@@ -63,8 +63,9 @@ export async function executeLoad(plan: LoadTestPlan, execution: Execution): Pro
   const [load, [cell], repetition] = [plan.load, plan.cells, plan.slots[0] as PlannedRepetition];
   const runtime = await locked.switcher.use(cell, repetition);
   const setup = { cell, repetition, runtime, nonce, budget: LIMITS.loadRequests };
-  const done: Done[] = [];
-  for await (const record of journal.records()) if (record.type === 'step') done.push(doneOf(record.step, load));
+  const done: FinishedStep[] = [];
+  for await (const record of journal.records())
+    if (record.type === 'step') done.push(finishedStepOf(record.step, load));
   noteIdentity(execution, cell, runtime, false);
 
   onProgress?.({ step: 'Timing one session on the idle runtime' });
@@ -78,7 +79,7 @@ export async function executeLoad(plan: LoadTestPlan, execution: Execution): Pro
   const second = await prime();
   const idle = second.busySeconds < first.busySeconds ? second : first;
 
-  for (let next = nextOf(done, load, idle); next; next = nextOf(done, load, idle)) {
+  for (let next = nextStepOf(done, load, idle); next; next = nextStepOf(done, load, idle)) {
     const index = done.length;
     const size = sizeOf(next, load, idle, cell.config);
     const budget = LIMITS.loadRequests - sum(done.map(({ sent }) => sent));
@@ -102,7 +103,7 @@ export async function executeLoad(plan: LoadTestPlan, execution: Execution): Pro
     if (record.step.stopped === 'runtime_lost')
       return journal.append(endRecord(cell, 'runtime_lost', record.errors.at(-1)));
     noteIdentity(execution, cell, runtime, true);
-    done.push(doneOf(record.step, load));
+    done.push(finishedStepOf(record.step, load));
   }
   journal.append(endRecord(cell, 'completed'));
 }

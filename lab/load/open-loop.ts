@@ -5,7 +5,7 @@ import type { Sessions } from './sessions.ts';
 import { type StepSize, type Traffic, WARMUP_SHARE, type Window } from './traffic.ts';
 
 /** Starts a session at each of the times, which are in order. */
-export async function feedOnSchedule(
+export async function feedAtTimes(
   sessions: Sessions,
   times: readonly number[],
   taskAt: (position: number) => Task,
@@ -22,7 +22,7 @@ export async function feedOnSchedule(
   }
 }
 
-export interface Schedule extends Window {
+export interface Arrivals extends Window {
   times: number[];
 }
 
@@ -30,12 +30,12 @@ export interface Schedule extends Window {
  * The arrivals of a warm-up, a window and a cool-down. Each part holds exactly its share of the rate: a Poisson process
  * with a given count is that many uniform times, and a count left to chance would make the load itself uncertain.
  */
-export function scheduleAt(
+export function arrivalsAt(
   rate: number,
   arrivals: LoadPlan['arrivals'],
   { warmupSeconds, leastSeconds, leastSessions }: StepSize,
   random: () => number,
-): Schedule {
+): Arrivals {
   const microseconds = (count: number): number => Math.round((count / rate) * 1e6);
   function part(before: number, count: number): number[] {
     const [from, to] = [microseconds(before), microseconds(before + count)];
@@ -52,9 +52,9 @@ export function scheduleAt(
   };
 }
 
-export function openLoop({ from, to, times }: Schedule, coolDownSeconds: number, nextTask: () => Task): Traffic {
+export function openLoop({ from, to, times }: Arrivals, coolDownSeconds: number, nextTask: () => Task): Traffic {
   return {
-    feed: (sessions) => feedOnSchedule(sessions, times, nextTask),
+    feed: (sessions) => feedAtTimes(sessions, times, nextTask),
     window: (sessions) => sessions.until(to).then(() => ({ from, to })),
     seconds: to,
     coolDownSeconds,

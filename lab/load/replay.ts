@@ -2,7 +2,7 @@
 import { LabError } from '../base/errors.ts';
 import { sha256 } from '../files/sha256.ts';
 import { requestFor } from '../measure/prompts.ts';
-import type { Setup } from '../measure/sizer.ts';
+import type { SizingSetup } from '../measure/sizer.ts';
 import { usageCounter } from '../measure/usage-count.ts';
 import type { LoadPlan } from '../record/generated/load.ts';
 import type { GenerateRequest } from '../runtimes/runtime.ts';
@@ -12,7 +12,7 @@ import { prose } from '../workloads/filler/prose.ts';
 import { typicalProse } from '../workloads/filler/typical.ts';
 import type { InlinedDefinition } from '../workloads/referenced-files.ts';
 import type { Question, Task } from '../workloads/task.ts';
-import { feedOnSchedule } from './open-loop.ts';
+import { feedAtTimes } from './open-loop.ts';
 import type { TraceRow } from './trace.ts';
 import type { Traffic } from './traffic.ts';
 
@@ -48,7 +48,11 @@ const questionOf = (content: string, maxOutputTokens: number): Question => ({
 });
 
 /** How the runtime counts this text: the tokens of the bare template with `opening`, and the characters in a token. */
-async function scaleOf(setup: Setup, opening: string, tokens: number): Promise<{ bare: number; characters: number }> {
+async function scaleOf(
+  setup: SizingSetup,
+  opening: string,
+  tokens: number,
+): Promise<{ bare: number; characters: number }> {
   const { cell, runtime, signal = new AbortController().signal } = setup;
   const requestWith = (text: string): GenerateRequest =>
     requestFor({ ...setup, task: cell.tasks[0] as Task, lane: 0 }, questionOf(opening + text, 1), 0);
@@ -72,7 +76,7 @@ function requireRoom(rows: readonly TraceRow[], context: number | null): void {
   );
 }
 
-export async function replay(rows: readonly TraceRow[], plan: TracePlan, setup: Setup): Promise<Traffic> {
+export async function replay(rows: readonly TraceRow[], plan: TracePlan, setup: SizingSetup): Promise<Traffic> {
   requireRoom(rows, setup.runtime.identity.runtime.context);
   // All prompts open alike, and unlike those of any earlier replay, which the runtime may still have cached.
   const opening = `[${Number.parseInt(setup.nonce.slice(0, 8), 16) % 1e6}] `;
@@ -105,7 +109,7 @@ export async function replay(rows: readonly TraceRow[], plan: TracePlan, setup: 
   const times = rows.map(({ timestamp }) => Math.round(timestamp * plan.time_scale * 1000) / 1e6);
   const to = (times.at(-1) ?? 0) + 1e-6;
   return {
-    feed: (sessions) => feedOnSchedule(sessions, times, taskAt),
+    feed: (sessions) => feedAtTimes(sessions, times, taskAt),
     window: (sessions) => sessions.until(to).then(() => ({ from: 0, to })),
     seconds: to,
     coolDownSeconds: 0,

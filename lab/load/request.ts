@@ -13,10 +13,10 @@ import {
 } from '../runtimes/runtime.ts';
 import type { Reply } from '../workloads/task.ts';
 
-export type Observation = Omit<LoadRequest, 'session' | 'turn' | 'lane' | 'due_s'>;
+export type ObservedRequest = Omit<LoadRequest, 'session' | 'turn' | 'lane' | 'due_s'>;
 
 export interface Sent {
-  observed: Observation;
+  observed: ObservedRequest;
   /** Absent unless it succeeded. */
   reply?: Reply;
   stream?: Stream;
@@ -48,7 +48,7 @@ export async function send(
   const end = await collect(runtime, request, limits, chunks).catch((error) => {
     if (!limits.signal.aborted) throw error;
   });
-  const observed: Observation = {
+  const observed: ObservedRequest = {
     late_ms: lateMs,
     ttft_ms: chunks[0] ? sinceDue(chunks[0].at) : null,
     e2e_ms: sinceDue(),

@@ -1,5 +1,5 @@
 // Chooses each next step from the steps so far, and from nothing else, so that a resumed search goes on as it would have.
-import { type Claim, type Evidence, evidenceByLoad, type JudgedStep } from '../analysis/load/capacity.ts';
+import { type Claim, type JudgedStep, type PooledSteps, pooledByLoad } from '../analysis/load/capacity.ts';
 import { LIMITS } from '../base/limits.ts';
 
 export interface NextStep {
@@ -38,23 +38,23 @@ const RANGES = {
   concurrency: { least: 1, most: LIMITS.openSessions, round: Math.round },
 };
 
-const isSpent = ({ requests, needed, tries }: Evidence, effort: number): boolean =>
+const isSpent = ({ requests, needed, tries }: PooledSteps, effort: number): boolean =>
   (requests >= effort * needed && tries >= effort) || tries >= MOST_TRIES;
 
-function mayHold(own: Evidence): boolean {
+function mayHold(own: PooledSteps): boolean {
   return (
     own.verdict === 'confirmed' || (own.verdict === 'unconfirmed' && own.requests > 0 && !isSpent(own, EFFORT.below))
   );
 }
 
 /** It at least doubles what is known of the load. */
-const again = ({ load, needed, requests }: Evidence): NextStep => ({
+const again = ({ load, needed, requests }: PooledSteps): NextStep => ({
   load,
   leastRequests: Math.max(requests, Math.ceil(needed * SPARE)),
 });
 
 /** Doubles or halves the load until the capacity is bracketed, bisects, and then tests both ends with more requests. */
-export function nextStepOf({ steps, firstLoad, missesAlone }: SearchState, claim: Claim): NextStep | undefined {
+export function nextStepOfSearch({ steps, firstLoad, missesAlone }: SearchState, claim: Claim): NextStep | undefined {
   const { least, most, round } = RANGES[claim.kind === 'rate' ? 'rate' : 'concurrency'];
   const scout = (load: number): NextStep => ({
     load: Math.max(least, Math.min(most, round(load))),
@@ -63,7 +63,7 @@ export function nextStepOf({ steps, firstLoad, missesAlone }: SearchState, claim
   if (steps.length === 0) return scout(firstLoad);
   const invalid = steps.slice(-MOST_IDLE_TRIES).filter(({ verdict }) => verdict === 'invalid');
   if (steps.length >= MOST_STEPS || invalid.length === MOST_IDLE_TRIES) return undefined;
-  const loads = evidenceByLoad(steps, claim);
+  const loads = pooledByLoad(steps, claim);
   const unjudged = loads.find(({ requests, tries }) => requests === 0 && tries < MOST_IDLE_TRIES);
   if (unjudged) return scout(unjudged.load);
 

@@ -1,7 +1,7 @@
 import { appendFileSync, closeSync, fsyncSync, openSync } from 'node:fs';
 import { explainWriteError } from '../base/errors.ts';
 import type { JournalRecord } from '../record/generated/journal.ts';
-import { standingRecords } from '../record/journal.ts';
+import { undiscardedRecords } from '../record/journal.ts';
 
 export interface Journal {
   /** Hands the record to the system before it returns, so that it survives `kill -9`. */
@@ -25,7 +25,7 @@ export function openJournal(path: string): Journal {
   return {
     append: (record) => writing(() => appendFileSync(file, `${JSON.stringify(record)}\n`)),
     flush: () => writing(() => fsyncSync(file)),
-    records: () => standingRecords(path),
+    records: () => undiscardedRecords(path),
     close: () => closeSync(file),
   };
 }

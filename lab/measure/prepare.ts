@@ -6,7 +6,7 @@ import type { Runtime } from '../runtimes/runtime.ts';
 import type { Task } from '../workloads/task.ts';
 import type { Cell } from './plan/plan.ts';
 import { requestFor } from './prompts.ts';
-import { type Setup, sizerOf } from './sizer.ts';
+import { type SizingSetup, sizerOf } from './sizer.ts';
 import { fitDepth, fitTask } from './sizing.ts';
 
 const unfittedLists = new WeakMap<Task[], Task[]>();
@@ -24,7 +24,7 @@ async function naming<T>(task: Task, work: () => T | Promise<T>): Promise<T> {
   }
 }
 
-async function fittedTasks(given: Setup): Promise<Task[]> {
+async function fittedTasks(given: SizingSetup): Promise<Task[]> {
   const setup = { ...given, cell: { ...given.cell, tasks: unfittedLists.get(given.cell.tasks) ?? given.cell.tasks } };
   const { cell, runtime } = setup;
   const [first] = cell.tasks;

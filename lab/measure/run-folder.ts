@@ -10,11 +10,11 @@ import { sha256 } from '../files/sha256.ts';
 import { publicModelNames } from '../record/allowlist/identity.ts';
 import { nameFilter, privateWords } from '../record/allowlist/names.ts';
 import { workloadNames } from '../record/allowlist/record.ts';
+import { RUN_FILES } from '../record/file-names.ts';
 import type { HostSnapshot } from '../record/generated/host.ts';
 import type { Identity } from '../record/generated/identity.ts';
 import type { JournalRecord, StartRecord } from '../record/generated/journal.ts';
 import type { StoredCell, StoredPlan } from '../record/generated/plan.ts';
-import { RUN_FILES } from '../record/versions.ts';
 import { sealFolder } from '../seal/seal.ts';
 
 export const LOG_FILE = 'runtime.log';

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { withAdvice } from '../base/errors.ts';
 import { extractRun, type Published } from '../publish/run.ts';
+import { RUN_FILES } from '../record/file-names.ts';
 import type { JournalRecord } from '../record/generated/journal.ts';
 import type { PlannedRepetition } from '../record/generated/plan.ts';
 import type { Settings } from '../record/generated/settings.ts';
 import type { RunFiles } from '../record/private-run.ts';
-import { RUN_FILES } from '../record/versions.ts';
 import { sealFolder } from '../seal/seal.ts';
 import { type Execution, executePlan } from './execute.ts';
 import { historyOf } from './history.ts';
@@ -19,7 +19,7 @@ import { planResumption } from './resumption.ts';
 import { appendLog, createRunFolder, LOG_FILE, newSalt, startRecord } from './run-folder.ts';
 import { requireSameHost, requireSameRuntime, servingProcessOf } from './sameness.ts';
 
-export interface RunResult extends Published {
+export interface MeasuredRun extends Published {
   runFolder: string;
 }
 
@@ -107,7 +107,7 @@ export async function runWorkload(
   workload: string,
   settings: Settings,
   options: MeasureOptions = {},
-): Promise<RunResult> {
+): Promise<MeasuredRun> {
   const runFolder = await planRun(workload, settings, options.checkers).then((plan) =>
     recordRun(plan, options, executePlan),
   );

@@ -7,7 +7,7 @@ import type { Question, Task } from '../workloads/task.ts';
 import { type Attempt, requestFor } from './prompts.ts';
 import { usageCounter } from './usage-count.ts';
 
-export type Setup = Omit<Attempt, 'task' | 'lane'> & Observed;
+export type SizingSetup = Omit<Attempt, 'task' | 'lane'> & Observed;
 
 /** Measures prompts in the runtime's own tokens. */
 export interface Sizer {
@@ -24,7 +24,11 @@ const LONGEST_CHECKED_TOKENS = 2048;
 const LEAST_SHARE = 0.85;
 
 /** Has a fixed seed and no thinking switch, so that variants with one tokenizer get the same filler. */
-function neutralRequest({ cell, repetition }: Setup, task: Task, question = task.firstQuestion()): GenerateRequest {
+function neutralRequest(
+  { cell, repetition }: SizingSetup,
+  task: Task,
+  question = task.firstQuestion(),
+): GenerateRequest {
   const neutral = { ...cell, config: { ...cell.config, think: null, sampling: { ...cell.config.sampling, seed: 0 } } };
   const runtime = { promptCache: 'switchable' } as const;
   const attempt = { cell: neutral, repetition: { ...repetition, index: 0 }, runtime, task, lane: 0, nonce: '' };
@@ -43,7 +47,7 @@ async function wholeCount(counting: Promise<number>, foretold: number): Promise<
 }
 
 /** Each count costs a request here, so filler is scaled from a sample and corrected once, with no search. */
-async function sizerByUsage(setup: Setup, first: Task, longest: number): Promise<Sizer | undefined> {
+async function sizerByUsage(setup: SizingSetup, first: Task, longest: number): Promise<Sizer | undefined> {
   const { cell, runtime, signal = new AbortController().signal, onProgress } = setup;
   function sampleOf(text: string): GenerateRequest {
     const messages: Question['messages'] = [{ role: 'user', content: `Notes: ${text}`.trim() }];
@@ -77,7 +81,7 @@ async function sizerByUsage(setup: Setup, first: Task, longest: number): Promise
 }
 
 /** Undefined if the cell has nothing to size, or the runtime gives no count in any way. */
-export async function sizerOf(setup: Setup): Promise<Sizer | undefined> {
+export async function sizerOf(setup: SizingSetup): Promise<Sizer | undefined> {
   const { cell, runtime } = setup;
   const countTokens = runtime.countTokens?.bind(runtime);
   if (countTokens) {

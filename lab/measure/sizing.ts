@@ -4,7 +4,7 @@ import { prose } from '../workloads/filler/prose.ts';
 import { type Message, type Question, type Task, withEachQuestion } from '../workloads/task.ts';
 import type { Cell } from './plan/plan.ts';
 import { requestFor } from './prompts.ts';
-import type { Setup, Sizer } from './sizer.ts';
+import type { Sizer, SizingSetup } from './sizer.ts';
 
 /** Filler that stands before every prompt, and the tokens that it adds. */
 export interface Depth {
@@ -44,7 +44,7 @@ export function depthsOf({ tasks, config, workload }: DepthInputs): (characters:
   };
 }
 
-export async function fitDepth({ cell }: Setup, sizer: Sizer | undefined): Promise<Depth> {
+export async function fitDepth({ cell }: SizingSetup, sizer: Sizer | undefined): Promise<Depth> {
   const { tasks, config } = cell;
   const { depth: tokens = 0 } = config;
   const [first] = tasks;
@@ -62,7 +62,7 @@ export async function fitDepth({ cell }: Setup, sizer: Sizer | undefined): Promi
 }
 
 /** The task as it will be sent: behind the depth, and filled up to its size. */
-export async function fitTask(setup: Setup, sizer: Sizer | undefined, task: Task, depth: Depth): Promise<Task> {
+export async function fitTask(setup: SizingSetup, sizer: Sizer | undefined, task: Task, depth: Depth): Promise<Task> {
   const { size, ...estimated } = task;
   if (!size) return depth.apply(task);
   const { runtime } = setup;

@@ -3,10 +3,10 @@ import { analyseLoad } from '../analysis/load/analyse.ts';
 import { prepareExtractsFolder } from '../files/output-folders.ts';
 import { describeViolation, violationsOf } from '../files/schema.ts';
 import { publicLoadRecordOf } from '../record/allowlist/load.ts';
+import { LOAD_FILE } from '../record/file-names.ts';
 import type { LoadTest } from '../record/generated/load.ts';
 import validateLoad from '../record/generated/load.validate.js';
 import { openSealedRun, type SealedRun } from '../record/private-run.ts';
-import { LOAD_FILE } from '../record/versions.ts';
 import { writeSealedFolder } from '../seal/seal.ts';
 
 export async function loadTestOf(run: SealedRun): Promise<LoadTest> {

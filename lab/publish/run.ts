@@ -7,12 +7,12 @@ import { describeViolation, violationsOf } from '../files/schema.ts';
 import { sha256OfPieces } from '../files/sha256.ts';
 import { extractOf } from '../interop/extract/extract.ts';
 import { publicRecordOf } from '../record/allowlist/record.ts';
+import { EXTRACT_FILES } from '../record/file-names.ts';
 import type { Detail, PublicRecord } from '../record/generated/detail.ts';
 import validateDetail from '../record/generated/detail.validate.js';
 import type { Extract } from '../record/generated/extract.ts';
 import validateExtract from '../record/generated/extract.validate.js';
 import { openSealedRun, type SealedRun } from '../record/private-run.ts';
-import { EXTRACT_FILES } from '../record/versions.ts';
 import { writeSealedFolder } from '../seal/seal.ts';
 
 export interface PublicFiles {

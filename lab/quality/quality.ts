@@ -14,13 +14,13 @@ import { acquireHostLock } from '../host/lock.ts';
 import { realSystem } from '../host/system.ts';
 import { publicModel } from '../record/allowlist/identity.ts';
 import { nameFilter, privateWords } from '../record/allowlist/names.ts';
+import { QUALITY_FILE } from '../record/file-names.ts';
 import type { ModelIdentity, Quality, QualityRecord } from '../record/generated/quality.ts';
 import validateQuality from '../record/generated/quality.validate.js';
-import { QUALITY_FILE } from '../record/versions.ts';
 import { writeSealedFolder } from '../seal/seal.ts';
 import { codecOf, findModel, type Model, requireOneVocabulary } from './models.ts';
 import type { ModelChoice, QualityOptions, QualityResult } from './options.ts';
-import { type Observations, scoreModels } from './score.ts';
+import { type CandidateSums, scoreModels } from './score.ts';
 import { bundledText, ownText, type Text } from './text.ts';
 import { LEAST_CONTEXT, windowsOf } from './windows.ts';
 
@@ -91,7 +91,7 @@ async function observe(
     },
     documents: windows.units.map(({ id, kind, tokens }) => ({ id, kind, tokens })),
     reference: { model: published(reference), surprisal: scored.surprisal },
-    candidates: candidates.map((own, at) => ({ model: published(own), ...(scored.candidates[at] as Observations) })),
+    candidates: candidates.map((own, at) => ({ model: published(own), ...(scored.candidates[at] as CandidateSums) })),
   };
 }
 

@@ -12,13 +12,13 @@ import { inTemporaryFolder } from '../seal/temporary.ts';
 import { type Model, requireUnchanged } from './models.ts';
 import type { Windows } from './windows.ts';
 
-export type Observations = Omit<Candidate, 'model'>;
+export type CandidateSums = Omit<Candidate, 'model'>;
 
 export interface Scored {
   engine: Scorer['runtime'];
   /** The reference's, for each document. */
   surprisal: number[];
-  candidates: Observations[];
+  candidates: CandidateSums[];
 }
 
 type Options = Observed & { threads?: number };
@@ -37,7 +37,7 @@ function surprisalOf(documents: TokenScore[][]): number[] {
   return documents.map((scores) => rounded(Math.abs(sum(scores.map(({ logprob }) => logprob)))));
 }
 
-export function observationsOf(documents: TokenScore[][]): Observations {
+export function sumsOf(documents: TokenScore[][]): CandidateSums {
   const divergences = documents.map((scores) => scores.map(({ kl }) => kl as number));
   const histogram = histogramOf(divergences.flat());
   const { bin: tail } = locate(histogram, TAIL_QUANTILE);
@@ -105,10 +105,10 @@ export function scoreModels(
       surprisal: surprisalOf(await scoreAll(scorer, reference)),
     }));
     const against = { ...settings, reference: { model: reference.file.path, keptIn } };
-    const byDigest = new Map<string, Observations>();
+    const byDigest = new Map<string, CandidateSums>();
     for (const model of distinct)
-      byDigest.set(model.file.sha256, observationsOf(await withScorer(model, against, (own) => scoreAll(own, model))));
+      byDigest.set(model.file.sha256, sumsOf(await withScorer(model, against, (own) => scoreAll(own, model))));
     for (const model of [reference, ...distinct]) await requireUnchanged(model);
-    return { ...first, candidates: candidates.map(({ file }) => byDigest.get(file.sha256) as Observations) };
+    return { ...first, candidates: candidates.map(({ file }) => byDigest.get(file.sha256) as CandidateSums) };
   });
 }

@@ -8,11 +8,11 @@ import { sha256 } from '../files/sha256.ts';
 import { readText } from '../files/text.ts';
 import type { ChatMessage } from '../models/chat.ts';
 import { textOf } from '../workloads/dataset/columns.ts';
-import { messageOf } from '../workloads/dataset/conversation.ts';
+import { chatMessageOf } from '../workloads/dataset/conversation.ts';
 import { PROMPT_FILE } from '../workloads/dataset/file-kind.ts';
 import { type Row, refuserAt } from '../workloads/dataset/rows.ts';
 
-export const DEFAULT_CORPUS = 'mixed@1.0.0';
+const DEFAULT_CORPUS = 'mixed@1.0.0';
 
 /** Of a conversation, only the last message is scored: it is what the model would have had to write. */
 export type Document = { id?: string; kind?: string } & ({ text: string } | { messages: ChatMessage[] });
@@ -36,7 +36,7 @@ function documentOf({ place, cells }: Row, path: string): Document | undefined {
   const cellOf = (names: string[]): unknown => names.map((name) => cells.get(name)).find((cell) => cell !== undefined);
   const [chat, cell] = [cellOf(CHAT_COLUMNS), cellOf(TEXT_COLUMNS)];
   if (Array.isArray(chat)) {
-    const messages = chat.map((item) => messageOf(item, refuse));
+    const messages = chat.map((item) => chatMessageOf(item, refuse));
     const reply = messages.findLastIndex(({ role, content }) => role === 'assistant' && content.trim() !== '');
     if (reply < 1) throw refuse('this conversation has no reply to score', ROW_REMEDY);
     return { messages: messages.slice(0, reply + 1) };

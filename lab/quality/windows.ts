@@ -4,7 +4,7 @@ import type { ChatCodec, ChatMessage } from '../models/chat.ts';
 import type { ScoredDocument } from '../record/generated/quality.ts';
 import type { Document, Text } from './text.ts';
 
-export const DEFAULT_CONTEXT = 512;
+const DEFAULT_WINDOW = 512;
 export const LEAST_CONTEXT = 32;
 /** A small limit on tokens is shared among this many documents, so that there is an interval. */
 const LEAST_DOCUMENTS = 8;
@@ -143,7 +143,7 @@ export interface Sizes {
 }
 
 function ungrouped(text: Text, codec: Codec, { context, longestContext, limit }: Sizes): Windows {
-  const usual = context ?? Math.min(DEFAULT_CONTEXT, longestContext);
+  const usual = context ?? Math.min(DEFAULT_WINDOW, longestContext);
   if ('documents' in text) return documentWindows(text.documents, codec, usual, limit);
   let found = runningWindows(text.running, codec, usual, limit);
   if (context !== undefined || found.units.length >= 2) return found;

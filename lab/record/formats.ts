@@ -1,8 +1,6 @@
 import { NewerFormat } from '../base/errors.ts';
 import { objectOf } from '../files/json-object.ts';
-import { holds } from '../seal/folders.ts';
-import type { Extract, ExtractRequest } from './generated/extract.ts';
-import { RUN_FILES, VERSIONS } from './versions.ts';
+import { VERSIONS } from './versions.ts';
 
 /** The `schema` of each kind of file, without its number, and the highest number that is known here. */
 const FORMATS = new Map([
@@ -36,21 +34,4 @@ export function requireKnownFormat(value: unknown, path: string): void {
     const stated = objectOf(versions)[part];
     if (typeof stated === 'number' && stated > known) throw new NewerFormat(path, `${part} ${stated}`);
   }
-}
-
-/** One of a run's files may be lost, but a `plan.json` by itself can be anyone's. */
-export function isRunFolder(folder: string): boolean {
-  return holds(folder, RUN_FILES.journal) || (holds(folder, RUN_FILES.plan) && holds(folder, RUN_FILES.salt));
-}
-
-/**
- * A request's decode time as it was measured, for the n - 1 steps after the first token. From methodology 2 on, our
- * extract.json states the time of n tokens at that pace, since its format divides n by it.
- */
-export function measuredDecodeMs(
-  { methodology_version }: Pick<Extract, 'methodology_version'>,
-  { decode_ms: ms, completion_tokens: tokens }: Pick<ExtractRequest, 'decode_ms' | 'completion_tokens'>,
-): number | null {
-  const isStretched = /aiglab\.(?!1$)\d+$/.test(methodology_version);
-  return isStretched && ms !== null && tokens !== null && tokens > 1 ? (ms * (tokens - 1)) / tokens : ms;
 }

@@ -36,7 +36,7 @@ export async function* readJournal(path: string): AsyncGenerator<JournalRecord> 
 }
 
 /** The records that still count: those of a slot that was discarded on resuming are left out. */
-export async function* standingRecords(path: string): AsyncGenerator<JournalRecord> {
+export async function* undiscardedRecords(path: string): AsyncGenerator<JournalRecord> {
   const discardedAt = new Map<number, number>();
   let position = 0;
   for await (const record of readJournal(path)) {

@@ -2,15 +2,14 @@ import { join } from 'node:path';
 import { LabError } from '../base/errors.ts';
 import { checkSeal } from '../seal/check.ts';
 import { isSealed } from '../seal/folders.ts';
-import { isRunFolder } from './formats.ts';
+import { isRunFolder, RUN_FILES } from './file-names.ts';
 import type { HostSnapshot } from './generated/host.ts';
 import validateHost from './generated/host.validate.js';
 import type { JournalRecord } from './generated/journal.ts';
 import type { StoredPlan } from './generated/plan.ts';
 import validatePlan from './generated/plan.validate.js';
-import { standingRecords } from './journal.ts';
+import { undiscardedRecords } from './journal.ts';
 import { readStored } from './stored.ts';
-import { RUN_FILES } from './versions.ts';
 
 export { isSealed };
 
@@ -31,7 +30,7 @@ export async function readRunFiles(folder: string): Promise<RunFiles> {
     folder,
     plan: await readStored<StoredPlan>(join(folder, RUN_FILES.plan), validatePlan),
     host: await readStored<HostSnapshot>(join(folder, RUN_FILES.host), validateHost),
-    records: () => standingRecords(join(folder, RUN_FILES.journal)),
+    records: () => undiscardedRecords(join(folder, RUN_FILES.journal)),
   };
 }
 

@@ -1,7 +1,7 @@
 import { LabError } from '../base/errors.ts';
 import type { MeasureOptions } from '../measure/locked-host.ts';
 import { planRun } from '../measure/plan/run-plan.ts';
-import { type RunResult, runWorkload } from '../measure/run.ts';
+import { type MeasuredRun, runWorkload } from '../measure/run.ts';
 import { describeRecipe } from '../models/recipe/describe.ts';
 import type { Settings } from '../record/generated/settings.ts';
 import { openRuntime } from '../runtimes/registry.ts';
@@ -30,7 +30,7 @@ export interface ReproductionPlan {
 }
 
 export interface Reproduction extends ReproductionPlan {
-  result: RunResult;
+  result: MeasuredRun;
   metrics: MetricPair[];
   differences: Difference[];
 }

@@ -1,10 +1,11 @@
 // Whether a private run yields a public result. Observations are compared, and no figure, judgement or sentence.
+
 import { basename, dirname, join, resolve } from 'node:path';
 import { asStated, withEachRequest } from '../analysis/set-aside.ts';
 import { LabError, NewerFormat } from '../base/errors.ts';
 import { recordOf } from '../publish/run.ts';
 import { publicLoadRecordOf } from '../record/allowlist/load.ts';
-import { isRunFolder } from '../record/formats.ts';
+import { isRunFolder } from '../record/file-names.ts';
 import type { Detail, Identity } from '../record/generated/detail.ts';
 import type { Experiment } from '../record/generated/experiment.ts';
 import type { Extract } from '../record/generated/extract.ts';

@@ -2,7 +2,6 @@ import type { Config, Sampling } from '../record/generated/config.ts';
 import type { CustomMetric, RuntimeIdentity } from '../record/generated/identity.ts';
 import type { Settings } from '../record/generated/settings.ts';
 import type { OpenRuntime } from './runtime.ts';
-import type { OpenScorer } from './scorer.ts';
 import type { ServerKind } from './server/contract.ts';
 import type { SettingGroup } from './settings.ts';
 
@@ -17,8 +16,6 @@ export interface Adapter {
   /** The settings that it takes beyond those that every runtime does. */
   settings: SettingGroup[];
   open: OpenRuntime;
-  /** For a runtime that can score given tokens. */
-  openScorer?: OpenScorer;
   /** For a runtime that is reached over HTTP. */
   server?: ServerKind;
   /** It starts a process for each request, so nothing stays loaded or cached between them. */

@@ -1,6 +1,6 @@
 import { orNull } from '../base/errors.ts';
 import type { RuntimeId } from '../record/generated/settings.ts';
-import { MODELS_PATH, parseAddress, shown } from './http/address.ts';
+import { MODELS_PATH, parseAddress, shownAddress } from './http/address.ts';
 import { Client } from './http/client.ts';
 import { listOf } from './http/fields.ts';
 import { DIALECTS } from './openai/dialects.ts';
@@ -58,7 +58,7 @@ export async function discoverServers(signal: AbortSignal): Promise<FoundServer[
     servers.push(...found);
     if (found.length > 0 || !server?.program || (runtime in DIALECTS && !program)) continue;
     const root = orNull(() => parseAddress(server.usualAddresses()[0] ?? ''));
-    const url = root ? shown(root) : 'an address that is not a URL';
+    const url = root ? shownAddress(root) : 'an address that is not a URL';
     servers.push({ runtime, program, url, running: false, version: null, models: [] });
   }
   return servers;

@@ -9,7 +9,6 @@ import { ollama } from './ollama/adapter.ts';
 import { namedServers, openai } from './openai/adapter.ts';
 import type { RuntimePlugin } from './plugin/contract.ts';
 import type { OpenOptions, Runtime } from './runtime.ts';
-import type { Scorer, ScorerOptions } from './scorer.ts';
 import { keysOf, refuseSettings, type Setting } from './settings.ts';
 
 const ADAPTERS: Record<BuiltInRuntime, Adapter> = {
@@ -55,11 +54,4 @@ export async function openRuntime(options: OpenOptions, plugins: readonly Runtim
   const plugin = plugins[given.indexOf(runtime)];
   if (!plugin) throw new LabError('bad_usage', `The runtime ${runtime} is missing.`, pluginRemedy('runtimes', given));
   return (await import('./plugin/runtime.ts')).openPlugin(plugin, options);
-}
-
-export async function openScorer(options: ScorerOptions, runtime: BuiltInRuntime = 'native'): Promise<Scorer> {
-  const open = ADAPTERS[runtime].openScorer;
-  if (open) return open(options);
-  const able = RUNTIMES.filter(([, adapter]) => adapter.openScorer).map(([id]) => id);
-  throw new LabError('bad_usage', `The ${runtime} runtime cannot score given tokens.`, `Use ${able.join(' or ')}.`);
 }

@@ -48,6 +48,3 @@ export interface Scorer {
   score(request: ScoreRequest, signal?: AbortSignal): Promise<TokenScore[]>;
   close(): Promise<void>;
 }
-
-/** Throws a `LabError` for a model that the runtime cannot run: `unsupported_model`, `bad_model` or `out_of_memory`. */
-export type OpenScorer = (options: ScorerOptions) => Promise<Scorer>;

@@ -3,8 +3,14 @@ import { join } from 'node:path';
 import { LabError } from '../base/errors.ts';
 import { LIMITS } from '../base/limits.ts';
 import { unreadable } from '../files/text.ts';
-import { isRunFolder } from '../record/formats.ts';
-import { EXPERIMENT_FILE, EXTRACT_FILES, IMPORT_FILE, LOAD_FILE, QUALITY_FILE } from '../record/versions.ts';
+import {
+  EXPERIMENT_FILE,
+  EXTRACT_FILES,
+  IMPORT_FILE,
+  isRunFolder,
+  LOAD_FILE,
+  QUALITY_FILE,
+} from '../record/file-names.ts';
 import { ARCHIVE_NAME, startsAsArchive } from '../seal/archive-format.ts';
 import { readSeal, type Seal } from '../seal/check.ts';
 import { holds, isSealed } from '../seal/folders.ts';

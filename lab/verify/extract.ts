@@ -1,9 +1,9 @@
+import { EXTRACT_FILES } from '../record/file-names.ts';
 import type { Detail } from '../record/generated/detail.ts';
 import validateDetail from '../record/generated/detail.validate.js';
 import type { Extract } from '../record/generated/extract.ts';
 import validateExtract from '../record/generated/extract.validate.js';
 import { isPluginId } from '../record/plugins.ts';
-import { EXTRACT_FILES } from '../record/versions.ts';
 import { type Answers, answer, notChecked, type Problem, type Verified, verified } from './answers.ts';
 import { completenessProblems } from './arithmetic/completeness.ts';
 import { detailFigureProblems, unknownMetrics } from './arithmetic/detail-figures.ts';

@@ -1,8 +1,8 @@
 import type { Validator } from '../files/schema.ts';
+import { LOAD_FILE } from '../record/file-names.ts';
 import type { LoadTest } from '../record/generated/load.ts';
 import validateLoad from '../record/generated/load.validate.js';
 import { isPluginId } from '../record/plugins.ts';
-import { LOAD_FILE } from '../record/versions.ts';
 import { answer, notChecked, type Problem, type Verified, verified } from './answers.ts';
 import { workloadProblems } from './arithmetic/completeness.ts';
 import { loadFigureProblems } from './arithmetic/load-figures.ts';

@@ -1,7 +1,7 @@
+import { QUALITY_FILE } from '../record/file-names.ts';
 import type { Candidate, Quality, QualityRecord } from '../record/generated/quality.ts';
 import validateQuality from '../record/generated/quality.validate.js';
 import { RELEASED_CORPORA } from '../record/released-corpora.ts';
-import { QUALITY_FILE } from '../record/versions.ts';
 import { answer, notChecked, type Problem, type Verified, verified } from './answers.ts';
 import { broken, recomputed } from './arithmetic/differences.ts';
 import { binHolding, edgeOf, expectedAnalysis } from './arithmetic/quality-figures.ts';

@@ -1,16 +1,17 @@
 // Verifies one public result that was found: a sealed folder, or a JSON file by itself.
+
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { LabError } from '../base/errors.ts';
 import { LIMITS } from '../base/limits.ts';
 import type { Validator } from '../files/schema.ts';
 import { readBytes } from '../files/text.ts';
+import { EXPERIMENT_FILE, IMPORT_FILE } from '../record/file-names.ts';
 import { formatOf } from '../record/formats.ts';
 import validateExperiment from '../record/generated/experiment.validate.js';
 import validateExtract from '../record/generated/extract.validate.js';
 import type { Import } from '../record/generated/import.ts';
 import validateImport from '../record/generated/import.validate.js';
 import validateQuality from '../record/generated/quality.validate.js';
-import { EXPERIMENT_FILE, IMPORT_FILE } from '../record/versions.ts';
 import { checksumProblems, readSeal } from '../seal/check.ts';
 import { MANIFEST_FILE } from '../seal/manifest.ts';
 import { answer, notChecked, type Verified, verified } from './answers.ts';

@@ -1,13 +1,11 @@
-import { seededRandom } from '../base/random.ts';
+import { seededRandom, shuffled } from '../base/random.ts';
 import { canonicalDigest } from '../files/json.ts';
 import type { Workload } from './load.ts';
 
 /** A random `limit` of the items, in their order. With the same seed, a larger sample contains a smaller one. */
 export function sampleOf<T>(items: T[], limit: number | undefined, seed: number): T[] {
   if (limit === undefined || limit >= items.length) return items;
-  const random = seededRandom(seed);
-  const drawn = items.map((_, index) => ({ index, rank: random() })).sort((a, b) => a.rank - b.rank);
-  const chosen = new Set(drawn.slice(0, limit).map(({ index }) => index));
+  const chosen = new Set(shuffled([...items.keys()], seededRandom(seed)).slice(0, limit));
   return items.filter((_, index) => chosen.has(index));
 }
 

@@ -5,7 +5,7 @@ import { basename, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { meterSensor } from '../../dist/host/energy/meter.js';
 import { findRapl } from '../../dist/host/energy/rapl.js';
-import { Recording } from '../../dist/host/energy/recording.js';
+import { SensorRecording } from '../../dist/host/energy/recording.js';
 import { realSystem } from '../../dist/host/system.js';
 import { samplingCost } from './calibration/sampling.js';
 
@@ -20,7 +20,7 @@ const rapl = await findRapl({
 const meter = meterSensor(realSystem, 'while :; do echo 50; sleep 0.1; done');
 
 function start() {
-  const recordings = [rapl, meter].map((sensor) => new Recording(sensor));
+  const recordings = [rapl, meter].map((sensor) => new SensorRecording(sensor));
   return { stop: () => Promise.all(recordings.map(({ stop }) => stop())) };
 }
 

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { compare, experiment, run, verify } from '../../lab/library/index.ts';
 import { extractRun } from '../../lab/publish/run.ts';
 import { planReproduction } from '../../lab/reproduce/reproduce.ts';
-import { verifiedFolders } from '../../lab/review/sealed-folders.ts';
+import { verifiedFolders } from '../../lab/review/verified-folders.ts';
 import { declaredHost } from '../../lab/runtimes/server/placement.ts';
 import { sealFolder } from '../../lab/seal/seal.ts';
 import { scratchFolder } from '../support/scratch.ts';

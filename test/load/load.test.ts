@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { seededRandom } from '../../lab/base/random.ts';
 import { load, verify } from '../../lab/library/index.ts';
-import { openLoop, scheduleAt } from '../../lab/load/open-loop.ts';
+import { arrivalsAt, openLoop } from '../../lab/load/open-loop.ts';
 import { planLoad } from '../../lab/load/plan.ts';
 import { runStep } from '../../lab/load/step.ts';
 import { withLockedHost } from '../../lab/measure/locked-host.ts';
@@ -17,7 +17,7 @@ const SIZE = { warmupSeconds: 1, leastSeconds: 10, leastSessions: 1 };
 
 describe('a schedule', () => {
   test('of constant arrivals is evenly spaced through warm-up, window and cool-down', () => {
-    expect(scheduleAt(1, 'constant', { ...SIZE, leastSeconds: 3 }, Math.random)).toEqual({
+    expect(arrivalsAt(1, 'constant', { ...SIZE, leastSeconds: 3 }, Math.random)).toEqual({
       from: 1,
       to: 4,
       times: [0, 1, 2, 3, 4],
@@ -25,8 +25,8 @@ describe('a schedule', () => {
   });
 
   test('of Poisson arrivals follows its seed, holds the rate exactly, and has exponential gaps', () => {
-    const { from, to, times } = scheduleAt(500, 'poisson', SIZE, seededRandom(1));
-    expect(scheduleAt(500, 'poisson', SIZE, seededRandom(1)).times).toEqual(times);
+    const { from, to, times } = arrivalsAt(500, 'poisson', SIZE, seededRandom(1));
+    expect(arrivalsAt(500, 'poisson', SIZE, seededRandom(1)).times).toEqual(times);
     expect(times.filter((time) => time >= from && time < to)).toHaveLength(5000);
     const gaps = times.slice(1).map((time, at) => (time - times[at]) * 500);
     for (const gap of [0.5, 1, 3])
@@ -110,7 +110,7 @@ describe('a step by itself', () => {
   async function stepOn(server, overrides) {
     const plan = await planLoad(shortWorkload(), { runtime: 'openai', url: server.url, rate: 1 });
     const [cell, repetition] = [plan.cells[0], plan.slots[0]];
-    const schedule = scheduleAt(
+    const schedule = arrivalsAt(
       100,
       'constant',
       { warmupSeconds: 0.02, leastSeconds: 0.1, leastSessions: 1 },

@@ -1,13 +1,13 @@
 import { expect, test } from 'vitest';
 import { capacityOf } from '../../lab/analysis/load/capacity.ts';
-import { nextStepOf } from '../../lab/load/search.ts';
+import { nextStepOfSearch } from '../../lab/load/search.ts';
 import { exponential, highest, shareWithin, simulatedSearch } from '../support/queue-simulation.js';
 
 /** Searches a server whose verdict on each load, and each try of it, is `judge`'s. */
 function search(kind: string, judge, state = {}) {
   const claim = { kind, arrivals: kind === 'rate' ? 'constant' : null, attainment: 0.95 };
   const steps = [];
-  const next = () => nextStepOf({ steps, firstLoad: 1, missesAlone: false, ...state }, claim);
+  const next = () => nextStepOfSearch({ steps, firstLoad: 1, missesAlone: false, ...state }, claim);
   for (let own = next(); own; own = next()) {
     const { load, leastRequests: requests } = own;
     const verdict = judge(load, steps.filter((step) => step[kind] === load).length);

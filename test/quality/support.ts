@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { analyseQuality } from '../../lab/analysis/quality/figures.ts';
-import { observationsOf } from '../../lab/quality/score.ts';
+import { sumsOf } from '../../lab/quality/score.ts';
 import { UNKNOWN_MODEL } from '../../lab/runtimes/weights.ts';
 import { writeSealedFolder } from '../../lab/seal/seal.ts';
 import { seededNormal } from '../support/noise.ts';
@@ -33,7 +33,7 @@ export function simulatedScores(normal, { documents = 12, length = 60, scales = 
 
 /** A record of own text, whose candidates have the digests a, b, c… and whose reference has f. */
 export function recordOf(scores) {
-  const candidates = scores.map((own, at) => ({ model: model('abcde'[at], `Q${8 - at}_0`), ...observationsOf(own) }));
+  const candidates = scores.map((own, at) => ({ model: model('abcde'[at], `Q${8 - at}_0`), ...sumsOf(own) }));
   const reading = (value) => ({ value, method: 'git' });
   return {
     started_at: '2026-01-01T00:00:00.000Z',

@@ -17,7 +17,7 @@ import { Header } from 'tar';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { packFolders } from '../../lab/publish/pack.ts';
 import { verify } from '../../lab/review/review.ts';
-import { verifiedFolders } from '../../lab/review/sealed-folders.ts';
+import { verifiedFolders } from '../../lab/review/verified-folders.ts';
 import { unpack } from '../../lab/seal/unpack.ts';
 import { aiglab } from '../support/cli.ts';
 import { record, trialAt } from '../support/records.ts';

@@ -2,8 +2,8 @@
 import { capacityOf } from '../../dist/analysis/load/capacity.js';
 import { figuresOfStep } from '../../dist/analysis/load/step.js';
 import { seededRandom } from '../../dist/base/random.js';
-import { scheduleAt } from '../../dist/load/open-loop.js';
-import { nextStepOf } from '../../dist/load/search.js';
+import { arrivalsAt } from '../../dist/load/open-loop.js';
+import { nextStepOfSearch } from '../../dist/load/search.js';
 import { byCheck } from '../../dist/record/checks.js';
 
 const NO_SERIES = { method: 'none', interval_s: 1, samples: [], reason: 'not sampled' };
@@ -39,7 +39,7 @@ export const step = (requests, rest = {}) => ({
 
 /** First come, first served. The first token comes as the service begins, so its time is the wait in the queue. */
 export function simulatedStep(rate, { slots, serviceSeconds }, size, random) {
-  const { from, to, times } = scheduleAt(rate, 'poisson', size, random);
+  const { from, to, times } = arrivalsAt(rate, 'poisson', size, random);
   const freeAt = Array(slots).fill(0);
   const requests = times.map((due, session) => {
     const slot = freeAt.indexOf(Math.min(...freeAt));
@@ -88,7 +88,7 @@ export function highest(holds, most) {
 export function simulatedSearch(queue, plan, seed) {
   const steps = [];
   const state = { steps, firstLoad: 1 / queue.meanSeconds, missesAlone: false };
-  for (let next = nextStepOf(state, plan); next; next = nextStepOf(state, plan)) {
+  for (let next = nextStepOfSearch(state, plan); next; next = nextStepOfSearch(state, plan)) {
     const warmupSeconds = Math.max(1, plan.duration_s / 5, queue.meanSeconds);
     const size = { warmupSeconds, leastSeconds: plan.duration_s, leastSessions: next.leastRequests };
     steps.push(figuresOfStep(simulatedStep(next.load, queue, size, seededRandom(seed * 100 + steps.length)), plan));

@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { openResults, verify } from '../../lab/review/review.ts';
-import { verifiedFolders } from '../../lab/review/sealed-folders.ts';
+import { verifiedFolders } from '../../lab/review/verified-folders.ts';
 import { complaints, copyOf, editJson, experimented, forge } from './support.ts';
 
 const made = await experimented();

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { packFolders } from '../../lab/publish/pack.ts';
 import { RELEASED_CORPORA } from '../../lab/record/released-corpora.ts';
 import { verify } from '../../lab/review/review.ts';
-import { verifiedFolders } from '../../lab/review/sealed-folders.ts';
+import { verifiedFolders } from '../../lab/review/verified-folders.ts';
 import { qualityProblems } from '../../lab/verify/quality.ts';
 import { digest, qualityOf, sealed } from '../quality/support.ts';
 import { scratchFolder } from '../support/scratch.ts';

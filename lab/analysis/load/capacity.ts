@@ -16,7 +16,7 @@ const POISSON_FACTOR = 5;
 const LEAST_TURNOVERS = 6;
 
 /** What all the steps at one load show together. */
-export interface Evidence {
+export interface PooledSteps {
   load: number;
   /** How many steps were made there, whatever came of them. */
   tries: number;
@@ -33,7 +33,7 @@ export const loadOf = ({ rate, concurrency }: Pick<JudgedStep, 'rate' | 'concurr
   rate ?? concurrency ?? 0;
 
 /** Steps are pooled, so that a good one cannot be picked from several. Only the last, and longest, says if the queue grows. */
-function evidenceOf(tries: [JudgedStep, ...JudgedStep[]], { arrivals, attainment: target }: Claim): Evidence {
+function pooled(tries: [JudgedStep, ...JudgedStep[]], { arrivals, attainment: target }: Claim): PooledSteps {
   const usable = tries.filter(({ verdict }) => verdict !== 'invalid' && verdict !== 'lab_limited');
   const [requests, met] = [sum(usable.map((step) => step.requests)), sum(usable.map((step) => step.met))];
   const burstiness = sum(usable.map((step) => step.burstiness * step.requests)) / requests;
@@ -41,7 +41,7 @@ function evidenceOf(tries: [JudgedStep, ...JudgedStep[]], { arrivals, attainment
   const last = usable.at(-1);
   const fewest = Math.max(leastSampleFor(target), LEAST_TURNOVERS * (last?.mean_open_requests ?? 0));
   const needed = fewest * (arrivals === 'poisson' ? POISSON_FACTOR : 1);
-  function verdict(): Evidence['verdict'] {
+  function verdict(): PooledSteps['verdict'] {
     if (!last) return tries.some((step) => step.verdict === 'lab_limited') ? 'lab_limited' : 'unconfirmed';
     if (last.verdict === 'saturated') return 'saturated';
     if (met / requests < target) return 'missed';
@@ -51,15 +51,15 @@ function evidenceOf(tries: [JudgedStep, ...JudgedStep[]], { arrivals, attainment
 }
 
 /** From the lowest load to the highest. */
-export function evidenceByLoad(steps: readonly JudgedStep[], claim: Claim): Evidence[] {
+export function pooledByLoad(steps: readonly JudgedStep[], claim: Claim): PooledSteps[] {
   return groupBy(steps, loadOf)
-    .map((tries) => evidenceOf(tries, claim))
+    .map((tries) => pooled(tries, claim))
     .sort((a, b) => a.load - b.load);
 }
 
 /** The highest load at which the attainment is shown to reach its target, and the next one that was tried. */
 export function capacityOf(steps: readonly JudgedStep[], claim: Claim): Omit<Capacity, 'statement'> {
-  const loads = evidenceByLoad(steps, claim);
+  const loads = pooledByLoad(steps, claim);
   const at = loads.findLastIndex(({ verdict }) => verdict === 'confirmed');
   const [best, next] = [loads[at], loads[at + 1]];
   return {

@@ -32,7 +32,7 @@ export function loadPhrase(load: number, record: Pick<LoadRecord, 'plan' | 'step
   return `${plain(load)} ${noun}${plural} ${isRate ? 'a second' : 'at once'}`;
 }
 
-export function subjectPhrase({ identity: { model, runtime } }: Pick<LoadRecord, 'identity'>): string {
+function subjectPhrase({ identity: { model, runtime } }: Pick<LoadRecord, 'identity'>): string {
   const weights = [model.name ?? model.ref ?? 'An unnamed model', model.quantization].filter(Boolean).join(' ');
   return `${weights} on ${runtime.name ?? runtime.id}`;
 }

@@ -1,6 +1,6 @@
 import { packFolders } from '../../publish/pack.ts';
 import { formatBytes } from '../../report/numbers.ts';
-import { verifiedFolders } from '../../review/sealed-folders.ts';
+import { verifiedFolders } from '../../review/verified-folders.ts';
 import type { CommandContext, CommandResult } from '../command.ts';
 import { commandLine } from '../command-line.ts';
 import { labelled } from '../views/labelled.ts';

@@ -1,6 +1,6 @@
 import { LabError } from '../../base/errors.ts';
 import { signFolders } from '../../publish/sign.ts';
-import { verifiedFolders } from '../../review/sealed-folders.ts';
+import { verifiedFolders } from '../../review/verified-folders.ts';
 import type { CommandContext, CommandResult } from '../command.ts';
 import { commandLine } from '../command-line.ts';
 import { labelled } from '../views/labelled.ts';

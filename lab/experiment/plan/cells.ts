@@ -19,7 +19,7 @@ import { type Worktree, worktreeOf } from '../commits/worktree.ts';
 import { type Point, pointsOf } from './points.ts';
 import { anchored, layered, repetitionsAtDepth, sharedSettings, withoutIdleSettings } from './settings.ts';
 
-export interface ExperimentCell extends Cell {
+export interface PlannedCell extends Cell {
   variant: string;
   axes: Axes;
   isSkipped: boolean;
@@ -102,15 +102,15 @@ export async function cellsByPoint(
   pairs: number,
   names: NameFilter,
   checkers?: readonly CheckerPlugin[],
-): Promise<ExperimentCell[][]> {
+): Promise<PlannedCell[][]> {
   const definition = source.value;
   const points = await pointsOf(source, folder, names);
   checkStructure(source);
   const workload = await checkedAt(source, ['workload'], () => loadWorkload(definition.workload, folder, checkers));
   const worktrees = await worktreesByVariant(source, folder);
-  const rows: ExperimentCell[][] = [];
+  const rows: PlannedCell[][] = [];
   for (const point of points) {
-    const row: ExperimentCell[] = [];
+    const row: PlannedCell[] = [];
     for (const [name, { ref, build, ...own }] of Object.entries<Variant>(
       definition.variants ?? { [ONLY_VARIANT]: {} },
     )) {

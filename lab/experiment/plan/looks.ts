@@ -4,7 +4,7 @@ import { LIMITS } from '../../base/limits.ts';
 import { scheduleOf } from '../../measure/schedules/choose.ts';
 import type { Stopping } from '../../record/generated/config.ts';
 import type { ExperimentDefinition } from '../../record/generated/experiment-definition.ts';
-import type { ExperimentCell } from './cells.ts';
+import type { PlannedCell } from './cells.ts';
 import { repetitionsAtDepth } from './settings.ts';
 
 const DEFAULT_BUDGET_SECONDS = 600;
@@ -15,8 +15,8 @@ function secondsOf(budget: number | string = DEFAULT_BUDGET_SECONDS): number {
 }
 
 /** An arm may be warmed up before each of its repetitions. */
-function fitsLimits(cells: ExperimentCell[], pairs: number): boolean {
-  const repetitionsOf = ({ config }: ExperimentCell): number => pairs * (1 + config.warmups);
+function fitsLimits(cells: PlannedCell[], pairs: number): boolean {
+  const repetitionsOf = ({ config }: PlannedCell): number => pairs * (1 + config.warmups);
   return (
     sum(cells.map(repetitionsOf)) <= LIMITS.experimentRepetitions &&
     cells.every((cell) => repetitionsOf(cell) * cell.tasks.length * scheduleOf(cell).attemptsPerTask <= LIMITS.attempts)
@@ -28,10 +28,10 @@ function fitsLimits(cells: ExperimentCell[], pairs: number): boolean {
  * budget evenly, so that one which never settles cannot starve the rest.
  */
 export function withLooks(
-  rows: ExperimentCell[][],
+  rows: PlannedCell[][],
   definition: ExperimentDefinition,
-): { rows: ExperimentCell[][]; stopping?: Stopping } {
-  const isAuto = (row: ExperimentCell[]): boolean => {
+): { rows: PlannedCell[][]; stopping?: Stopping } {
+  const isAuto = (row: PlannedCell[]): boolean => {
     const depth = row[0]?.axes.depth ?? definition.depth;
     return row.some(({ isSkipped }) => !isSkipped) && !repetitionsAtDepth(definition, Number(depth ?? 0));
   };
@@ -39,7 +39,7 @@ export function withLooks(
   if (points === 0) return { rows };
   const looks = LOOKS.filter((pairs, at) => at === 0 || fitsLimits(rows.flat(), pairs));
   const stopping = { looks, budget_s: secondsOf(definition.budget) / points };
-  const extended = (cell: ExperimentCell): ExperimentCell => ({
+  const extended = (cell: PlannedCell): PlannedCell => ({
     ...cell,
     config: { ...cell.config, repetitions: Math.max(...looks), stopping },
   });

@@ -12,7 +12,7 @@ import validateDefinition from '../../record/generated/experiment-definition.val
 import type { StoredExperiment } from '../../record/generated/plan.ts';
 import type { CheckerPlugin } from '../../workloads/checkers/plugin.ts';
 import type { Worktree } from '../commits/worktree.ts';
-import { cellsByPoint, type ExperimentCell } from './cells.ts';
+import { cellsByPoint, type PlannedCell } from './cells.ts';
 import { designOf, pairsOf } from './design.ts';
 import { withLooks } from './looks.ts';
 import { axesNotInterleaved, interleavedOrder, sweepOrder } from './order.ts';
@@ -26,7 +26,7 @@ export interface ExperimentPlan extends Plan {
 }
 
 /** In a sweep, the cells that share a deep prompt stay in one shard. Without one, each cell stands alone. */
-function sweepGroups(rows: ExperimentCell[][]): ExperimentCell[][] {
+function sweepGroups(rows: PlannedCell[][]): PlannedCell[][] {
   const byVariant = groupBy(rows.flat(), ({ variant }) => variant).flat();
   return groupBy(byVariant, (cell) => (cell.settings.depth ? `${processKey(cell)} ${cell.settings.depth}` : cell.id));
 }
@@ -36,7 +36,7 @@ function requireShard({ index, count }: Shard): void {
   throw new LabError('bad_usage', `There is no shard ${index} of ${count}.`, 'Count shards from 1.');
 }
 
-function requireWithinLimits(cells: ExperimentCell[], pairs: number, { errorAt }: YamlFile<unknown>): void {
+function requireWithinLimits(cells: PlannedCell[], pairs: number, { errorAt }: YamlFile<unknown>): void {
   const remedy = 'Split the experiment into several files.';
   // In an A/B, an arm may be warmed up before each of its repetitions.
   const most = cells.reduce(
@@ -76,7 +76,7 @@ export async function planExperiment(
   const least = await cellsByPoint(source, dirname(resolve(file)), pairs, names, checkers);
   requireWithinLimits(least.flat(), pairs, source);
   const { rows, stopping } = isAuto ? withLooks(least, source.value) : { rows: least, stopping: undefined };
-  const toRun = (cells: ExperimentCell[]): ExperimentCell[] => cells.filter(({ isSkipped }) => !isSkipped);
+  const toRun = (cells: PlannedCell[]): PlannedCell[] => cells.filter(({ isSkipped }) => !isSkipped);
   const design = await designOf(source, toRun(rows.flat()), pairs > 0 ? (rows[0]?.[0]?.variant ?? null) : null, shard);
 
   const seed = rows[0]?.[0]?.config.sampling.seed ?? 0;

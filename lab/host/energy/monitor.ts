@@ -8,7 +8,7 @@ import type { System } from '../system.ts';
 import { chooseSensor } from './choose.ts';
 import { areSensorsOff, findSensors } from './list.ts';
 import { meterSensor } from './meter.ts';
-import { Recording, type Window } from './recording.ts';
+import { SensorRecording, type Window } from './recording.ts';
 
 const IDLE = { leastMs: 1000, mostMs: 8000, updates: 4, method: 'the mean before the lab opened any runtime' };
 
@@ -38,7 +38,7 @@ const noPower = (reason: string): Power => ({ samples: [], reason });
 const isWorking = ({ samples, sensor }: Power): boolean =>
   (meanWatts(samples) ?? 0) >= WORKING_OVER_IDLE * (sensor?.idle_w.value ?? Infinity);
 
-async function waitForIdle(awaited: readonly Recording[], { signal, onProgress }: Observed): Promise<void> {
+async function waitForIdle(awaited: readonly SensorRecording[], { signal, onProgress }: Observed): Promise<void> {
   if (awaited.length === 0) return;
   onProgress?.({ step: 'Measuring idle power' });
   const deadline = performance.now() + IDLE.mostMs;
@@ -48,7 +48,7 @@ async function waitForIdle(awaited: readonly Recording[], { signal, onProgress }
 }
 
 /** It counts from the first update, since a sensor's program may be slow to start. */
-function idleOf(recording: Recording): Reading<number> {
+function idleOf(recording: SensorRecording): Reading<number> {
   const toMs = performance.now();
   const { samples, reason = '' } = recording.over({ fromMs: recording.firstUpdateMs ?? toMs, toMs }, IDLE.updates);
   const watts = meanWatts(samples);
@@ -65,10 +65,10 @@ export async function startPowerMonitor(
   observed: Observed = {},
 ): Promise<PowerMonitor> {
   const found = commands.includes(undefined) && !areSensorsOff() ? await findSensors(system) : [];
-  const own = found.flatMap(([, sensor]) => ('start' in sensor ? new Recording(sensor) : []));
-  const meters = new Map<string, Recording>();
+  const own = found.flatMap(([, sensor]) => ('start' in sensor ? new SensorRecording(sensor) : []));
+  const meters = new Map<string, SensorRecording>();
   for (const command of new Set(commands))
-    if (command !== undefined) meters.set(command, new Recording(meterSensor(system, command)));
+    if (command !== undefined) meters.set(command, new SensorRecording(meterSensor(system, command)));
   const all = [...meters.values(), ...own];
   const stop = async (): Promise<void> => void (await Promise.all(all.map((recording) => recording.stop())));
   await waitForIdle([...meters.values(), ...own.slice(0, 1)], observed).catch(async (error) => {
@@ -77,10 +77,10 @@ export async function startPowerMonitor(
   });
   const idle = new Map(all.map((recording) => [recording, idleOf(recording)]));
   // A sensor that was too slow even for idle power, as many batteries are, gives way to one that was not.
-  const isSlow = (recording: Recording): number => Number(idle.get(recording)?.value === null);
+  const isSlow = (recording: SensorRecording): number => Number(idle.get(recording)?.value === null);
   const sensors = own.toSorted((a, b) => isSlow(a) - isSlow(b)).map(({ sensor }) => sensor);
 
-  function powerOf(recording: Recording | undefined, window: Window): Power | undefined {
+  function powerOf(recording: SensorRecording | undefined, window: Window): Power | undefined {
     const idleWatts = recording && idle.get(recording);
     if (!recording || !idleWatts) return undefined;
     const { method, scope, rails } = recording.sensor;

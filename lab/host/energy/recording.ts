@@ -20,7 +20,7 @@ type Samples = Omit<Power, 'sensor'>;
 const unobserved = (reason: string): Samples => ({ samples: [], reason });
 
 /** A running sensor, and its updates on the lab's clock. */
-export class Recording {
+export class SensorRecording {
   readonly sensor: Sensor;
   readonly stop: Stop;
   #updates: { at: number; watts: number }[] = [];

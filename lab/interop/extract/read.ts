@@ -1,11 +1,12 @@
 // From an extract.json of any harness back to observations, for when no detail.json comes with it.
+
 import { assessConfidence } from '../../analysis/confidence.ts';
 import { exclusionCauseOf, LEAST_CLEAN_REPETITIONS } from '../../analysis/exclusions.ts';
 import { measuredOf, type Repetition, type StatedRequest } from '../../analysis/repetition.ts';
 import { type Bounds, withContradictionsSetAside } from '../../analysis/set-aside.ts';
 import { byCheck, type CheckName } from '../../record/checks.ts';
+import { measuredDecodeMs } from '../../record/decode-time.ts';
 import type { FailureCategory } from '../../record/failures.ts';
-import { measuredDecodeMs } from '../../record/formats.ts';
 import type { Confidence } from '../../record/generated/detail.ts';
 import type { Extract, ExtractRequest } from '../../record/generated/extract.ts';
 import { UNKNOWN_OUTCOME, UNKNOWN_REPETITION, UNKNOWN_REQUEST } from '../../record/unknown.ts';

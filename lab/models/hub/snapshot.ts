@@ -1,4 +1,4 @@
-import { readAnswer } from '../../files/answer.ts';
+import { readHttpBody } from '../../files/http-body.ts';
 import type { JsonObject } from '../../files/json-object.ts';
 import { isObject, objectOf } from '../../files/json-object.ts';
 import type { HubClient } from './client.ts';
@@ -85,7 +85,7 @@ async function head(client: HubClient, address: string): Promise<Facts & { statu
 /** Undefined where the hub lacks or refuses this part of its API. */
 async function getJson(client: HubClient, address: string): Promise<{ json: unknown; next?: string } | undefined> {
   const { status, header, body } = await client.request(address);
-  const text = await readAnswer(body).catch((error) => Promise.reject(client.failure(error)));
+  const text = await readHttpBody(body).catch((error) => Promise.reject(client.failure(error)));
   if (status === 429 || (status >= 500 && status !== 501)) throw client.refusal(status, 'the list of files');
   if (status !== 200) return undefined;
   try {

@@ -1,7 +1,8 @@
 import { LabError } from '../../base/errors.ts';
 import type { LoadRecord } from '../generated/load.ts';
+import { observationsOf } from '../observations.ts';
 import type { SealedRun } from '../private-run.ts';
-import { observationsOf, publicHeadingOf } from './record.ts';
+import { publicHeadingOf } from './record.ts';
 
 /** The allowlist of a load test. A step and a plan are public by their closed schemas, which have no room for text. */
 export async function publicLoadRecordOf(run: SealedRun): Promise<LoadRecord> {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
+import { RUN_FILES } from '../file-names.ts';
 import { readJournal } from '../journal.ts';
 import { readRunFiles } from '../private-run.ts';
-import { RUN_FILES } from '../versions.ts';
 import { publicModelNames } from './identity.ts';
 import { nameFilter } from './names.ts';
 

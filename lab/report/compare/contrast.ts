@@ -2,7 +2,7 @@ import { unequalLengths } from '../../analysis/lengths.ts';
 import { PROCESS_SCOPE } from '../../analysis/memory.ts';
 import { builtInMetric } from '../../analysis/metrics.ts';
 import { unequalScopes } from '../../analysis/scope.ts';
-import { objectivesPhrase } from '../../interop/importers/load/terms.ts';
+import { statedObjectives } from '../../interop/importers/load/terms.ts';
 import { type Differences, differencesOf } from './differences.ts';
 import type { Row } from './row.ts';
 
@@ -24,7 +24,7 @@ function obstacleTo(id: string, row: Row, baseline: Row): string | undefined {
   const scopes = unequalScopes(own.scope ?? PROCESS_SCOPE, other.scope ?? PROCESS_SCOPE);
   if (scopes) return scopes;
   if (id === 'goodput_per_s' && row.imported) {
-    const [ours, theirs] = [row, baseline].map(({ settings }) => objectivesPhrase(settings));
+    const [ours, theirs] = [row, baseline].map(({ settings }) => statedObjectives(settings));
     if (!ours || ours !== theirs) return ours && theirs ? `objectives ${ours} vs ${theirs}` : 'objectives unknown';
   }
   const clocks = [own.clock, other.clock];

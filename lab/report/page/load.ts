@@ -1,8 +1,8 @@
+import { shellWord } from '../../base/shell.ts';
 import { chartGrid } from '../charts/figure.ts';
 import { loadCharts } from '../charts/load.ts';
 import { type LoadCurve, loadGroupsOf } from '../load/curves.ts';
 import { loadSheetOf } from '../load/sheet.ts';
-import { shellWord } from '../shell.ts';
 import { type Content, html, list, type Markup, section } from './html.ts';
 
 function tableOf([headings = [], units = [], ...rows]: string[][]): Markup {

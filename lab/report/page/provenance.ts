@@ -1,11 +1,11 @@
 import { basename } from 'node:path';
 import { joined } from '../../base/phrases.ts';
+import { shellWord } from '../../base/shell.ts';
 import { ARCHIVE_NAME } from '../../seal/archive-format.ts';
 import { QUESTIONS } from '../../verify/answers.ts';
 import type { ComparisonTable } from '../compare/compare.ts';
 import type { Source } from '../compare/row.ts';
 import { bareValue, withUnit } from '../numbers.ts';
-import { shellWord } from '../shell.ts';
 import { type Content, html, list, type Markup, section } from './html.ts';
 
 export function anchorsOf(sources: readonly Source[]): Map<string, string> {

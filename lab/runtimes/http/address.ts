@@ -33,7 +33,7 @@ export function hostAndPort({ hostname, port, protocol }: URL): { host: string; 
 }
 
 /** Without credentials and query. */
-export function shown(url: URL): string {
+export function shownAddress(url: URL): string {
   return url.origin + url.pathname.replace(/\/$/, '');
 }
 

@@ -3,11 +3,11 @@ import http, { type IncomingMessage } from 'node:http';
 import net, { type OnReadOpts, type Socket } from 'node:net';
 import { unescape as percentDecoded } from 'node:querystring';
 import { LabError } from '../../base/errors.ts';
-import { readAnswer } from '../../files/answer.ts';
+import { readHttpBody } from '../../files/http-body.ts';
 import { type JsonObject, objectOf } from '../../files/json-object.ts';
 import type { Peer } from '../../host/port.ts';
 import type { Redactor } from '../secrets.ts';
-import { endpointOf, hostAndPort, shown } from './address.ts';
+import { endpointOf, hostAndPort, shownAddress } from './address.ts';
 import { jsonIn } from './fields.ts';
 
 const PROBE_TIMEOUT_MS = 15_000;
@@ -57,7 +57,7 @@ export class Client {
   }
 
   get address(): string {
-    return shown(this.root);
+    return shownAddress(this.root);
   }
 
   /** `onReady` is called once the certificate, if there is one, has been verified. */
@@ -119,7 +119,7 @@ export class Client {
       request.on('error', () => {}).end(json);
       const [response] = (await once(request, 'response')) as [IncomingMessage];
       const { remoteAddress = '', remotePort = 0 } = response.socket;
-      const text = this.redact.data(await readAnswer(response));
+      const text = this.redact.data(await readHttpBody(response));
       const peer = { address: remoteAddress.replace(/^::ffff:/, ''), port: remotePort };
       return { status: response.statusCode ?? 0, headers: response.headers, text, json: objectOf(jsonIn(text)), peer };
     } catch (error) {

@@ -82,11 +82,11 @@ export function requireAccess(client: Client, { status, text, headers }: HttpRes
   }
 }
 
-export function listed(models: readonly string[]): string {
+export function modelsSentence(models: readonly string[]): string {
   return models.length === 0 ? 'The server lists no model.' : `The server has: ${models.join(', ')}.`;
 }
 
 export function unknownModel(model: string | undefined, models: readonly string[], remedy = ''): LabError {
   const message = model === undefined ? 'No model is named.' : `The server has no model named "${model}".`;
-  return new LabError('model_not_found', message, `${listed(models)} Give one with --model. ${remedy}`.trim());
+  return new LabError('model_not_found', message, `${modelsSentence(models)} Give one with --model. ${remedy}`.trim());
 }

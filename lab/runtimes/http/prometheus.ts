@@ -17,7 +17,7 @@ export async function readPrometheus(client: Client): Promise<Metrics> {
 }
 
 /** Over all engines, models and other labels. */
-export function totalOf(metrics: Metrics, name: string): number | null {
+export function metricTotal(metrics: Metrics, name: string): number | null {
   const total = metrics.get(name)?.reduce((sum, { value }) => sum + Number(value), 0);
   return total !== undefined && Number.isFinite(total) ? total : null;
 }

@@ -5,7 +5,7 @@ import { basename, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { LabError } from '../../base/errors.ts';
 import { digestArtifact } from '../../models/digest.ts';
-import { hostAndPort, parseAddress, shown } from '../http/address.ts';
+import { hostAndPort, parseAddress, shownAddress } from '../http/address.ts';
 import { Client } from '../http/client.ts';
 import { findExecutable, type Program } from '../programs.ts';
 import type { OpenOptions } from '../runtime.ts';
@@ -58,7 +58,7 @@ export async function addressToServe(url = 'http://127.0.0.1:{port}'): Promise<U
   if (!(await isListening(root))) return root;
   throw new LabError(
     'bad_usage',
-    `Something already listens at ${shown(root)}, and would be measured in place of the server that the lab starts.`,
+    `Something already listens at ${shownAddress(root)}, and would be measured in place of the server that the lab starts.`,
     'Choose another port, or attach to that server.',
   );
 }

@@ -24,5 +24,4 @@ export const native: Adapter = {
   metrics: async ({ spec }) => (await import('./metrics.ts')).possibleMetrics(spec),
   tuningOf,
   open: async (options) => (await import('./runtime.ts')).openNative(options),
-  openScorer: async (options) => (await import('./scorer.ts')).openNativeScorer(options),
 };

@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import type { ServerCounters } from '../../record/generated/trial.ts';
 import type { Client } from '../http/client.ts';
-import { readPrometheus, totalOf } from '../http/prometheus.ts';
+import { metricTotal, readPrometheus } from '../http/prometheus.ts';
 import type { ServedModel } from '../server/contract.ts';
 
 /** The names under which a server publishes each counter at /metrics. */
@@ -17,8 +17,12 @@ const SETTLING = { polls: 5, everyMs: 50 };
 export function counterWatcher(client: Client, { open = [], ...names }: CounterNames): ServedModel['watchClients'] {
   async function read(): Promise<{ totals: Map<string, number | null>; requests: number | null; isBusy: boolean }> {
     const metrics = await readPrometheus(client);
-    const totals = new Map(Object.entries(names).map(([key, name]) => [key, totalOf(metrics, name)]));
-    return { totals, requests: totals.get('requests') ?? null, isBusy: open.some((name) => totalOf(metrics, name)) };
+    const totals = new Map(Object.entries(names).map(([key, name]) => [key, metricTotal(metrics, name)]));
+    return {
+      totals,
+      requests: totals.get('requests') ?? null,
+      isBusy: open.some((name) => metricTotal(metrics, name)),
+    };
   }
   let hadFailure = false;
 

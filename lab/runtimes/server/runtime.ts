@@ -1,6 +1,6 @@
 import { LabError } from '../../base/errors.ts';
 import { withExtraBody } from '../http/extra-body.ts';
-import { listed } from '../http/failures.ts';
+import { modelsSentence } from '../http/failures.ts';
 import { streamReply } from '../http/stream.ts';
 import {
   type Chunk,
@@ -88,7 +88,7 @@ export async function serverRuntime(server: Server): Promise<Runtime> {
       }
     } catch (error) {
       if (error instanceof RequestFailure && error.category === 'model_not_found')
-        error.message += ` ${listed(await served.models())}`;
+        error.message += ` ${modelsSentence(await served.models())}`;
       throw error;
     }
   }

@@ -1,6 +1,7 @@
 // The figures of an extract.json, of any harness, from its own requests and samples.
+
 import type { Path } from '../../files/schema.ts';
-import { measuredDecodeMs } from '../../record/formats.ts';
+import { measuredDecodeMs } from '../../record/decode-time.ts';
 import type { Summary } from '../../record/generated/detail.ts';
 import type { Extract, ExtractRepetition, ExtractRequest } from '../../record/generated/extract.ts';
 import type { Problem } from '../answers.ts';

@@ -31,7 +31,7 @@ function contentOf(content: unknown, refuse: Refuse): string {
   return parts.join('\n');
 }
 
-export function messageOf(item: unknown, refuse: Refuse): MessageDefinition {
+export function chatMessageOf(item: unknown, refuse: Refuse): MessageDefinition {
   if (!isObject(item)) return { role: 'user', content: textOf(item, 'turn', refuse) };
   const speaker = String(item.role ?? item.from ?? 'user');
   const [role] = SPEAKERS.find(([, names]) => names.test(speaker)) ?? [];
@@ -49,7 +49,7 @@ export function messageOf(item: unknown, refuse: Refuse): MessageDefinition {
  * are. Anything else is a recorded conversation: the user's turns are sent one by one, and the model answers each.
  */
 export function chatOf(items: readonly unknown[], refuse: Refuse): Chat {
-  const messages = items.map((item) => messageOf(item, refuse));
+  const messages = items.map((item) => chatMessageOf(item, refuse));
   const system = messages[0]?.role === 'system' ? (messages.shift()?.content ?? '') : '';
   const last = messages.at(-1);
   if (last?.role === 'user' && 'role' in objectOf(items.at(-1)))

@@ -20,7 +20,7 @@ const INSTRUCTION = 'Answer with the letter of the best option.';
 const FORMS = 'Write the options as a list, such as ["red", "green"], or leave the column out with `ignore`.';
 
 /** Sets that mark the right option mostly put it first, where a model that always says A would score 100%. */
-function shuffled(texts: string[], right: number): Options {
+function shuffledOptions(texts: string[], right: number): Options {
   const all = sha256(texts.join('\n'));
   const order = texts
     .map((text, index) => ({ text, index, rank: sha256(all + index) }))
@@ -74,10 +74,10 @@ export function optionsOf(row: Row, { options: columns, isRightFirst }: Layout, 
   if (unlettered.every((text) => text !== undefined)) texts = unlettered;
   if (texts.includes(''))
     throw refuse(`option ${letterOf(texts.indexOf(''))} is empty`, 'Write it, or remove the row.');
-  if (isRightFirst) return shuffled(texts, 0);
+  if (isRightFirst) return shuffledOptions(texts, 0);
   if (!marks) return { texts, labels: labels?.every((label) => label != null) ? labels.map(String) : undefined };
   const [right, another] = texts.flatMap((_, index) => (Number(marks[index]) === 1 ? [index] : []));
-  if (right !== undefined && another === undefined) return shuffled(texts, right);
+  if (right !== undefined && another === undefined) return shuffledOptions(texts, right);
   throw refuse(
     `"${first.name}" does not mark exactly one option as right`,
     'Only questions with one right option can be scored.',

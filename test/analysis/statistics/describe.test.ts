@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
 import { describe, totalOf } from '../../../lab/analysis/statistics/describe.ts';
-import { percentiles } from '../../../lab/record/allowlist/record.ts';
 
 test('agrees with NumPy, with the sample standard deviation', () => {
   expect(describe([2, 4, 4, 4, 5, 5, 7, 9])).toEqual({
@@ -14,7 +13,6 @@ test('an undefined statistic is null', () => {
   expect(describe([])).toEqual({ n: 0, min: null, max: null, mean: null, median: null, stdev: null, cv: null });
   expect(describe([3])).toMatchObject({ median: 3, stdev: null, cv: null });
   expect(describe([-1, 1]).cv).toBeNull();
-  expect(percentiles([])).toBeNull();
 });
 
 test('equal values have no spread, though their sum rounds', () => {
@@ -28,9 +26,4 @@ test('a total with an unknown part is unknown', () => {
 test('two values have a spread, and equal values have none', () => {
   expect(describe([1, 3]).stdev).toBe(Math.SQRT2);
   expect(describe(Array(7).fill(0.1))).toMatchObject({ mean: 0.1, stdev: 0 });
-});
-
-test('percentiles are of the values in numeric order', () => {
-  const downwards = Array.from({ length: 101 }, (_, at) => 100 - at);
-  expect(percentiles(downwards)).toEqual({ p50: 50, p90: 90, p99: 99 });
 });

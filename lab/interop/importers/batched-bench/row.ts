@@ -7,8 +7,8 @@ import { atConcurrency } from '../load/terms.ts';
 import { flagIf, repetitionOf, resultOf } from '../result.ts';
 
 /** The names in the JSONL of llama-batched-bench, and of llama-sweep-bench, which was made from it. */
-export const COUNTS = ['pp', 'tg', 'pl', 'n_kv'];
-export const MEASURES = ['t_pp', 'speed_pp', 't_tg', 'speed_tg', 't', 'speed'];
+const COUNTS = ['pp', 'tg', 'pl', 'n_kv'];
+const MEASURES = ['t_pp', 'speed_pp', 't_tg', 'speed_tg', 't', 'speed'];
 
 const CONTRADICTED = 'A rate is not its tokens over its time, so it is not used.';
 

@@ -6,7 +6,7 @@ import { crashedResult, flagIf, repetitionOf, resultOf } from '../result.ts';
 import { type Latency, percentileId } from './terms.ts';
 
 /** One benchmark of a server, in the lab's words. */
-export interface LoadTest {
+export interface ServingBenchmark {
   completed: number | null;
   sent: number | null;
   /** A percentile over the completed requests, in milliseconds. */
@@ -17,7 +17,11 @@ export interface LoadTest {
 }
 
 /** A benchmark counts as one repetition, because its medians are over requests, as those of a repetition are. */
-export function resultOfLoad(format: ImportFormat, test: LoadTest, known: Partial<ImportedResult>): ImportedResult {
+export function resultOfLoad(
+  format: ImportFormat,
+  test: ServingBenchmark,
+  known: Partial<ImportedResult>,
+): ImportedResult {
   const { completed, sent, latency } = test;
   if (!completed) {
     const message = completed === 0 || sent ? 'No request completed.' : 'Its count of requests cannot be read.';

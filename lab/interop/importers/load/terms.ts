@@ -63,7 +63,7 @@ export function objectiveSettings(limits: Record<string, unknown>): Record<strin
 }
 
 /** Such as `tpot 30 and ttft 500`. Null where the file does not name them. */
-export function objectivesPhrase(settings: Record<string, string>): string | null {
+export function statedObjectives(settings: Record<string, string>): string | null {
   const named = Object.entries(settings).filter(([key]) => key.startsWith(objectiveKey('')));
   return (
     named

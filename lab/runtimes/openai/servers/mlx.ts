@@ -1,7 +1,7 @@
 import { isAbsolute, resolve } from 'node:path';
 import { LabError } from '../../../base/errors.ts';
 import type { HttpResponse } from '../../http/client.ts';
-import { askOrFail, listed, quote } from '../../http/failures.ts';
+import { askOrFail, modelsSentence, quote } from '../../http/failures.ts';
 import { sizeOf } from '../../http/fields.ts';
 import { isLocalModel } from '../../local-model.ts';
 import { optionIn } from '../../server/command-line.ts';
@@ -48,7 +48,11 @@ export const mlx: Dialect = {
     const { status, json, text } = await load(connection, name);
     if (status !== 200) {
       const message = `mlx-lm could not run "${model}" (HTTP ${status}: ${quote(client, text)}).`;
-      throw new LabError('model_not_found', message, `${listed(namesOf(entries))} Give an MLX model with --model.`);
+      throw new LabError(
+        'model_not_found',
+        message,
+        `${modelsSentence(namesOf(entries))} Give an MLX model with --model.`,
+      );
     }
     const [kvBits, hasDraftModel] = [sizeOf(option('--kv-bits')), option('--draft-model') !== undefined];
     const hasAdapter = name === DEFAULT_MODEL && option('--adapter-path') !== undefined;

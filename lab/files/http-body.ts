@@ -2,7 +2,7 @@ import { LIMITS } from '../base/limits.ts';
 import { findExcess } from './json-scan.ts';
 
 /** Reads a whole HTTP body within the size limits. The caller adds the server's name to an error's text. */
-export async function readAnswer(body: AsyncIterable<Buffer>): Promise<string> {
+export async function readHttpBody(body: AsyncIterable<Buffer>): Promise<string> {
   const parts: Buffer[] = [];
   let size = 0;
   for await (const part of body) {

@@ -4,14 +4,14 @@ import type { Observed } from '../base/progress.ts';
 import type { Packable } from '../publish/pack.ts';
 import { openResults, requireVerified } from './review.ts';
 
-export interface SealedFolder extends Packable {
+export interface VerifiedFolder extends Packable {
   /** Undefined for an experiment's open journal and for a killed run, which are never sealed. */
   sealDigest: string | undefined;
 }
 
 /** The results at or below `paths`, with the extracts that experiments name. Nothing is shared unless all verify. */
-export async function verifiedFolders(paths: readonly string[], options: Observed = {}): Promise<SealedFolder[]> {
-  const folders: SealedFolder[] = [];
+export async function verifiedFolders(paths: readonly string[], options: Observed = {}): Promise<VerifiedFolder[]> {
+  const folders: VerifiedFolder[] = [];
   for await (const opened of openResults(paths, { ...options, archives: false })) {
     const { path, verification, sealDigest, extract, imported, quality, load } = requireVerified(opened);
     const isPrivate = verification.kind === 'run';

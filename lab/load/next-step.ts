@@ -3,14 +3,14 @@ import { figuresOfStep } from '../analysis/load/step.ts';
 import { exactBounds } from '../analysis/statistics/proportion.ts';
 import type { LoadPlan, LoadRequest, Step, StepFigures } from '../record/generated/load.ts';
 import type { Primer } from './primer.ts';
-import { type NextStep, nextStepOf } from './search.ts';
+import { type NextStep, nextStepOfSearch } from './search.ts';
 
 /** A primer that took next to no time, or failed at once, says nothing of the capacity. */
 const HIGHEST_FIRST_RATE = 50;
 const LEAST_LONE_REQUESTS = 3;
 
 /** What is kept of a step that is over. Its requests are in the journal. */
-export interface Done {
+export interface FinishedStep {
   figures: StepFigures;
   sent: number;
   stopped: Step['stopped'];
@@ -30,7 +30,7 @@ function loneRequests(step: Step): LoadRequest[] {
   });
 }
 
-export function doneOf(step: Step, plan: LoadPlan): Done {
+export function finishedStepOf(step: Step, plan: LoadPlan): FinishedStep {
   const figures = figuresOfStep(step, plan);
   return {
     figures,
@@ -42,7 +42,7 @@ export function doneOf(step: Step, plan: LoadPlan): Done {
 }
 
 /** The next of the loads that were listed, or of a search. */
-export function nextOf(all: readonly Done[], plan: LoadPlan, idle: Primer): NextStep | undefined {
+export function nextStepOf(all: readonly FinishedStep[], plan: LoadPlan, idle: Primer): NextStep | undefined {
   // A step that lost its runtime is made again.
   const done = all.filter(({ stopped }) => stopped !== 'runtime_lost');
   if (done.some(({ stopped }) => stopped === 'requests')) return undefined;
@@ -58,5 +58,5 @@ export function nextOf(all: readonly Done[], plan: LoadPlan, idle: Primer): Next
     firstLoad: plan.kind === 'rate' ? Math.min(HIGHEST_FIRST_RATE, Math.max(0.001, 1 / idle.busySeconds)) : 1,
     missesAlone: alone.length >= LEAST_LONE_REQUESTS && high < plan.attainment,
   };
-  return nextStepOf(state, plan);
+  return nextStepOfSearch(state, plan);
 }
