@@ -55,5 +55,9 @@ function stopTokensOf({ tokens, types, eos, endOfTurn, endOfMessage }: Vocabular
   // In gpt-oss, which has `<|return|>`, `<|end|>` only parts the thinking from the answer.
   const markers = END_MARKERS.filter((marker) => marker !== '<|end|>' || !tokens.includes('<|return|>'));
   const marked = markers.map((marker) => tokens.indexOf(marker)).filter((id) => types[id] === TOKEN_TYPE.control);
-  return [...new Set([eos, endOfTurn, endOfMessage, ...marked])].filter((id) => id !== undefined);
+  // Gemma 4 ends its calls by opening their results. Files disagree on that token's type.
+  const awaitsResults = tokens.indexOf('<|tool_response>');
+  return [...new Set([eos, endOfTurn, endOfMessage, ...marked, awaitsResults])].filter(
+    (id): id is number => id !== undefined && id >= 0,
+  );
 }

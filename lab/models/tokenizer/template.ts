@@ -55,13 +55,18 @@ export function chatRenderer(
     try {
       const template = compiled.get(source) ?? new Template(PRELUDE + source);
       compiled.set(source, template);
-      return withinTimeLimit(() => template.render(variables), LIMITS.templateSeconds * 1000);
+      return withTurnOpened(withinTimeLimit(() => template.render(variables), LIMITS.templateSeconds * 1000));
     } catch (cause) {
       const message = `The chat template of ${path} failed: ${(cause as Error).message}`;
       const remedy = `If it objects to the messages, change the workload. Otherwise: ${OTHER_RUNTIME_REMEDY}`;
       throw new LabError('unsupported_model', message, remedy, { cause });
     }
   };
+}
+
+/** After a call that came with text, Gemma 4's template ends the model's turn and opens none. llama.cpp adds this too. */
+function withTurnOpened(prompt: string): string {
+  return prompt.endsWith('<turn|>\n') ? `${prompt}<|turn>model\n` : prompt;
 }
 
 function fixedDate(format: string): string {

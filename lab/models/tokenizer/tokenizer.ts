@@ -17,8 +17,11 @@ export interface Tokenizer {
 
 const ADDED_TYPES: readonly unknown[] = [TOKEN_TYPE.control, TOKEN_TYPE.userDefined, TOKEN_TYPE.unknown];
 
-/** gpt-oss and Gemma 4 set their thinking apart with these, so they are text even where a file calls them control tokens. */
-const CHANNEL_MARKERS = ['<|start|>', '<|channel|>', '<|message|>', '<|channel>', '<channel|>'];
+/** gpt-oss and Gemma 4 set thinking and calls apart with these, so they are text even where a file calls them control tokens. */
+const REPLY_MARKERS = [
+  ...['<|start|>', '<|channel|>', '<|constrain|>', '<|message|>'],
+  ...['<|channel>', '<channel|>', '<|tool_call>', '<tool_call|>', '<|"|>'],
+];
 
 export function createTokenizer(vocabulary: Vocabulary): Tokenizer {
   const { scheme, tokens, types } = vocabulary;
@@ -38,7 +41,7 @@ export function createTokenizer(vocabulary: Vocabulary): Tokenizer {
     const token = tokens[id];
     if (token === undefined) throw new RangeError(`There is no token ${id} in a vocabulary of ${tokens.length}.`);
     if (types[id] === TOKEN_TYPE.normal || types[id] === TOKEN_TYPE.byte) return subwords.bytesOf(token);
-    return Buffer.from(types[id] === TOKEN_TYPE.userDefined || CHANNEL_MARKERS.includes(token) ? token : '');
+    return Buffer.from(types[id] === TOKEN_TYPE.userDefined || REPLY_MARKERS.includes(token) ? token : '');
   }
 
   function streamDecoder(): StreamDecoder {

@@ -2,16 +2,20 @@ import { objectOf } from '../../files/json-object.ts';
 import type { ToolCall, ToolDefinition } from '../../workloads/task.ts';
 import { jsonIn } from '../http/fields.ts';
 
-type Call = Omit<ToolCall, 'id'>;
+export type Call = Omit<ToolCall, 'id'>;
 
 const FUNCTION = /^<function=([^>\n]+)>(.*)<\/function>$/s;
 /** One line break on each side of a value belongs to the tags. */
 const PARAMETER = /\s*<parameter=([^>\n]+)>\n?(.*?)\n?<\/parameter>\s*/gsy;
 
-/** Reads the text between `<tool_call>` tags. What is not a call comes back unnamed, for the task to judge. */
+const GEMMA_CALL = /^call:([^\s{]+)\s*(\{.*\})$/s;
+/** Text in Gemma's quotes, text in JSON's, or a key that is in single quotes or in none. */
+const GEMMA_TEXT = /<\|"\|>(.*?)<\|"\|>|"(?:[^"\\]|\\.)*"|([{,]\s*)(?:'([^']*)'|([^\s:,{}[\]<"][^:,{}[\]<]*))(?=:)/gs;
+
+/** Reads the text between a call's tags. What is not a call comes back unnamed, for the task to judge. */
 export function readCall(block: string, tools: readonly ToolDefinition[]): Call {
   const text = block.trim();
-  return jsonCall(text) ?? taggedCall(text, tools) ?? { name: '', arguments: text };
+  return jsonCall(text) ?? taggedCall(text, tools) ?? gemmaCall(text) ?? { name: '', arguments: text };
 }
 
 /** As Qwen2.5 and Qwen3 write it. */
@@ -32,4 +36,15 @@ function taggedCall(text: string, tools: readonly ToolDefinition[]): Call | unde
     return [key, parsed === undefined ? value : parsed];
   });
   return { name, arguments: JSON.stringify(Object.fromEntries(values)) };
+}
+
+/** As Gemma 4 writes it: JSON, but with bare keys, and with text that stands unescaped between two special tokens. */
+function gemmaCall(text: string): Call | undefined {
+  const [, name, written = ''] = GEMMA_CALL.exec(text) ?? [];
+  if (name === undefined) return undefined;
+  const json = written.replace(GEMMA_TEXT, (whole, value?: string, before = '', quotedKey?: string, key?: string) => {
+    const found = value ?? quotedKey ?? key?.trimEnd();
+    return found === undefined ? whole : before + JSON.stringify(found);
+  });
+  return { name, arguments: jsonIn(json) === undefined ? written : json };
 }

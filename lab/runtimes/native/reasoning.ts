@@ -1,4 +1,7 @@
-type KindTracker = (text: string) => 'content' | 'reasoning';
+import type { Chunk } from '../runtime.ts';
+import { readHeader } from './channels.ts';
+
+type KindTracker = (text: string) => Chunk['kind'];
 
 /** Qwen's tags, and Gemma 4's. */
 const OPENING = ['<think>', '<|channel>'];
@@ -14,22 +17,24 @@ function tagTracker(prompt: string): KindTracker {
   let isThinking = /(<think>|<\|channel>thought)\s*$/.test(prompt);
   return (text) => {
     if (OPENING.includes(text)) isThinking = true;
+    // Gemma 4 may begin a call without ending its thought.
+    if (text === '<|tool_call>') isThinking = false;
     const kind = isThinking ? 'reasoning' : 'content';
     if (CLOSING.includes(text)) isThinking = false;
     return kind;
   };
 }
 
-/** gpt-oss writes several messages, each after a header that names its channel. The answer is the one on `final`. */
+/** gpt-oss writes several messages, each after a header that tells its kind. */
 function channelTracker(): KindTracker {
   let header: string | undefined = '';
-  let isAnswer = false;
+  let kind: Chunk['kind'] = 'reasoning';
   return (text) => {
     if (text === '<|start|>') header = '';
-    if (header === undefined) return isAnswer ? 'content' : 'reasoning';
+    if (header === undefined) return kind;
     header += text;
     if (text === '<|message|>') {
-      isAnswer = header.includes('<|channel|>final');
+      ({ kind } = readHeader(header));
       header = undefined;
     }
     return 'reasoning';

@@ -34,7 +34,7 @@ export async function* streamText(
     const tokens = promptTokens(codec, request);
     const stopTokens = fixedLength ? [] : codec.stopTokens;
     const decoder = codec.streamDecoder();
-    const kindOf = kindTracker(codec.decode(tokens.slice(-4)));
+    const kindOf = kindTracker(codec.decode(tokens.slice(-32)));
     const calls = request.tools && toolCallReader(request.tools);
     for await (const event of engine.generate({ tokens, maxTokens, stopTokens, reusePrefix, sampling }, signal)) {
       if (event.type === 'tokens') {

@@ -3,19 +3,22 @@ import type { ChatCodec } from '../../models/chat.ts';
 import type { Message, ToolCall, ToolDefinition } from '../../workloads/task.ts';
 import { chatMessage, chatTool } from '../chat-form.ts';
 import type { Chunk } from '../runtime.ts';
-import { readCall } from './call-syntax.ts';
+import { type Call, readCall } from './call-syntax.ts';
+import { callsInChannels } from './channels.ts';
 
-const OPENING = '<tool_call>';
-const CLOSING = '</tool_call>';
+/** Qwen's tags, and Gemma 4's. */
+const OPENINGS = ['<tool_call>', '<|tool_call>'];
+const OPENING = /<\|?tool_call>/;
+const CLOSING = /<\/tool_call>|<tool_call\|>/;
 
-function parseToolCalls(text: string, tools: readonly ToolDefinition[]): ToolCall[] {
+function callsInTags(text: string, tools: readonly ToolDefinition[]): Call[] {
   const blocks = text.split(OPENING).slice(1);
-  return blocks.map((block, index) => ({ id: `call_${index}`, ...readCall(block.split(CLOSING)[0] ?? '', tools) }));
+  return blocks.map((block) => readCall(block.split(CLOSING)[0] ?? '', tools));
 }
 
 function mayBeOpening(text: string): boolean {
   const start = text.lastIndexOf('<');
-  return start >= 0 && OPENING.startsWith(text.slice(start));
+  return start >= 0 && OPENINGS.some((opening) => opening.startsWith(text.slice(start)));
 }
 
 export interface ToolCallReader {
@@ -24,21 +27,32 @@ export interface ToolCallReader {
   end(): { held: Chunk[]; toolCalls: ToolCall[] };
 }
 
-/** All of a reply from its first `<tool_call>` on is calls, and what came before is the answer. */
+/**
+ * All of a reply from its first opening tag on is calls, and what came before is the answer. The chunks of a call on one
+ * of gpt-oss's channels come with their kind already.
+ */
 export function toolCallReader(tools: readonly ToolDefinition[]): ToolCallReader {
   let held: Chunk[] = [];
   let callText = '';
+  let reply = '';
+  let usesChannels = false;
   function push(chunk: Chunk): Chunk[] {
-    if (chunk.kind === 'reasoning') return [...held.splice(0), chunk];
+    reply += chunk.text;
+    usesChannels ||= chunk.kind === 'tool_call';
+    if (chunk.kind !== 'content') return [...held.splice(0), chunk];
     held.push(chunk);
     const text = held.map((waiting) => waiting.text).join('');
-    if (callText === '' && !text.includes(OPENING)) return mayBeOpening(text) ? [] : held.splice(0);
+    if (callText === '' && !OPENING.test(text)) return mayBeOpening(text) ? [] : held.splice(0);
     callText += text;
     const released = held.map((waiting): Chunk => ({ ...waiting, kind: 'tool_call' }));
     held = [];
     return released;
   }
-  return { push, end: () => ({ held, toolCalls: parseToolCalls(callText, tools) }) };
+  function end(): { held: Chunk[]; toolCalls: ToolCall[] } {
+    const calls = usesChannels ? callsInChannels(reply) : callsInTags(callText, tools);
+    return { held, toolCalls: calls.map((call, index) => ({ id: `call_${index}`, ...call })) };
+  }
+  return { push, end };
 }
 
 /** Renders a call with the template and parses it back. In an unknown syntax, every right call would score as wrong. */
@@ -52,11 +66,12 @@ export function requireToolCalling(codec: ChatCodec, model: string): void {
   const tools = [chatTool({ name: 'offered_probe', description: 'A tool.', parameters: { type: 'object' } })];
   const text = codec.supportsTools ? codec.decode(codec.encodeChat(messages.map(chatMessage), { tools })) : '';
   const isOffered = text.includes('offered_probe');
-  if (isOffered && parseToolCalls(text, []).some(({ name }) => name === call.name)) return;
+  const calls = [...callsInTags(text, []), ...callsInChannels(text)];
+  if (isOffered && calls.some(({ name }) => name === call.name)) return;
   const problem = isOffered ? 'writes calls in a syntax that the lab does not read' : 'ignores tools';
   throw new LabError(
     'unsupported_model',
     `The chat template of ${model} ${problem}, so the bundled engine cannot run a workload with tools on it.`,
-    "Use a model such as Qwen2.5, Qwen3 or Qwen3.5, or a server that knows this model's tool calls.",
+    "Use a model such as Qwen3.5, Gemma 4 or gpt-oss, or a server that knows this model's tool calls.",
   );
 }

@@ -14,6 +14,7 @@ test.each([
     '42',
   ],
   ['<|start|>assistant', [...header('final'), '4'], '4'],
+  ['<|start|>assistant', ['<|channel|>', 'commentary', ' to=assistant', ...header('analysis'), 'hm'], ''],
   ['<|start|>assistant', [...header('analysis'), 'cut short'], ''],
 ])('after %j, the answer in %j is %j', (prompt, tokens, answer) => {
   const kindOf = kindTracker(prompt);
