@@ -41,6 +41,8 @@ void describe_gemma4(ShapeReader& file, Shape& shape) {
       last = i;
     } else if (last && kv_heads[*last] == kv_heads[i]) {
       attention.cache_of = last;
+      for (const char* name : {"attn_k", "attn_v", "attn_k_norm"})
+        shape.idle_tensors.insert(format("blk.%d.%s.weight", i, name));
     } else {
       throw file.gguf().damaged(format("layer %d shares a KV cache, and no earlier layer has one of its kind", i));
     }

@@ -7,13 +7,7 @@
 namespace aiglab {
 namespace {
 
-IndexerShape read_indexer(ShapeReader& file, const Shape& shape, const AttentionShape& attention) {
-  const std::vector<uint64_t> blocks = file.list("attention.compress_ratios");
-  const uint64_t block = blocks.empty() ? 0 : *std::max_element(blocks.begin(), blocks.end());
-  for (int i = 0; i <= shape.depth; i++) {
-    if (file.has_tensor(i, "attn_output.weight") && (size_t(i) >= blocks.size() || blocks[i] != block))
-      throw file.gguf().unsupported("layers that index blocks of different sizes");
-  }
+IndexerShape read_indexer(ShapeReader& file, const Shape& shape, const AttentionShape& attention, uint64_t block) {
   if (block < kLeastBlock || kKeyRun % block) throw file.gguf().unsupported("an indexer's blocks of that size");
   const int budget = file.count("attention.indexer.top_k", 1 << 16);
   const int head_dim = file.count("attention.indexer.key_length", kMaxIndexedDim);
@@ -21,6 +15,31 @@ IndexerShape read_indexer(ShapeReader& file, const Shape& shape, const Attention
     throw file.gguf().damaged("its indexer does not fit its blocks or its rope");
   if (head_dim % 32 || attention.head_dim > kMaxIndexedDim) throw file.gguf().unsupported("indexed heads of that size");
   return {file.count("attention.indexer.head_count", kMostIndexerHeads), head_dim, int(block), int(budget / block)};
+}
+
+// A layer whose blocks have the size 0 sees every position, as in llama.cpp. Its converter writes such files when it
+// runs with transformers 5, which has another name for these layers.
+void add_indexers(ShapeReader& file, Shape& shape) {
+  std::vector<uint64_t> blocks = file.list("attention.compress_ratios");
+  if (int(blocks.size()) < shape.depth) throw file.gguf().damaged("it lacks the size of some layers' blocks");
+  const uint64_t block = *std::max_element(blocks.begin(), blocks.end());
+  blocks.resize(shape.depth + 1, block);  // a draft layer may come from another file
+  int dense_layers = 0;
+  for (int i = 0; i <= shape.depth; i++) {
+    std::optional<AttentionShape>& attention = (i < shape.depth ? shape.layer_shapes[i] : *shape.draft_shape).attention;
+    if (!attention) continue;
+    if (blocks[i] && blocks[i] != block) throw file.gguf().unsupported("layers that index blocks of different sizes");
+    if (blocks[i]) {
+      attention->indexer = read_indexer(file, shape, *attention, block);
+      continue;
+    }
+    dense_layers += file.has_tensor(i, "indexer.k_proj.weight");
+    for (const char* name : {"q_proj", "k_proj", "q_norm", "k_norm"})
+      shape.idle_tensors.insert(format("blk.%d.indexer.%s.weight", i, name));
+  }
+  if (dense_layers)
+    log(format("%s turns off the indexer in %d of its layers, so their attention is not sparse as it was in training",
+               file.gguf().name().c_str(), dense_layers));
 }
 
 NgramShape read_ngrams(ShapeReader& file) {
@@ -48,13 +67,9 @@ void describe_qwen4exp(ShapeReader& file, Shape& shape) {
   shape.streams = file.count("hyper_connection.count", 16);
   shape.connection_rank = file.count("hyper_connection.low_rank", 1 << 12);
 
-  const IndexerShape indexer = read_indexer(file, shape, *shape.draft_shape->attention);
-  const auto change = [&](LayerShape& layer) {
-    layer.norms = {.before_mixer = nullptr, .before_feed_forward = nullptr};
-    if (layer.attention) layer.attention->indexer = indexer;
-  };
-  for (LayerShape& layer : shape.layer_shapes) change(layer);
-  change(*shape.draft_shape);
+  shape.draft_shape->norms = {.before_mixer = nullptr, .before_feed_forward = nullptr};
+  for (LayerShape& layer : shape.layer_shapes) layer.norms = shape.draft_shape->norms;
+  add_indexers(file, shape);
 
   const std::vector<uint64_t> with_ngrams = file.list("ple.layers");
   if (with_ngrams.empty()) return;

@@ -8,7 +8,7 @@ const char kHelp[] = R"(Usage: aiglab engine --model F.gguf --n-prompt N --n-gen
 
 Reads a prompt and generates exactly N tokens on the bundled CPU engine. Timings and token ids go to stdout.
 
-  --model FILE        a llama, qwen2, qwen3 or qwen35 GGUF (each Qwen also as moe), or the first part of a split one
+  --model FILE        a GGUF of a Llama, Qwen, Gemma or gpt-oss model, or the first part of a split one
   --n-prompt N        the prompt's length: seeded tokens, or the first N of --tokens-file
   --tokens-file FILE  token ids, separated by white space (all of them, without --n-prompt)
   --n-gen N           tokens to generate

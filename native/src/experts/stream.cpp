@@ -198,8 +198,7 @@ void ExpertStream::read(int expert, int matrix, Lock& lock) {
   std::optional<Refusal> failure;
   try {
     if (settings_.read_delay_us) usleep(scrambled % settings_.read_delay_us);
-    for (const OpenFile& file : model_.files)
-      if (file.contains(part.data())) bytes = file.read(part, sectors);
+    bytes = model_.file_of(part.data())->read(part, sectors);
   } catch (const Refusal& refusal) {
     failure = refusal;
   }

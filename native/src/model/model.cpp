@@ -65,6 +65,12 @@ void add_draft_layer(const Gguf& draft, const Gguf& trunk, Model& model) {
 
 }  // namespace
 
+const OpenFile* Model::file_of(const uint8_t* bytes) const {
+  for (const OpenFile& file : files)
+    if (file.contains(bytes)) return &file;
+  return nullptr;
+}
+
 Model read_model(const Gguf& gguf, bool wants_draft_layer) {
   Model model{};
   static_cast<Shape&>(model) = read_shape(gguf);

@@ -28,6 +28,9 @@ struct Model : Shape {
   std::list<OpenFile> files;
   // Each tensor once. A file may hold others, such as a draft layer that is not wanted.
   std::vector<std::span<const uint8_t>> dense_weights, expert_weights;
+
+  // The file that these bytes of weights are mapped from, or null if the caller of read_model holds them.
+  const OpenFile* file_of(const uint8_t* bytes) const;
 };
 
 struct DraftLayerSource {

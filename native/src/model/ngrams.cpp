@@ -92,14 +92,13 @@ void Ngrams::read_row(uint64_t index, float* out) const {
   const uint8_t* bytes = table.data + index * table.row_bytes;
   static_assert(kMostNgramRowWidth * sizeof(float) <= kSector);
   alignas(kSector) uint8_t sectors[2 * kSector];
-  for (const OpenFile& file : model_.files) {
-    if (!file.contains(bytes)) continue;
-    file.read({bytes, table.row_bytes}, sectors);
+  if (const OpenFile* file = model_.file_of(bytes)) {
+    file->read({bytes, table.row_bytes}, sectors);
     // A mapping starts on a sector, so an address tells where in its sector a row begins.
     bytes = sectors + uintptr_t(bytes) % kSector;
-    break;
   }
   decode_row(table.type, bytes, table.width, out);
+  for (int i = 0; i < table.width; i++) out[i] *= weights_.table_scale;
 }
 
 // Adds the gated value to the stream that begins at `at`, and leaves it normed in `scratch.streams`.

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -129,6 +130,8 @@ struct Shape {
   NgramShape ngrams;
   float logit_cap = 0;  // see Matrix::cap
 
+  // What a file may hold although its model makes no use of it. Any other unused tensor is refused.
+  std::set<std::string> idle_tensors;
   // The keys that decide what a layer computes, with their values. Layers of two files fit together if these agree.
   std::map<std::string, double> terms;
 

@@ -82,9 +82,10 @@ void WeightReader::read_draft_layer() {
 
 // To pass over a tensor would give plausible, wrong answers.
 void WeightReader::refuse_unused(std::string_view prefix) const {
-  const auto first = unused_.lower_bound(prefix);
-  if (first != unused_.end() && first->first.starts_with(prefix))
-    throw gguf_.unsupported("the tensor " + in_quotes(first->first));
+  for (const auto& [name, tensor] : unused_) {
+    if (name.starts_with(prefix) && !model_.idle_tensors.count(std::string(name)))
+      throw gguf_.unsupported("the tensor " + in_quotes(name));
+  }
 }
 
 void WeightReader::add_layer(const LayerShape& shape) {
@@ -142,7 +143,11 @@ ConnectionWeights WeightReader::read_connection(const std::string& name, bool wr
 
 void WeightReader::read_ngrams(const std::string& prefix) {
   const NgramShape& shape = model_.ngrams;
-  const std::string name = "per_layer_token_embd.weight";
+  const std::string name = "per_layer_token_embd.weight", scale = "per_layer_token_embd.scale";
+  if (!has(name)) {
+    throw Refusal{"unsupported_model", gguf_.name() + " comes without its table of n-grams.",
+                  "Use a GGUF that was converted without --no-ple. It may be split."};
+  }
   const uint64_t rows = tensor(name).rows;
   for (int head = 0; head < shape.heads(); head++) {
     const uint64_t first = shape.first_rows[head], count = shape.row_counts[head];
@@ -152,6 +157,7 @@ void WeightReader::read_ngrams(const std::string& prefix) {
   const Tensor& table = take(name, rows, shape.row_width);
   model_.ngram_weights = {
       .table = {*table.type, int(rows), shape.row_width, table.data.size() / rows, table.data.data(), {}, {}},
+      .table_scale = has(scale) ? floats(scale, 1)[0] : 1,
       .key = projection(prefix + "ple_key", model_.residual_width(), shape.width()),
       .value = projection(prefix + "ple_value", model_.width, shape.width()),
       .key_norm = stream_norm(prefix + "ple_norm_key.weight"),
@@ -181,9 +187,6 @@ AttentionWeights WeightReader::read_attention(const std::string& prefix, const A
     weights.index_key_norm = floats(prefix + "indexer.k_norm.weight", indexer.head_dim);
   }
   if (shape.has_sinks) weights.sinks = floats(prefix + "attn_sinks.weight", shape.heads);
-  // Some checkpoints have weights for the keys and values that such a layer never makes.
-  if (shape.cache_of)
-    for (const char* name : {"attn_k.weight", "attn_v.weight", "attn_k_norm.weight"}) unused_.erase(prefix + name);
   return weights;
 }
 

@@ -97,6 +97,7 @@ struct ConnectionWeights {
 
 struct NgramWeights {
   Matrix table;                                             // never in memory
+  float table_scale;                                        // not 1 if the checkpoint had it in FP8
   Matrix key, value;                                        // [residual_width, or width][the rows of all heads]
   std::vector<float> key_norm, query_norm, convolved_norm;  // [residual_width]
   std::vector<float> taps;                                  // [taps][residual_width], the oldest first

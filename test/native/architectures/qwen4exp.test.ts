@@ -9,6 +9,10 @@ const SHORT = { 'n-prompt': 9, 'n-gen': 4 };
 const sound = seededModel(SHAPES.qwen4exp);
 const TABLE = 'per_layer_token_embd.weight';
 
+const list = (...value) => ({ type: 'uint64', value });
+const withSetting = (key, value) => ({ ...sound, metadata: { ...sound.metadata, [`qwen4exp.${key}`]: value } });
+const logitsOf = async (contents) => (await generateWithLogits({ model: await written(contents), ...SHORT })).bytes;
+
 /** With 32 MiB more of table, at the end of the file. */
 function withLargeTable() {
   const table = sound.tensors.find(({ name }) => name === TABLE);
@@ -41,11 +45,34 @@ test("a connection's two matrices may be one, as llama.cpp's converter writes th
     const joined = { shape: [shape[0], tensor.shape[1] + shape[1]], data: () => [tensor.data, data] };
     return { ...tensor, ...joined, name: name.replace('_inject', '_down_inject') };
   });
-  const logitsOf = async (contents) => (await generateWithLogits({ model: await written(contents), ...SHORT })).bytes;
   expect((await logitsOf({ ...sound, tensors })).equals(await logitsOf(sound))).toBe(true);
 });
 
-const list = (...value) => ({ type: 'uint64', value });
+test('a table from a checkpoint in FP8 has a scale', async () => {
+  const tensors = sound.tensors.flatMap((tensor) => {
+    if (tensor.name !== TABLE) return tensor;
+    const scale = { name: 'per_layer_token_embd.scale', shape: [1], type: 'F32', data: Float32Array.of(1 / 8) };
+    return [{ ...tensor, data: tensor.data.map((weight) => 8 * weight) }, scale];
+  });
+  expect((await logitsOf({ ...sound, tensors })).equals(await logitsOf(sound))).toBe(true);
+});
+
+test('a file without its table is refused', async () => {
+  const model = await written({ ...sound, tensors: sound.tensors.filter(({ name }) => name !== TABLE) });
+  expect(await attempt({ model, ...SHORT })).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('--no-ple'),
+  });
+});
+
+test('a layer with blocks of size 0 sees every position, and the log says so', async () => {
+  const flags = { 'n-prompt': 130, 'n-gen': 1 };
+  const run = async (contents) => generateWithLogits({ model: await written(contents), ...flags });
+  const dense = await run(withSetting('attention.compress_ratios', list(0, 0, 0, 4)));
+  expect(dense.bytes.equals((await run(withSetting('attention.indexer.top_k', uint32(256)))).bytes)).toBe(true);
+  expect(dense.bytes.equals((await run(sound)).bytes)).toBe(false);
+  expect(dense.stderr).toContain('turns off the indexer in 1 of its layers');
+});
 
 test.each([
   ['ple.head_vocab_sizes', list(101, 104), /does not have the rows that its heads claim/],
@@ -54,10 +81,11 @@ test.each([
   ['ple.eos_token_id', undefined, /lacks some of the numbers/],
   ['ple.layers', list(0, 1), /n-grams in several layers/],
   ['ple.layers', list(3), /belong to no layer/],
-  ['attention.compress_ratios', list(0, 0, 0, 4), /blocks of different sizes/],
+  ['attention.compress_ratios', list(0, 0, 8, 4), /blocks of different sizes/],
+  ['attention.compress_ratios', list(0, 0), /lacks the size of some layers' blocks/],
   ['attention.compress_ratios', list(0, 0, 6, 6), /blocks of that size/],
   ['attention.indexer.top_k', uint32(2), /does not fit its blocks/],
 ])('%s = %j is refused', async (key, value, message) => {
-  const model = await written({ ...sound, metadata: { ...sound.metadata, [`qwen4exp.${key}`]: value } });
+  const model = await written(withSetting(key, value));
   expect(await attempt({ model, ...SHORT })).toMatchObject({ exitCode: 2, stderr: expect.stringMatching(message) });
 });
