@@ -61,7 +61,7 @@ export interface Hybrid {
 }
 
 /** All layers but every `period`-th attend to the last `size` positions. The rest is where they differ from the others. */
-interface Windows {
+export interface Windows {
   size: number;
   period: number;
   ropeTheta?: number;
@@ -124,8 +124,17 @@ export function layerSizes(model: Transformer, layer: number): LayerSizes {
   return { headWidth, keyValueHeads, feedForwardWidth, hasWindow, sharesCache };
 }
 
+/** A draft layer, which is the one after the last, never is. */
+export function isRecurrent({ hybrid, layers }: Transformer, layer: number): boolean {
+  return hybrid !== undefined && layer < layers && (layer + 1) % hybrid.attentionInterval !== 0;
+}
+
 export function hasSharedExpert(architecture: Transformer['architecture']): boolean {
   return architecture === 'qwen2moe' || architecture === 'qwen35moe' || architecture === 'qwen4exp';
+}
+
+function blockCount({ layers, hybrid }: Transformer): number {
+  return hybrid?.hasDraftLayer ? layers + 1 : layers;
 }
 
 export function transformerMetadata(model: Transformer, name: string, quant: WritableType): MetadataEntries {
@@ -136,7 +145,7 @@ export function transformerMetadata(model: Transformer, name: string, quant: Wri
     'general.name': name,
     'general.file_type': uint32(FILE_TYPES[quant]),
     'general.quantization_version': uint32(2),
-    [`${prefix}.block_count`]: uint32(model.layers + (model.hybrid?.hasDraftLayer ? 1 : 0)),
+    [`${prefix}.block_count`]: uint32(blockCount(model)),
     [`${prefix}.context_length`]: uint32(model.contextLength),
     [`${prefix}.embedding_length`]: uint32(model.width),
     [`${prefix}.feed_forward_length`]: uint32(model.feedForwardWidth),
@@ -161,7 +170,7 @@ export function transformerMetadata(model: Transformer, name: string, quant: Wri
       [`${prefix}.rope.freq_base_swa`]: float32(model.windows.ropeTheta ?? model.ropeTheta),
     }),
     ...(model.gemma4 && gemma4Metadata(model, model.gemma4)),
-    ...(model.qwen4 && model.hybrid && qwen4Metadata(model, model.hybrid, model.qwen4)),
+    ...(model.qwen4 && qwen4Metadata(model, model.qwen4)),
     ...(model.logitCap && { [`${prefix}.final_logit_softcapping`]: float32(model.logitCap) }),
     ...(model.scoreCap && { [`${prefix}.attn_logit_softcapping`]: float32(model.scoreCap) }),
   };
@@ -186,11 +195,11 @@ function gemma4Metadata(model: Transformer, { layerInputWidth, sharingLayers }: 
   };
 }
 
-function qwen4Metadata({ layers, width }: Transformer, hybrid: Hybrid, qwen4: Qwen4): MetadataEntries {
+function qwen4Metadata(model: Transformer, qwen4: Qwen4): MetadataEntries {
   const { streams, rank, indexer, ngrams } = qwen4;
   const { multipliers, rowCounts } = ngrams;
-  const blocks = Array.from({ length: layers + Number(hybrid.hasDraftLayer) }, (_, layer) =>
-    layer < layers && (layer + 1) % hybrid.attentionInterval ? 0 : indexer.block,
+  const blocks = Array.from({ length: blockCount(model) }, (_, layer) =>
+    isRecurrent(model, layer) ? 0 : indexer.block,
   );
   return {
     'qwen4exp.hyper_connection.count': uint32(streams),
@@ -199,7 +208,7 @@ function qwen4Metadata({ layers, width }: Transformer, hybrid: Hybrid, qwen4: Qw
     'qwen4exp.attention.indexer.key_length': uint32(indexer.headWidth),
     'qwen4exp.attention.indexer.top_k': uint32(indexer.budget),
     'qwen4exp.attention.compress_ratios': { type: 'int32', value: blocks },
-    'qwen4exp.embedding_length_per_layer_input': uint32(ngramRowWidth(width, ngrams)),
+    'qwen4exp.embedding_length_per_layer_input': uint32(ngramRowWidth(model.width, ngrams)),
     'qwen4exp.ple.layers': { type: 'int32', value: [ngrams.layer] },
     'qwen4exp.ple.ngram_size': uint32(ngrams.length),
     'qwen4exp.ple.heads_per_ngram': uint32(ngrams.headsPerLength),

@@ -1,7 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { LabError } from '../base/errors.ts';
 import type { Observed } from '../base/progress.ts';
-import { digestShards, inspectCheckpoint, shardsOf } from '../models/checkpoint.ts';
+import { digestShards, inspectCheckpoint, shardsOf } from '../models/checkpoint/describe.ts';
 import { digestArtifact } from '../models/digest.ts';
 import { originOf } from '../models/hub/hub-cache.ts';
 import { formatParameters, inspectModel, type ModelInfo } from '../models/inspect.ts';

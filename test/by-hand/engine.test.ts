@@ -6,7 +6,7 @@ import { CHECKPOINTS, compareArchitectures, SHAPES } from '../real/engine/archit
 import { compareWithLlamaCpp, importanceFlags, quantized } from '../real/engine/llama-cpp.ts';
 import { scratchFolder } from '../support/scratch.ts';
 
-compareArchitectures('llama1', CHECKPOINTS, [...SHAPES, ['qwen4exp-tiny', 'IQ3_S', 'IQ3_S']]);
+compareArchitectures('llama1', [...CHECKPOINTS, 'qwen4exp'], [...SHAPES, ['qwen4exp-tiny', 'IQ3_S', 'IQ3_S']]);
 
 const { path: source } = await synthesizeModel({ shape: 'tiny', quant: 'F16', out: join(scratchFolder(), 'm.gguf') });
 const importance = await importanceFlags(source);

@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { LabError } from '../../lab/base/errors.ts';
-import { listStoredTensors } from '../../lab/models/convert/safetensors.ts';
+import { listStoredTensors } from '../../lab/models/checkpoint/safetensors.ts';
 import { parseHubReference } from '../../lab/models/hub/reference.ts';
 import { written } from '../workloads/support.ts';
 

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../files/json-object.ts';
+import { brokenCheckpoint, cannotConvert } from '../checkpoint/files.ts';
 import type { Qwen4, Transformer } from '../transformer.ts';
-import { brokenCheckpoint, cannotConvert } from './checkpoint-files.ts';
 import { countReader, MAX_HEADS, MAX_WIDTH } from './config-values.ts';
 
 /** The numbers that hash n-grams are tensors of the checkpoint, and so they are left empty here. */

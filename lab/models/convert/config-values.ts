@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../files/json-object.ts';
-import { brokenCheckpoint } from './checkpoint-files.ts';
+import { brokenCheckpoint } from '../checkpoint/files.ts';
 
 /** Far above any real model, and low enough that a wrong figure cannot exhaust memory. */
 export const MAX_LAYERS = 1024;

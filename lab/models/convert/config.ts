@@ -1,4 +1,5 @@
 import { type JsonObject, objectOf } from '../../files/json-object.ts';
+import { cannotConvert } from '../checkpoint/files.ts';
 import {
   dividedRope,
   linearScaling,
@@ -8,7 +9,8 @@ import {
   yarnScaling,
 } from '../rope-scaling.ts';
 import { type Hybrid, hasSharedExpert, type Transformer } from '../transformer.ts';
-import { cannotConvert } from './checkpoint-files.ts';
+import { withGemma, withGemmaDefaults } from './config-gemma.ts';
+import { listedPeriod, parseWindows, requireListedLayers } from './config-layers.ts';
 import { parseQwen4 } from './config-qwen4exp.ts';
 import {
   type CountReader,
@@ -19,7 +21,6 @@ import {
   MAX_WIDTH,
   positive,
 } from './config-values.ts';
-import { withGemmaDefaults, withWindows } from './config-windows.ts';
 
 const ARCHITECTURES = new Map<unknown, Transformer['architecture']>([
   ['llama', 'llama'],
@@ -103,7 +104,9 @@ export function parseConfig(given: JsonObject, path: string): CheckpointConfig {
   }
   if (isHybrid) model.hybrid = parseHybrid(rope, model, count);
   if (architecture === 'qwen4exp') model.qwen4 = parseQwen4(config, model, path);
-  if (isGemma || architecture === 'gpt-oss') model = withWindows(config, model, path);
+  if (isGemma) model = withGemma(config, model, path);
+  if (architecture === 'gpt-oss') model = withGptOss(config, model, path);
+  if (model.hybrid || model.windows) requireListedLayers(config, model);
   return { model, scaling: ropeScaling(rope, model, path) };
 }
 
@@ -117,20 +120,22 @@ function requireStandardMixture(config: JsonObject, { architecture, tiedEmbeddin
   if (tiedEmbeddings && architecture === 'qwen2moe') throw cannotConvert('tied embeddings in qwen2moe');
 }
 
+function withGptOss(config: JsonObject, model: Transformer, path: string): Transformer {
+  if ((config.swiglu_limit ?? 7) !== 7 || (config.swiglu_alpha ?? 1.702) !== 1.702)
+    throw cannotConvert('a swiglu_limit other than 7, or a swiglu_alpha other than 1.702');
+  const count = countReader(config, path);
+  const experts = count('num_local_experts', MAX_EXPERTS);
+  return {
+    ...model,
+    windows: parseWindows(config, model, 2, path),
+    experts: { count: experts, used: count('num_experts_per_tok', experts), width: model.feedForwardWidth },
+  };
+}
+
 /** `config` must have the rope parameters merged into it. */
 function parseHybrid(config: JsonObject, { architecture, layers, headWidth }: Transformer, count: CountReader): Hybrid {
   if (config.attn_output_gate === false) throw cannotConvert('attention without its gate');
-  // qwen4exp was published with the one name for its attention, and transformers saves it with the other.
-  const types = Array.isArray(config.layer_types)
-    ? config.layer_types.map((type) => (type === 'indexed_attention' ? 'full_attention' : type))
-    : undefined;
-  const attentionInterval = types
-    ? types.indexOf('full_attention') + 1 || layers + 1
-    : count('full_attention_interval', MAX_LAYERS, 4);
-  const typeOf = (layer: number): string => ((layer + 1) % attentionInterval ? 'linear_attention' : 'full_attention');
-  if (types && (types.length !== layers || types.some((type, layer) => type !== typeOf(layer))))
-    throw cannotConvert('layer_types that follow no interval');
-
+  const attentionInterval = listedPeriod(config, layers) ?? count('full_attention_interval', MAX_LAYERS, 4);
   const valueHeads = count('linear_num_value_heads', MAX_HEADS);
   const keyHeads = count('linear_num_key_heads', valueHeads);
   const recurrentWidth = count('linear_key_head_dim', MAX_WIDTH);

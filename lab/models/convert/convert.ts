@@ -1,16 +1,16 @@
 import { join } from 'node:path';
 import type { Observed } from '../../base/progress.ts';
+import { cannotConvert, readObject } from '../checkpoint/files.ts';
+import { listStoredTensors, readValues, rowsOf, WEIGHTS_INDEX } from '../checkpoint/safetensors.ts';
 import type { WritableType } from '../gguf/quantize.ts';
 import { type TensorSource, type WrittenFile, writeGguf } from '../gguf/write.ts';
 import { type TensorSlot, tensorSlots } from '../tensor-slots.ts';
 import { type Vocabulary, vocabularyMetadata } from '../tokenizer/vocabulary.ts';
 import { layerSizes, type Transformer, transformerMetadata } from '../transformer.ts';
-import { cannotConvert, readObject } from './checkpoint-files.ts';
 import { type CheckpointConfig, parseConfig, textModelConfig } from './config.ts';
 import { gptOssExperts } from './gpt-oss-experts.ts';
 import { layoutOf } from './layout.ts';
 import { qwen4Source, withHashing } from './qwen4exp-tensors.ts';
-import { listStoredTensors, readValues, rowsOf, WEIGHTS_INDEX } from './safetensors.ts';
 import { type TensorStore, tensorStore } from './tensor-store.ts';
 import { textTensors } from './text-tensors.ts';
 import { convertVocabulary } from './vocabulary.ts';

@@ -1,6 +1,6 @@
+import { readBytes, readValues, rowsOf } from '../checkpoint/safetensors.ts';
 import type { TensorChunk, TensorSource } from '../gguf/write.ts';
 import type { TensorSlot } from '../tensor-slots.ts';
-import { readBytes, readValues, rowsOf } from './safetensors.ts';
 import type { TensorStore } from './tensor-store.ts';
 
 const BLOCK_WEIGHTS = 32;

@@ -1,8 +1,8 @@
+import { cannotConvert } from '../checkpoint/files.ts';
+import { readBytes, readValues, rowsOf, type StoredTensor } from '../checkpoint/safetensors.ts';
 import type { TensorSource } from '../gguf/write.ts';
 import { rowChunks, type TensorSlot } from '../tensor-slots.ts';
 import { firstRowsOf, type Ngrams, type Qwen4 } from '../transformer.ts';
-import { cannotConvert } from './checkpoint-files.ts';
-import { readBytes, readValues, rowsOf, type StoredTensor } from './safetensors.ts';
 import type { TensorStore } from './tensor-store.ts';
 
 /** A GGUF holds these as metadata. The multipliers may need all of 63 bits. */

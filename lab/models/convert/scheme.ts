@@ -1,7 +1,7 @@
 import { isObject, type JsonObject, objectOf } from '../../files/json-object.ts';
+import { brokenCheckpoint, cannotConvert } from '../checkpoint/files.ts';
 import { DIGIT_PATTERN, GPT2_PATTERN, matchingPreTokenizer } from '../tokenizer/pre-tokenizers.ts';
 import type { Vocabulary } from '../tokenizer/vocabulary.ts';
-import { brokenCheckpoint, cannotConvert } from './checkpoint-files.ts';
 
 /** Finds the known scheme that behaves like this tokenizer.json. A GGUF stores only a scheme's name, not its rules. */
 export function recogniseScheme(

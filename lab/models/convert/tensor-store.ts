@@ -1,5 +1,5 @@
-import { brokenCheckpoint, cannotConvert } from './checkpoint-files.ts';
-import { isFloatType, type StoredTensor } from './safetensors.ts';
+import { brokenCheckpoint, cannotConvert } from '../checkpoint/files.ts';
+import { isFloatType, type StoredTensor } from '../checkpoint/safetensors.ts';
 
 /** A checkpoint's tensors. It notes which were taken, since to pass over one would give a plausible, wrong model. */
 export interface TensorStore {

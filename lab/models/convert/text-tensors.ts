@@ -1,5 +1,5 @@
+import { rowsOf, type StoredTensor } from '../checkpoint/safetensors.ts';
 import type { Transformer } from '../transformer.ts';
-import { rowsOf, type StoredTensor } from './safetensors.ts';
 
 const OTHER_MODALITIES = /^(model\.)?(visual|(vision|audio)_tower|multi_modal_projector|embed_(vision|audio))\./;
 

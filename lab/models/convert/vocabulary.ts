@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { isObject, type JsonObject, objectOf } from '../../files/json-object.ts';
+import { brokenCheckpoint, readObject, readOptionalObject, readOptionalText } from '../checkpoint/files.ts';
 import { BYTE_TOKEN, TOKEN_TYPE, type Vocabulary } from '../tokenizer/vocabulary.ts';
 import type { Transformer } from '../transformer.ts';
-import { brokenCheckpoint, readObject, readOptionalObject, readOptionalText } from './checkpoint-files.ts';
 import { recogniseScheme, stepsOf } from './scheme.ts';
 
 /** Reads the tokenizer of a checkpoint, padded to the rows of its embedding. */

@@ -4,8 +4,8 @@ import { SHARD_SUFFIX, shardNames } from '../gguf/shards.ts';
 import { UNQUANTIZED } from '../gguf/tensor-types.ts';
 import type { HubReference } from './reference.ts';
 
-/** Vision projectors, importance matrices and drafters are GGUF files too. */
-const NOT_A_MODEL = /(^|[-_./])mmproj|(^|\/)(mtp|dflash|dspark|eagle3)[-_][^/]*$|(^|[./])imatrix[^/-]*\.gguf$/i;
+/** Vision projectors, importance matrices, drafters and tables of n-grams are GGUF files too. */
+const NOT_A_MODEL = /(^|[-_./])mmproj|(^|\/)(mtp|dflash|dspark|eagle3|ple)[-_][^/]*$|(^|[./])imatrix[^/-]*\.gguf$/i;
 
 function modelsAmong(names: readonly string[]): string[] {
   return names.filter((name) => /\.gguf$/i.test(name) && !NOT_A_MODEL.test(name) && shardNames(name)[0] === name);

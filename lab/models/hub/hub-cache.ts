@@ -3,12 +3,12 @@ import { readdir, readFile, readlink, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import type { ModelSource } from '../../record/generated/identity.ts';
-import { shardsOf } from '../checkpoint.ts';
+import { shardsOf } from '../checkpoint/describe.ts';
 import { digestOfParts } from '../digest.ts';
+import { COMMIT } from './reference.ts';
 
 type Environment = Record<string, string | undefined>;
 
-const COMMIT = /^[\da-f]{40}$/;
 const SNAPSHOT = /models--([^/\\]+?)--([^/\\]+)[/\\]snapshots[/\\]([\da-f]{40})$/;
 
 export function hubHomeOf({ HF_HOME, XDG_CACHE_HOME, HOME }: Environment): string {

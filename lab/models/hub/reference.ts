@@ -10,6 +10,8 @@ export interface HubReference {
   file?: string;
 }
 
+export const COMMIT = /^[0-9a-f]{40}$/;
+
 const HUB_ADDRESS = /^(?:https?:\/\/)?(?:www\.)?(?:hf\.co|huggingface\.co)\/|^hf:\/\//i;
 const NAME = String.raw`\w[\w.-]{0,95}`;
 const REPOSITORY = `(?<repository>${NAME}/${NAME})`;

@@ -2,9 +2,8 @@ import { readHttpBody } from '../../files/http-body.ts';
 import type { JsonObject } from '../../files/json-object.ts';
 import { isObject, objectOf } from '../../files/json-object.ts';
 import type { HubClient } from './client.ts';
-import { type HubReference, isSafeName } from './reference.ts';
+import { COMMIT, type HubReference, isSafeName } from './reference.ts';
 
-const COMMIT = /^[0-9a-f]{40}$/;
 const DIGEST = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
 const MAX_PAGES = 100;
 

@@ -1,4 +1,4 @@
-import { type Hybrid, hasSharedExpert, type Transformer } from '../transformer.ts';
+import { type Hybrid, hasSharedExpert, isRecurrent, type Transformer } from '../transformer.ts';
 import { gatedParts, type Part } from './common.ts';
 
 /** A draft layer is the one after the last. */
@@ -12,9 +12,7 @@ export function layerParts(model: Transformer, layer: number): Part[] {
 }
 
 function mixerParts(model: Transformer, layer: number): Part[] {
-  const { hybrid, layers, width } = model;
-  const isRecurrent = hybrid && layer < layers && (layer + 1) % hybrid.attentionInterval;
-  return isRecurrent ? recurrentParts(width, hybrid) : attentionParts(model);
+  return model.hybrid && isRecurrent(model, layer) ? recurrentParts(model.width, model.hybrid) : attentionParts(model);
 }
 
 function attentionParts({ architecture, width, heads, keyValueHeads, headWidth, hybrid }: Transformer): Part[] {

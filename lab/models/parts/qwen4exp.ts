@@ -1,4 +1,4 @@
-import { ngramRowWidth, type Qwen4, type Transformer } from '../transformer.ts';
+import { isRecurrent, ngramRowWidth, type Qwen4, type Transformer } from '../transformer.ts';
 import { onlyIf, type Part } from './common.ts';
 import { layerParts } from './llama-qwen.ts';
 
@@ -33,7 +33,7 @@ export function qwen4LayerParts(model: Transformer, layer: number): Part[] {
     ...connectionParts('hc_ffn', 'mlp_hyper_connection', width, qwen4),
     ...blocks,
     ...onlyIf(
-      blocks.some(([name]) => name === 'attn_output.weight'),
+      !isRecurrent(model, layer),
       ['indexer.q_proj.weight', 'self_attn.indexer.index_qk_proj.weight', width, indexer.heads * indexer.headWidth],
       ['indexer.k_proj.weight', 'self_attn.indexer.index_qk_proj.weight', width, indexer.headWidth],
       ['indexer.q_norm.weight', 'self_attn.indexer.q_layernorm.weight', indexer.headWidth],

@@ -1,5 +1,5 @@
 import type { Chunk } from '../runtime.ts';
-import { readHeader } from './channels.ts';
+import { channelTracker } from './channels.ts';
 
 type KindTracker = (text: string) => Chunk['kind'];
 
@@ -22,21 +22,5 @@ function tagTracker(prompt: string): KindTracker {
     const kind = isThinking ? 'reasoning' : 'content';
     if (CLOSING.includes(text)) isThinking = false;
     return kind;
-  };
-}
-
-/** gpt-oss writes several messages, each after a header that tells its kind. */
-function channelTracker(): KindTracker {
-  let header: string | undefined = '';
-  let kind: Chunk['kind'] = 'reasoning';
-  return (text) => {
-    if (text === '<|start|>') header = '';
-    if (header === undefined) return kind;
-    header += text;
-    if (text === '<|message|>') {
-      ({ kind } = readHeader(header));
-      header = undefined;
-    }
-    return 'reasoning';
   };
 }

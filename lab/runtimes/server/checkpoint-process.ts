@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { platformOf } from '../../host/platforms.ts';
 import { holdsFile } from '../../host/process.ts';
 import type { System } from '../../host/system.ts';
-import { shardsOf } from '../../models/checkpoint.ts';
+import { shardsOf } from '../../models/checkpoint/describe.ts';
 import { cachedSnapshot, hubCacheOf, repositoryFolder, snapshotsWith } from '../../models/hub/hub-cache.ts';
 import type { StatedCheckpoint } from './contract.ts';
 import { inferenceEvidence } from './inference-evidence.ts';

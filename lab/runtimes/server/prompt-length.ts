@@ -1,5 +1,5 @@
 import type { ChatCodec } from '../../models/chat.ts';
-import { loadCheckpointTokenizer } from '../../models/checkpoint.ts';
+import { loadCheckpointTokenizer } from '../../models/checkpoint/describe.ts';
 import type { GenerateRequest } from '../runtime.ts';
 import type { Weights } from '../weights.ts';
 

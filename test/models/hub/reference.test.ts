@@ -52,6 +52,7 @@ const NAMES = [
   'mmproj-F16.gguf',
   'mtp-m-Q6_K.gguf',
   'dflash-m-Q6_K.gguf',
+  'ple-m-Q6_K.gguf',
   'm-Q4_K_M.gguf',
   'm-IQ4_XS.gguf',
   'm-Q6_K.gguf',

@@ -29,7 +29,7 @@ export function compareArchitectures(version, checkpoints, shapes) {
 }
 
 // gpt-oss without its MXFP4 is left out: its YaRN is not truncated, which llama.cpp cannot do.
-export const CHECKPOINTS = ['qwen3-yarn', 'gemma3', 'gemma4-small', 'gemma4-experts', 'gpt-oss-mxfp4'];
+export const CHECKPOINTS = ['qwen3-yarn', 'gemma2', 'gemma3', 'gemma4-small', 'gemma4-experts', 'gpt-oss-mxfp4'];
 export const SHAPES = [
   ['gemma3-tiny', 'IQ3_S', 'IQ3_S'],
   ['gemma4-tiny', 'Q3_K_M', 'Q3_K'],

@@ -1,13 +1,13 @@
 // A checkpoint is a folder with config.json and safetensors weights, as transformers, vLLM, SGLang and MLX load it.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Observed } from '../base/progress.ts';
-import { type JsonObject, objectOf } from '../files/json-object.ts';
-import { readObject, readOptionalObject } from './convert/checkpoint-files.ts';
-import { readTensorTable, weightFileNames } from './convert/safetensors.ts';
-import { type ArtifactDigest, digestArtifact, digestOfParts } from './digest.ts';
-import { elementCount } from './gguf/tensor-types.ts';
-import type { Tokenizer } from './tokenizer/tokenizer.ts';
+import type { Observed } from '../../base/progress.ts';
+import { type JsonObject, objectOf } from '../../files/json-object.ts';
+import { type ArtifactDigest, digestArtifact, digestOfParts } from '../digest.ts';
+import { elementCount } from '../gguf/tensor-types.ts';
+import type { Tokenizer } from '../tokenizer/tokenizer.ts';
+import { readObject, readOptionalObject } from './files.ts';
+import { readTensorTable, weightFileNames } from './safetensors.ts';
 
 export interface CheckpointInfo {
   family: string | null;

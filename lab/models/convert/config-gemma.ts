@@ -1,7 +1,8 @@
 import { type JsonObject, objectOf } from '../../files/json-object.ts';
-import { layerSizes, type Transformer } from '../transformer.ts';
-import { cannotConvert } from './checkpoint-files.ts';
-import { countReader, MAX_EXPERTS, MAX_HEADS, MAX_LAYERS, MAX_WIDTH, positive } from './config-values.ts';
+import { cannotConvert } from '../checkpoint/files.ts';
+import type { Transformer, Windows } from '../transformer.ts';
+import { parseWindows } from './config-layers.ts';
+import { countReader, MAX_EXPERTS, MAX_HEADS, MAX_WIDTH, positive } from './config-values.ts';
 
 /** A published config.json leaves out what equals the defaults of transformers. */
 const GEMMA_DEFAULTS = {
@@ -41,68 +42,32 @@ export function withGemmaDefaults(config: JsonObject): JsonObject {
   };
 }
 
-/** Adds what Gemma and gpt-oss have beyond other models. */
-export function withWindows(config: JsonObject, base: Transformer, path: string): Transformer {
-  const count = countReader(config, path);
-  const types = Array.isArray(config.layer_types) ? config.layer_types : undefined;
-  const period = types
-    ? types.indexOf('full_attention') + 1 || base.layers + 1
-    : count('sliding_window_pattern', MAX_LAYERS, /^gemma[34]$/.test(base.architecture) ? 6 : 2);
-  const windows = { size: count('sliding_window', 2 ** 31), period };
-  const describe = base.architecture === 'gpt-oss' ? gptOss : base.architecture === 'gemma2' ? gemma2 : gemma;
-  const model = describe(config, { ...base, windows }, path);
-  const typeOf = (layer: number): string =>
-    layerSizes(model, layer).hasWindow ? 'sliding_attention' : 'full_attention';
-  if (types && (types.length !== model.layers || types.some((type, layer) => type !== typeOf(layer))))
-    throw cannotConvert('layer_types that follow no interval');
-  return model;
-}
+/** A GGUF has no key for the scale of scores. Runtimes take the heads' size, but for the 27B models, which they know by their depth. */
+const LAYERS_OF_27B: Partial<Record<Transformer['architecture'], number>> = { gemma2: 46, gemma3: 62 };
 
-type Windowed = Transformer & Required<Pick<Transformer, 'windows'>>;
-
-function gptOss(config: JsonObject, model: Windowed, path: string): Transformer {
-  if ((config.swiglu_limit ?? 7) !== 7 || (config.swiglu_alpha ?? 1.702) !== 1.702)
-    throw cannotConvert('a swiglu_limit other than 7, or a swiglu_alpha other than 1.702');
-  const count = countReader(config, path);
-  const experts = count('num_local_experts', MAX_EXPERTS);
-  return {
-    ...model,
-    experts: { count: experts, used: count('num_experts_per_tok', experts), width: model.feedForwardWidth },
-  };
-}
-
-/** A GGUF cannot say that Gemma 2 lacks a cap: runtimes would assume the usual one. */
-function gemma2(config: JsonObject, model: Windowed, path: string): Transformer {
-  requireUsualAttention(config, model, 46);
-  return {
-    ...model,
-    scoreCap: positive(config, 'attn_logit_softcapping', path),
-    logitCap: positive(config, 'final_logit_softcapping', path),
-  };
-}
-
-/** A GGUF has no key for the scores' scale. Runtimes take the heads' size, but for the 27B model, which they know by its depth. */
-function requireUsualAttention(config: JsonObject, model: Transformer, layersOf27b?: number): void {
+export function withGemma(config: JsonObject, base: Transformer, path: string): Transformer {
+  const { architecture, layers, width, heads, headWidth } = base;
   if (config.use_bidirectional_attention === true || config.use_bidirectional_attention === 'all')
     throw cannotConvert('attention that is not causal');
-  const scalar = model.layers === layersOf27b ? model.width / model.heads : model.headWidth;
-  if (layersOf27b && config.query_pre_attn_scalar !== scalar)
+  const scalar = layers === LAYERS_OF_27B[architecture] ? width / heads : headWidth;
+  if (architecture !== 'gemma4' && config.query_pre_attn_scalar !== scalar)
     throw cannotConvert(`a query_pre_attn_scalar of ${config.query_pre_attn_scalar}`);
-}
-
-/** Gemma 3 and 4. */
-function gemma(config: JsonObject, base: Windowed, path: string): Transformer {
+  const setting = (key: string): number => positive(config, key, path);
+  if (architecture === 'gemma2') {
+    // A GGUF cannot say that it lacks a cap: runtimes would assume the usual one.
+    const caps = { scoreCap: setting('attn_logit_softcapping'), logitCap: setting('final_logit_softcapping') };
+    return { ...base, ...caps, windows: parseWindows(config, base, 2, path) };
+  }
   if (config.attn_logit_softcapping) throw cannotConvert('a soft cap on attention');
-  requireUsualAttention(config, base, base.architecture === 'gemma3' ? 62 : undefined);
   const model = {
     ...base,
-    windows: { ...base.windows, ropeTheta: positive(config, 'rope_local_base_freq', path) },
-    ...(Boolean(config.final_logit_softcapping) && { logitCap: positive(config, 'final_logit_softcapping', path) }),
+    windows: { ...parseWindows(config, base, 6, path), ropeTheta: setting('rope_local_base_freq') },
+    ...(Boolean(config.final_logit_softcapping) && { logitCap: setting('final_logit_softcapping') }),
   };
-  return model.architecture === 'gemma4' ? gemma4(config, model, path) : model;
+  return architecture === 'gemma4' ? gemma4(config, model, path) : model;
 }
 
-function gemma4(config: JsonObject, model: Windowed, path: string): Transformer {
+function gemma4(config: JsonObject, model: Transformer & { windows: Windows }, path: string): Transformer {
   const count = countReader(config, path);
   const countOrZero = (key: string, max: number, fallback: number): number =>
     (config[key] ?? fallback) ? count(key, max, fallback) : 0;

@@ -4,7 +4,7 @@ import { LIMITS } from '../../base/limits.ts';
 import { type JsonObject, objectOf } from '../../files/json-object.ts';
 import { fromHalf } from '../gguf/half.ts';
 import { elementCount } from '../gguf/tensor-types.ts';
-import { brokenCheckpoint, cannotConvert, parseObject, readOptionalObject } from './checkpoint-files.ts';
+import { brokenCheckpoint, cannotConvert, parseObject, readOptionalObject } from './files.ts';
 
 const WEIGHTS_FILE = 'model.safetensors';
 export const WEIGHTS_INDEX = 'model.safetensors.index.json';
