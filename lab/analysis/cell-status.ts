@@ -10,7 +10,7 @@ export const STOPPED: CellOutcome = { status: 'stopped', reason: 'the experiment
 const OUT_OF_CONTEXT: CellOutcome = { status: 'out_of_context', reason: 'a prompt does not fit the context' };
 
 /** By error code. A refusal's own words stay private, so the public reason follows from its code. */
-export const REFUSALS: Record<string, CellOutcome> = {
+const REFUSALS: Record<string, CellOutcome> = {
   prompt_too_long: OUT_OF_CONTEXT,
   unsupported_model: { status: 'unsupported', reason: 'the runtime does not support this model or task' },
   unsupported_setting: { status: 'unsupported', reason: 'the runtime has no use for one of its settings' },

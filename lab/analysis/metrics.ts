@@ -23,6 +23,7 @@ import {
   successfulRequestsOf,
   uncachedTokens,
 } from './repetition.ts';
+import { NO_COUNTER, serverCachedShare, serverQueueMs } from './server-counters.ts';
 import { maximumOf, medianOf, quotient, totalOf } from './statistics/describe.ts';
 
 /** Where a metric appears. With none of these it is in detail.json, and `--metric` can name it. */
@@ -61,7 +62,6 @@ const NO_PREFILL = 'no timed prompt is known to have been uncached';
 const NO_TASK = 'no task finished';
 const NO_TURNS = 'not applicable: no task has several turns';
 const NO_DRAFTS = 'the runtime reported no drafts';
-const NO_COUNTER = 'the server has no such counter, or did not count these requests alone';
 const NO_SAMPLE = 'no sample could be taken';
 
 const SHOWN: Traits = { summary: 'if_known', compared: true };
@@ -102,8 +102,8 @@ const TABLE = {
   completion_tokens: ['Output length', 'tokens', null, medianRequest((r) => r.completion_tokens), NOT_REPORTED],
   draft_acceptance: ['Drafts accepted', 'fraction', 'higher', ratioOfTotals((r) => r.draft?.accepted ?? 0, (r) => r.draft?.drafted ?? 0), NO_DRAFTS, SHOWN],
   tokens_per_round: ['Tokens per round', 'tokens', 'higher', ofRequests(tokensPerRound), NO_DRAFTS, SHOWN],
-  server_cached_share: ['Cached share, by the server', 'fraction', null, ofRepetition(({ server_counters: c }) => quotient(c?.cached_tokens ?? null, c?.prompt_tokens ?? null)), NO_COUNTER, { summary: 'if_known' }],
-  server_queue_ms: ['Queue time, by the server', 'ms', 'lower', ofRepetition(({ server_counters: c }) => (c?.queue_s === undefined ? null : quotient(c.queue_s * 1000, c.requests))), NO_COUNTER, { summary: 'if_known' }],
+  server_cached_share: ['Cached share, by the server', 'fraction', null, ofRepetition(({ server_counters: c }) => serverCachedShare(c)), NO_COUNTER, { summary: 'if_known' }],
+  server_queue_ms: ['Queue time, by the server', 'ms', 'lower', ofRepetition(({ server_counters: c }) => serverQueueMs(c)), NO_COUNTER, { summary: 'if_known' }],
   server_preemptions: ['Preemptions', 'requests', 'lower', ofRepetition(({ server_counters: c }) => c?.preemptions ?? null), NO_COUNTER, { summary: 'if_known' }],
   server_draft_acceptance: ['Drafts accepted, by the server', 'fraction', 'higher', ofRepetition(({ server_counters: c }) => quotient(c?.accepted ?? null, c?.drafted ?? null)), NO_COUNTER, { summary: 'if_known' }],
   task_completion_s: ['Task time', 's', 'lower', ofTasks((all) => quotient(medianOf(all.map((o) => o.wall_ms)), 1000)), NO_TASK, OF_BOTH],

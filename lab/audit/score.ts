@@ -18,9 +18,9 @@ export interface Scores {
   shifts: { gap: number; shift: number }[];
 }
 
-/** Enough to know the model's own noise within about a tenth. */
+/** So many tokens are scored twice, which gives the model's own noise within about a tenth. */
 const RESCORED_TOKENS = 400;
-/** Any would do but 0, with which the engine repeats its own runs bit for bit. */
+/** Picks other rounding errors for the second scoring. Any value would do but 0, which the first scoring has. */
 const OTHER_ROUNDING = 97;
 /** What llama.cpp's and Ollama's penalties look back on. */
 const PENALTY_WINDOW = 64;

@@ -3,7 +3,7 @@ import type { BenchSettings } from '../bench/options.ts';
 import type { BenchResult } from '../bench/result.ts';
 import type { BenchOptions } from './types.ts';
 
-/** Takes over the promised options and no others: the inner ones can stand in for a built-in runtime. */
+/** Passes on only the documented options. With an internal one, a caller's code could pose as a built-in runtime. */
 export function bench(
   settings: BenchSettings,
   { out, resume, signal, onProgress, onOutline }: BenchOptions,

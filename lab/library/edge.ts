@@ -1,12 +1,5 @@
 import { explainFileError, LabError } from '../base/errors.ts';
 import type { Observed } from '../base/progress.ts';
-import { IS_BUNDLED } from '../files/locations.ts';
-import type { Auditor } from '../review/audit-rule.ts';
-
-/** For whatever applies a policy, which may require an audit. A bundle has no engine to make one with. */
-export const auditor: Auditor | undefined = IS_BUNDLED
-  ? undefined
-  : async (verified, options) => (await import('../audit/verified.ts')).auditVerified(verified, options);
 
 /** Gives callers the errors that are promised: the signal's own reason after an abort, and a `LabError` for a failed write. */
 export async function withPublicErrors<T>({ signal }: Observed, work: () => Promise<T>): Promise<T> {

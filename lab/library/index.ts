@@ -10,7 +10,8 @@ import type { Settings } from '../record/generated/settings.ts';
 import type { ComparisonTable } from '../report/compare/compare.ts';
 import type { VerifyOptions, VerifyReport } from '../review/options.ts';
 import type { SiteOptions, SiteResult } from '../site/site.ts';
-import { auditor, requirePaths, withPublicErrors } from './edge.ts';
+import { auditor } from './auditor.ts';
+import { requirePaths, withPublicErrors } from './edge.ts';
 import type {
   BenchOptions,
   CompareOptions,

@@ -7,7 +7,7 @@ function requireDistinct(names: string[]): void {
   if (twice !== undefined) throw pluginFault(twice, 'is given twice');
 }
 
-/** Takes over the promised options and no others: the inner ones can stand in for a built-in runtime. */
+/** Passes on only the documented options. With an internal one, a caller's code could pose as a built-in runtime. */
 export function checkedOptions({
   out,
   resume,

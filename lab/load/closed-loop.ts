@@ -3,7 +3,7 @@ import type { Task } from '../workloads/task.ts';
 import type { Sessions } from './sessions.ts';
 import type { StepSize, Traffic, Window } from './traffic.ts';
 
-/** Without it, a server that refuses at once would be sent thousands of requests a second. */
+/** Without this rest, a server that refuses at once would be sent thousands of requests a second. */
 const REST_AFTER_FAILURE_SECONDS = 0.1;
 
 export function closedLoop(lanes: number, size: StepSize, nextTask: () => Task): Traffic {

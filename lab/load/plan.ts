@@ -37,7 +37,7 @@ export interface LoadTestPlan extends Plan {
 
 const DEFAULTS = { durationSeconds: 30, attainment: 95, slots: 4, mostSlots: 64, blockTokens: 512 };
 const MODES = ['rate', 'concurrency', 'trace', 'search'] as const;
-/** The warm-up and the cool-down send this much beside a window's requests. */
+/** With its warm-up and its cool-down, a step sends about this many times the requests of its window. */
 const WITH_EDGES = 1.4;
 
 function refuse(message: string, remedy: string): never {

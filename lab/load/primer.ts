@@ -1,4 +1,5 @@
-// Single sessions outside any step. They load the model, give the scale of everything else, and wait out a backlog.
+// A primer is one session outside any step. Primers load the model, show how long a session takes on the idle runtime,
+// which sizes the steps, and show when the queue of an overloaded step has drained.
 import { sum } from 'simple-statistics';
 import { endSeconds } from '../analysis/load/requests.ts';
 import { LabError } from '../base/errors.ts';

@@ -47,7 +47,7 @@ function mayHold(own: PooledSteps): boolean {
   );
 }
 
-/** It at least doubles what is known of the load. */
+/** Another step at the same load, with at least as many requests as all its earlier steps had together. */
 const again = ({ load, needed, requests }: PooledSteps): NextStep => ({
   load,
   leastRequests: Math.max(requests, Math.ceil(needed * SPARE)),

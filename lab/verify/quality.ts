@@ -12,7 +12,7 @@ import type { SignerCheck } from './signer.ts';
 
 /** Sums are stored to seven digits. */
 const SLACK = 1 + 1e-6;
-/** The largest divergence is rounded up to three. */
+/** The largest divergence is rounded up to three digits. */
 const SLACK_OF_MAX = 1.011;
 
 /** A result that names a bundled corpus has its first documents, in order, and has not left out the hard ones. */

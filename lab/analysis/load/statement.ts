@@ -1,4 +1,4 @@
-// A load test's result in words. They are published, so they are made of public names and numbers alone.
+// A load test's result in sentences. These are published, so they are made of public names and numbers alone.
 import { listPhrase } from '../../base/phrases.ts';
 import type { Capacity, LoadPlan, LoadRecord } from '../../record/generated/load.ts';
 

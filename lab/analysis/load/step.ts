@@ -4,6 +4,7 @@ import type { Percentiles } from '../../record/generated/detail.ts';
 import type { LoadPlan, LoadRequest, Step, StepFigures, TurnFigures } from '../../record/generated/load.ts';
 import { meanWatts } from '../energy.ts';
 import { peakMemoryOf } from '../memory.ts';
+import { NO_COUNTER, serverCachedShare, serverQueueMs } from '../server-counters.ts';
 import { known, maximumOf, quotient, totalOf } from '../statistics/describe.ts';
 import { percentilesOf } from '../statistics/percentiles.ts';
 import { attainmentBounds, burstinessOf } from './attainment.ts';
@@ -65,7 +66,7 @@ function whyUnknown(figures: Omit<StepFigures, 'unknown'>, { samples }: Step): S
     output_tokens_per_s: NOT_COUNTED,
     prompt_tokens_per_s: NOT_COUNTED,
     cached_share: 'the runtime did not count cached tokens',
-    server_queue_ms: 'the server has no such counter, or did not count these requests alone',
+    server_queue_ms: NO_COUNTER,
     peak_memory_bytes: (samples.series?.memory ?? samples.rss).reason ?? '',
     peak_gpu_memory_bytes: samples.gpu_memory.reason ?? '',
     mean_power_w: noPower,
@@ -110,8 +111,8 @@ export function figuresOfStep(step: Step, plan: LoadPlan): StepFigures {
     late_ms: percentilesOf(measured.map(({ late_ms }) => late_ms)),
     mean_open_requests: quotient(sum(all.map(secondsOpen)), seconds),
     queue_growth: queueGrowthOf(step, measured),
-    cached_share: cachedShareOf(answered) ?? quotient(counters?.cached_tokens ?? null, counters?.prompt_tokens ?? null),
-    server_queue_ms: counters?.queue_s === undefined ? null : quotient(counters.queue_s * 1000, counters.requests),
+    cached_share: cachedShareOf(answered) ?? serverCachedShare(counters),
+    server_queue_ms: serverQueueMs(counters),
     peak_memory_bytes: peakMemoryOf(step),
     peak_gpu_memory_bytes: maximumOf(samples.gpu_memory.samples.map(([, bytes]) => bytes)),
     mean_power_w: watts,

@@ -1,4 +1,4 @@
-import { auditor } from '../../library/edge.ts';
+import { auditor } from '../../library/auditor.ts';
 import { type ChartOptions, listCharts, writeChart } from '../../report/chart.ts';
 import { exitCodeOfComparison } from '../../report/compare/compare.ts';
 import type { CommandContext, CommandResult } from '../command.ts';

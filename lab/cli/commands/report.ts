@@ -1,4 +1,4 @@
-import { auditor } from '../../library/edge.ts';
+import { auditor } from '../../library/auditor.ts';
 import { exitCodeOfComparison } from '../../report/compare/compare.ts';
 import { headlinesOf } from '../../report/headlines/headlines.ts';
 import { type ReportOptions, report } from '../../report/report.ts';

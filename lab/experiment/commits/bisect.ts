@@ -55,7 +55,7 @@ export async function bisect(file: string, goodRef: string, badRef: string, opti
       'makes a sweep, which has no verdict',
       'Remove it.',
     );
-  // So the file of a gate serves as it is.
+  // Every commit runs with the last variant's settings, so a gate's file can be bisected unchanged.
   const settings = Object.values(definition.variants ?? {}).at(-1);
   const described = async (commit: string): Promise<Commit> => ({
     commit,

@@ -18,7 +18,7 @@ const WORKING_OVER_IDLE = 1.5;
 const REMOTE = "the server is not known to be on this machine, so this machine's sensors do not speak for it";
 const UNCOVERED = 'no sensor is known to see all the hardware that ran the model';
 
-/** What decides which sensor speaks for a repetition. */
+/** What decides which sensor measures a repetition. */
 export interface PoweredWork extends Pick<Placement, 'where' | 'device'> {
   /** The command of its meter, if it has one. */
   meter: string | undefined;

@@ -36,7 +36,7 @@ export function axisUnit(unit: string, greatest: number): { unit: string; diviso
   return unit === 'fraction' ? { unit: '%', divisor: 0.01 } : { unit, divisor: 1 };
 }
 
-/** Charts are given only first tokens that are times of reading. */
+/** Charts show only the first tokens of prompts that came from no cache, and their titles say so. */
 export function titleOf(rows: readonly Row[], metric: string): string {
   return metric === 'ttft_ms' ? 'Cold first token' : metricIn(rows, metric).label;
 }

@@ -30,7 +30,7 @@ export function coldFigures(repetitions: readonly Repetition[], excluded: Readon
   );
 }
 
-/** The row with a first token that is a time of reading, or with none. Its own prefill stands, being over uncached tokens. */
+/** The row with the first token of its uncached prompts, or with none. Its prefill rate counts only uncached tokens anyway. */
 export function withColdFigures<T extends Row>(row: T): T {
   if (!row.cold) return row;
   const { ttft_ms, cached_share, ...others } = row.figures;

@@ -9,7 +9,7 @@ export interface Differences {
   caveats: string[];
 }
 
-/** What comes with a change along each axis, and so goes without saying. */
+/** What a change along each axis brings with it, and so is not named as a further difference. */
 const COMES_WITH: Record<string, string[]> = {
   hardware: ['os', 'cpu_cores', 'gpu_cores', 'backend'],
   runtime: ['runtime_version', 'backend', 'batch'],

@@ -17,11 +17,11 @@ export interface Rank {
   why: string[];
 }
 
-/** Every pair is weighed in every test, and nobody chooses among more. */
+/** Every pair is compared in every test, which grows with the square. Past these sizes no choices are named. */
 const MOST_WEIGHED = { configurations: 100, figures: 1000 };
 const MOST_TESTS_NAMED = 3;
 const MOST_RIVALS_NAMED = 2;
-/** Along these a matrix varies the work, and not the way to do it. */
+/** Axes that change the work itself. Configurations that differ in one are no alternatives to each other. */
 const OF_THE_WORK: readonly string[] = [
   ...CONDITION_NAMES,
   'temperature',

@@ -17,7 +17,7 @@ import { doubtsOn, type Headline, unverified, type WeighedHeadline } from './hea
 import { rankingHeadlines } from './ranking.ts';
 import { axisHeadlines, depthHeadlines } from './trends.ts';
 
-/** Further ones come after the effect of depth. */
+/** Headlines about what was varied that stand before those about depth. Any others follow them. */
 const MOST_ANSWERS = 3;
 
 function verdictHeadline({ design, imported }: Judgement, comparison: Comparison): Headline {

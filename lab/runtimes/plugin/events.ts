@@ -26,7 +26,7 @@ function usageOf(stated: PluginUsage): Usage {
 }
 
 /**
- * Takes over the keys of the contract and no others, so a plug-in cannot set the lab's clock. A value that the journal
+ * Copies the keys of the contract and no others, so a plug-in cannot set the lab's clock. A value that the journal
  * could not hold fails its request, and not the whole run.
  */
 export function eventOf(event: PluginEvent, at: number): Exclude<StreamEvent, { type: 'chunks' }> {
