@@ -1,6 +1,6 @@
-import { LabError } from '../base/errors.ts';
+import { LabError, withAdvice } from '../base/errors.ts';
 import type { Progress } from '../base/progress.ts';
-import { runPlan } from '../experiment/experiment.ts';
+import { runPlan, VariantError } from '../experiment/experiment.ts';
 import type { Obstacle } from '../experiment/plan/obstacles.ts';
 import type { ExperimentPlan } from '../experiment/plan/plan.ts';
 import type { PublishedExperiment } from '../experiment/result.ts';
@@ -18,6 +18,13 @@ export interface MeasureSuiteOptions extends MeasureOptions {
   onOutline?: (outline: BenchOutline) => void;
 }
 
+/** A runtime's remedy may name a flag that only `run` and `load` have. */
+function inBenchTerms(error: unknown): unknown {
+  return error instanceof LabError && error.remedy.includes('--launch')
+    ? withAdvice(error, 'A bench needs no --launch for that: give --model a GGUF or ORG/REPO, and no --url.')
+    : error;
+}
+
 /** Opens what can run the suite, and times a short request on each configuration the first time. */
 function pacingOpener(open: OpenRuntime, paces: Map<string, Pace | undefined>): OpenRuntime {
   const failures = new Map<string, LabError>();
@@ -31,16 +38,22 @@ function pacingOpener(open: OpenRuntime, paces: Map<string, Pace | undefined>): 
       const header = await admit(settings, context, async (model, quant) =>
         inspectModel((await resolveModel(model, { quant, signal, onProgress })).path),
       );
-      const from = performance.now();
-      const runtime = await open(options);
+      // Only the last step is paid for at every start. Those before it, such as building the engine, happen once.
+      let [from, step] = [performance.now(), ''];
+      function restartClock(progress: Progress): void {
+        if (progress.step !== step) [from, step] = [performance.now(), progress.step];
+        onProgress?.(progress);
+      }
+      const runtime = await open({ ...options, onProgress: restartClock });
       if (paces.has(key)) return runtime;
       onProgress?.({ step: `Trying ${settings.runtime}, for the estimate` });
       const trying = tryPace(runtime, options, header, (performance.now() - from) / 1000);
       paces.set(key, await trying.catch((error) => runtime.close().then(() => Promise.reject(error))));
       return runtime;
     } catch (error) {
-      if (error instanceof LabError) failures.set(cell, error);
-      throw error;
+      const explained = inBenchTerms(error);
+      if (explained instanceof LabError) failures.set(cell, explained);
+      throw explained;
     }
   };
 }
@@ -78,6 +91,10 @@ export async function measureSuite(
   }
 
   const open = pacingOpener(options.openRuntime ?? openRuntime, paces);
-  const published = await runPlan(plan, { ...options, openRuntime: open, isTolerant: true, onReady, onProgress });
+  const running = runPlan(plan, { ...options, openRuntime: open, isTolerant: true, onReady, onProgress });
+  // Of one configuration, a cell's name would only stand in front of the cause.
+  const published = await running.catch((error: unknown) => {
+    throw error instanceof VariantError && outline.configurations.length === 1 ? error.cause : error;
+  });
   return { ...published, outline };
 }

@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { existsSync, readdirSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { METRICS } from '../analysis/metrics.ts';
 import { DEFAULT_MARGIN } from '../analysis/verdict.ts';
 import { LabError } from '../base/errors.ts';
@@ -14,6 +14,7 @@ import { type NameFilter, nameFilter, privateWords } from '../record/allowlist/n
 import type { BuiltInRuntime, Settings } from '../record/generated/settings.ts';
 import { depthText } from '../report/numbers.ts';
 import { installedRuntimes } from '../runtimes/installed.ts';
+import { TOOLCHAIN_REMEDY } from '../runtimes/native/engine/toolchain.ts';
 import { adapterOf } from '../runtimes/registry.ts';
 import { loadWorkload } from '../workloads/load.ts';
 import { SUITE } from '../workloads/suite.ts';
@@ -22,12 +23,21 @@ import type { CheckedSettings, SharedSettings } from './options.ts';
 /** The name of a bench's folders, and the id of its experiment. */
 const BENCH_ID = 'bench';
 
+const isGgufName = (name: string): boolean => /\.gguf$/i.test(name);
+
+function holdsGgufs(path: string): boolean {
+  try {
+    return readdirSync(path).some(isGgufName);
+  } catch {
+    return false;
+  }
+}
+
 /** What a `--model` means. A `served` name is one that only a running server knows, such as qwen2.5:7b. */
 export function kindOf(model: string): 'gguf' | 'folder' | 'hub' | 'served' {
-  const isFile = /\.gguf$/i.test(model);
-  if (!isFile && !/[/\\]/.test(model)) return 'served';
-  if (existsSync(model)) return existsSync(resolve(model, 'config.json')) ? 'folder' : 'gguf';
-  return isPlainlyPath(model) ? 'gguf' : 'hub';
+  if (existsSync(resolve(model, 'config.json'))) return 'folder';
+  if (!isGgufName(model) && !/[/\\]/.test(model)) return 'served';
+  return existsSync(model) || isPlainlyPath(model) ? 'gguf' : 'hub';
 }
 
 interface Model {
@@ -40,6 +50,12 @@ interface Model {
 
 async function modelOf(given: string, { url, publish }: SharedSettings, names: NameFilter): Promise<Model> {
   const kind = url === undefined ? kindOf(given) : 'served';
+  if (url === undefined && kind !== 'folder' && holdsGgufs(given))
+    throw new LabError(
+      'model_not_found',
+      `${given} is a folder of GGUF files.`,
+      `Name those to measure, or all of them: --model ${join(given, '*.gguf')}`,
+    );
   // Even when names are to be published, a path is no name for a row.
   const publicName = publish?.includes('model') ? names.text : names.model;
   if (kind === 'served') return { ref: given, kind, name: publicName(given), quant: null };
@@ -118,8 +134,8 @@ export async function planBench({
   if (!first)
     throw new LabError(
       'missing_program',
-      'No runtime is installed that can load these models.',
-      'Run aiglab doctor to see what is missing, or name a running server with --runtime and --url.',
+      'No runtime is installed that can load these models, and the bundled engine needs make and a C++20 compiler.',
+      `${TOOLCHAIN_REMEDY} Or put llama-server or Ollama on the PATH, or name a running server with --runtime and --url.`,
     );
   const design = {
     baseline: null,

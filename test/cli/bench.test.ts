@@ -1,6 +1,6 @@
-import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { readdirSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { LabError } from '../../lab/base/errors.ts';
 import { runBench } from '../../lab/bench/bench.ts';
 import { secondsPerRepetition } from '../../lab/bench/estimate.ts';
@@ -104,6 +104,33 @@ describe('with a scripted runtime', () => {
     expect(comparison.configurations.map((own) => own.status)).toEqual(['not_run', 'completed']);
   });
 
+  test('the estimate leaves out what happens only once, such as building the engine', async () => {
+    const [open, now] = [scriptedRuntime(), performance.now.bind(performance)];
+    let skipped = 0;
+    const clock = vi.spyOn(performance, 'now').mockImplementation(() => now() + skipped);
+    onTestFinished(() => clock.mockRestore());
+    const openRuntime = (options) => {
+      for (const [step, seconds] of [
+        ['Building', 1000],
+        ['Loading', 100],
+      ]) {
+        options.onProgress({ step });
+        skipped += seconds * 1000;
+      }
+      return open(options);
+    };
+    const { outline } = await runBench({ ...settings, models: [q8] }, { out: scratchFolder(), openRuntime });
+    expect(Math.round(outline.estimated_s / 100)).toBe(1);
+  });
+
+  test('if its one configuration cannot start, the cause comes first, with a remedy that a bench can follow', async () => {
+    const openRuntime = () => Promise.reject(new LabError('network', 'It is down.', 'Use --launch.'));
+    await expect(runBench({ ...settings, models: [q8] }, { out: scratchFolder(), openRuntime })).rejects.toMatchObject({
+      message: 'It is down.',
+      remedy: expect.stringContaining('A bench needs no --launch'),
+    });
+  });
+
   test('a mistyped reference stops it before anything is measured', async () => {
     const out = scratchFolder();
     const running = runBench(
@@ -130,6 +157,19 @@ test("a server's name for a model stays private, unless it is to be published", 
   const settings = { models: ['acme/secret'], runtimes: ['openai'], url: 'http://127.0.0.1:1' };
   const nameWith = async (publish) => (await planBench(checkedSettings({ ...settings, publish }))).cells[0].axes.model;
   expect([await nameWith([]), await nameWith(['model'])]).toEqual(['model-1', 'acme/secret']);
+});
+
+test("a folder is never taken for a server's model, though it is named without a slash", async () => {
+  const checkpoint = scratchFolder();
+  writeFileSync(join(checkpoint, 'config.json'), '{}');
+  const cwd = process.cwd();
+  onTestFinished(() => process.chdir(cwd));
+  const planOf = (folder) => {
+    process.chdir(dirname(folder));
+    return planBench(checkedSettings({ models: [basename(folder)], runtimes: ['llama-server'] }));
+  };
+  await expect(planOf(models)).rejects.toMatchObject({ remedy: expect.stringContaining('*.gguf') });
+  expect((await planOf(checkpoint)).cells[0].settings).toMatchObject({ launch: true });
 });
 
 test('a dry run names what cannot run, for a model that is not downloaded too', async () => {
