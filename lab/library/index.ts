@@ -154,7 +154,7 @@ export function compare(paths: readonly string[], options: CompareOptions = {}):
 /** Verifies results, and writes them as a static site, as `aiglab site` does. What is left out is listed in `rejected`. */
 export function site(paths: readonly string[], options: SiteOptions): Promise<SiteResult> {
   return withPublicErrors(options ?? {}, async () =>
-    (await import('../site/site.ts')).buildSite(requirePaths(paths), { ...options }),
+    (await import('../site/site.ts')).buildSite(requirePaths(paths), { ...options, auditor }),
   );
 }
 

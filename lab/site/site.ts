@@ -3,6 +3,7 @@ import { setImmediate } from 'node:timers/promises';
 import { EXIT, type ExitCode, LabError } from '../base/errors.ts';
 import type { Observed } from '../base/progress.ts';
 import type { Duplicate } from '../report/compare/collection.ts';
+import type { Auditor } from '../review/audit-rule.ts';
 import { readPolicy } from '../review/policy.ts';
 import { readSigners } from '../seal/signers.ts';
 import { catalogueOf, DEFAULT_TITLE } from './catalogue.ts';
@@ -10,7 +11,7 @@ import { openOutput } from './output.ts';
 import { filesOf } from './pages/files.ts';
 import { accept } from './read/accept.ts';
 import { readResults } from './read/read.ts';
-import type { LeftOut } from './result.ts';
+import type { LeftOut, Result } from './result.ts';
 
 export interface SiteOptions extends Observed {
   /** The folder to write. An earlier site in it is replaced, and other files stay. */
@@ -42,6 +43,12 @@ export interface SiteResult {
   machines: number;
   duplicates: Duplicate[];
   rejected: LeftOut[];
+  /** Of the runs on the site. Null if no audit was asked for. An inconsistent one is among `rejected`. */
+  audits: {
+    consistent: number;
+    inconclusive: { path: string; reasons: { code: string; message: string }[] }[];
+    without_tokens: number;
+  } | null;
 }
 
 /** Writing is synchronous, so Ctrl-C is heard after so many files. */
@@ -59,8 +66,40 @@ function pathShortener(given: readonly string[]): (text: string) => string {
   return (text) => long.reduce((own, path) => own.replaceAll(path, () => basename(resolve(path))), text);
 }
 
+/** A mistyped path, or runs/ in place of extracts/, must not replace a site with an empty one. */
+function requireSomethingToShow(read: readonly (Result | LeftOut)[], allowEmpty = false): void {
+  const withReason = (wanted: LeftOut['reason']): LeftOut[] =>
+    read.flatMap((own) => ('reason' in own && own.reason === wanted ? own : []));
+  const [unreadable, runs] = [withReason('unreadable'), allowEmpty ? [] : withReason('private')];
+  if (read.length === 0 || unreadable.length + runs.length < read.length) return;
+  const messages = [
+    ...unreadable.map(({ message }) => message),
+    ...runs.slice(0, 1).map(({ path }) => `${path} is a private run. Name the extracts/ folder beside its runs/.`),
+  ];
+  const remedy = allowEmpty ? '' : ' For a site that has no results yet, give --allow-empty.';
+  throw new LabError(
+    'unreadable_input',
+    messages.join('\n'),
+    `Nothing is left to show, so no site was written.${remedy}`,
+  );
+}
+
+function auditsOf(results: readonly Result[]): NonNullable<SiteResult['audits']> {
+  const runs = results.filter(({ kind }) => kind === 'extract');
+  return {
+    consistent: runs.filter(({ verification }) => verification.audit?.verdict === 'consistent').length,
+    inconclusive: runs.flatMap(({ path, verification: { audit } }) =>
+      audit?.verdict === 'inconclusive' ? { path, reasons: audit.reasons } : [],
+    ),
+    without_tokens: runs.filter(({ hasTokens }) => !hasTokens).length,
+  };
+}
+
 /** Verifies results, and writes them as a site that needs no server and no network. */
-export async function buildSite(paths: readonly string[], options: SiteOptions): Promise<SiteResult> {
+export async function buildSite(
+  paths: readonly string[],
+  options: SiteOptions & { auditor?: Auditor },
+): Promise<SiteResult> {
   const { out, signers, keys = signers, title = DEFAULT_TITLE, allowEmpty, signal, onProgress } = options;
   if (typeof out !== 'string' || out === '')
     throw new LabError('bad_usage', 'No folder is given for the site.', 'Name one with out.');
@@ -75,18 +114,14 @@ export async function buildSite(paths: readonly string[], options: SiteOptions):
       policy: options.policy,
       signers,
       audit,
+      auditor: options.auditor,
       allowEmpty,
       signal,
       onProgress,
       ...output,
     });
     const { results, leftOut: rejected, duplicates } = accept(read, policy?.allow_copies === false);
-    const unread = rejected.filter(({ reason }) => reason === 'unreadable');
-    // A mistyped path must not replace a site with an empty one.
-    if (unread.length > 0 && unread.length === read.length) {
-      const message = unread.map((own) => own.message).join('\n');
-      throw new LabError('unreadable_input', message, 'Nothing is left to show, so no site was written.');
-    }
+    requireSomethingToShow(read, allowEmpty);
     const catalogue = catalogueOf(results, {
       title,
       policy,
@@ -110,6 +145,7 @@ export async function buildSite(paths: readonly string[], options: SiteOptions):
       imports: results.filter(({ kind }) => kind === 'import').length,
       ranked: new Set(entries.filter(({ setup }) => setup).map(({ result }) => result)).size,
       ...{ rankings: rankings.length, models: models.length, machines: machines.length, duplicates, rejected },
+      audits: audit ? auditsOf(results) : null,
     };
   } finally {
     output.close();

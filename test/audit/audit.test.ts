@@ -4,6 +4,7 @@ import { execa } from 'execa';
 import { describe, expect, test, vi } from 'vitest';
 import { audit as auditWith, compare, verify } from '../../lab/library/index.ts';
 import { modelsPath, saveRecord } from '../../lab/models/cache.ts';
+import { addResult, built, textOf } from '../site/support.ts';
 import { TEST_CACHE } from '../support/cache.ts';
 import { aiglab, CLI } from '../support/cli.ts';
 import { scratchFolder } from '../support/scratch.ts';
@@ -116,6 +117,12 @@ describe('a policy that requires an audit', () => {
     }
     vi.stubEnv('AIGLAB_CACHE', cache);
     expect(await verdicts(honest.folder)).toEqual([[false, 'inconclusive', 'no_weights']]);
+    // A site that only asks for audits keeps what it cannot judge, and says so.
+    const unjudged = await built([honest.folder], { audit: true });
+    expect(unjudged).toMatchObject({
+      results: 1,
+      audits: { consistent: 0, inconclusive: [{ reasons: [{ code: 'no_weights' }] }] },
+    });
 
     mkdirSync(modelsPath());
     copyFileSync(eightBit, modelsPath('tiny.gguf'));
@@ -131,6 +138,18 @@ describe('a policy that requires an audit', () => {
     expect(await verdicts(honest.folder, swapped.folder)).toEqual(expected);
     const { rejected } = await compare([honest.folder, swapped.folder], { policy });
     expect(rejected).toEqual([expect.objectContaining({ message: expect.stringContaining('audit is inconsistent') })]);
+
+    const made = await built([honest.folder, swapped.folder, await addResult(scratchFolder(), 'silent')], {
+      audit: true,
+    });
+    expect(made).toMatchObject({
+      ok: false,
+      audits: { consistent: 1, inconclusive: [], without_tokens: 1 },
+      rejected: [{ path: swapped.folder, message: expect.stringContaining('audit is inconsistent') }],
+    });
+    const trustIn = (id) => textOf(made.pageOf(id).querySelector('.trust'));
+    expect(trustIn(honest.extract.run_id)).toContain('Weights audited');
+    expect(trustIn('silent')).toContain('Not audited');
 
     const stripped = copyOf(honest.folder);
     await forge(stripped, 'detail.json', ({ record }) => delete record.transcripts);

@@ -127,6 +127,9 @@ test('an experiment has its verdicts and one download for all its runs, and priv
   const { results } = await verify(made.namesIn('downloads').map((name) => join(made.out, name)));
   expect(results.map(({ kind, ok }) => ok && kind)).toEqual(['experiment', 'extract', 'extract']);
   expect(made.read('left-out.html')).not.toContain('runs/');
+
+  await expect(site([join(out, 'runs')], { out: made.out })).rejects.toThrow('Name the extracts/ folder');
+  expect(made.namesIn('results')).toHaveLength(3);
 });
 
 test('a quality result has a page, and stands beside the speed of the very same weights', async () => {

@@ -5,7 +5,7 @@ import { labelled } from '../views/labelled.ts';
 const NEXT = [
   'Read policy.yaml, and push the folder to GitHub.',
   'There, in Settings > Pages, set the source to GitHub Actions.',
-  'CONTRIBUTING.md tells submitters the rest.',
+  'CONTRIBUTING.md tells submitters the rest, and README.md how to see the site without GitHub.',
 ];
 
 export async function initRepoCommand(folder: string, { title }: { title?: string }): Promise<CommandResult> {

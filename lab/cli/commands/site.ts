@@ -1,10 +1,26 @@
 import { join } from 'node:path';
 import { count } from '../../base/phrases.ts';
-import { type SiteOptions, site } from '../../library/index.ts';
+import { type SiteOptions, type SiteResult, site } from '../../library/index.ts';
 import { withoutControls } from '../../report/plain-text.ts';
 import { exitCodeOfSite } from '../../site/site.ts';
 import type { CommandContext, CommandResult } from '../command.ts';
 import { labelled } from '../views/labelled.ts';
+
+const MOST_NAMED = 5;
+
+function auditLines({ audits }: SiteResult): string[] {
+  if (!audits) return [];
+  const { consistent, inconclusive, without_tokens: untold } = audits;
+  const named = inconclusive
+    .slice(0, MOST_NAMED)
+    .map(({ path, reasons }) => withoutControls(`${path}: ${reasons.map(({ message }) => message).join(' ')}`));
+  const more = inconclusive.length - named.length;
+  return labelled('Audits', [
+    `${consistent} consistent, ${inconclusive.length} inconclusive, ${untold} published without tokens.`,
+    ...named,
+    ...(more > 0 ? [`And ${more} more, which --json lists.`] : []),
+  ]);
+}
 
 export async function siteCommand(
   paths: string[],
@@ -24,6 +40,7 @@ export async function siteCommand(
   );
   const lines = [
     ...labelled('Left out', leftOut, { wraps: false }),
+    ...auditLines(built),
     ...labelled('Shown', [shown.filter(Boolean).join(' ')]),
     ...labelled('Open', [join(options.out, 'index.html')], { wraps: false }),
   ];

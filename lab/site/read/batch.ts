@@ -26,6 +26,7 @@ export interface Batch {
 export interface BatchOptions extends VerifyOptions {
   /** Audits whatever has published tokens, also where no policy asks for that. */
   audit?: boolean;
+  auditor?: Auditor;
 }
 
 export interface BatchResult {
@@ -36,11 +37,8 @@ export interface BatchResult {
 
 const ID_DIGITS = 16;
 
-const auditor: Auditor = async (verified, options) =>
-  (await import('../../audit/verified.ts')).auditVerified(verified, options);
-
-async function audited(opened: Opened, { audit, signal, onProgress }: BatchOptions): Promise<Opened> {
-  if (!audit || 'error' in opened || !opened.verification.ok || opened.verification.audit) return opened;
+async function audited(opened: Opened, { audit, auditor, signal, onProgress }: BatchOptions): Promise<Opened> {
+  if (!audit || !auditor || 'error' in opened || !opened.verification.ok || opened.verification.audit) return opened;
   const { extract, detail, path } = opened;
   if (!extract || !detail?.record.transcripts) return opened;
   return auditor({ ...opened, extract }, { fetch: false, signal, onProgress }).then(
@@ -117,7 +115,7 @@ export async function readBatch(batch: Batch, options: BatchOptions): Promise<Ba
     return result;
   }
 
-  for await (const met of openResults(batch.found, { ...options, auditor })) {
+  for await (const met of openResults(batch.found, options)) {
     seen.push(identityOf(met.path));
     const opened = await audited(await asImport(met, batch, options), options);
     const blamed = (error: unknown) => leftOutOf(blame(opened.path, explainFileError(error))) as LeftOut;

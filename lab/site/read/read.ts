@@ -36,7 +36,7 @@ function batchesOf(found: readonly Found[]): Found[][] {
 }
 
 export async function readResults(paths: readonly string[], options: ReadOptions): Promise<(Result | LeftOut)[]> {
-  const { policy, signers, audit, signal, onProgress } = options;
+  const { policy, signers, audit, auditor, signal, onProgress } = options;
   const searches = paths.map((path) => ({ path, met: discover(path).filter((own) => !options.isOutput(own.path)) }));
   const all = searches.flatMap(({ met }) => met.flatMap((own) => ('kind' in own ? own : [])));
   const results = all.reduce((sum, own) => sum + weightOf(own), 0);
@@ -45,7 +45,7 @@ export async function readResults(paths: readonly string[], options: ReadOptions
   const readers =
     workers > 1 && !audit
       ? Array.from({ length: workers }, () => readerInWorker(options))
-      : [readerInThread({ policy, signers, audit, signal, onProgress })];
+      : [readerInThread({ policy, signers, audit, auditor, signal, onProgress })];
   const seen = new Set<string>();
   let [done, staged] = [0, 0];
 

@@ -39,7 +39,9 @@ allow_copies: false
 # allow_drafting: false
 # allow_load_tests: true
 # This downloads each result's weights, and checks that they wrote its tokens.
-# Submitters must then measure with: aiglab run standard --publish tokens
+# Submitters must then measure with --publish tokens. A verdict takes 300 distinct tokens, and the suite's
+# repetitions may repeat one answer of 128, so this rule can refuse honest results. To audit without refusing
+# those, give aiglab site the flag --audit instead.
 # require_audit: fetch
 `;
 }
