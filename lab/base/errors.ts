@@ -78,33 +78,32 @@ export function systemCodeOf(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
 }
 
+const WRITE_REFUSALS: Record<string, string> = {
+  EACCES: 'permission is denied',
+  EPERM: 'permission is denied',
+  EROFS: 'the disk is read-only',
+  ENOTDIR: 'a file stands where a folder is needed',
+  EEXIST: 'a file of that name is in the way',
+  EISDIR: 'it is a folder',
+};
+
 /** Explains a failure to write `path` when the disk is at fault; any other error comes back as it is. */
 export function explainWriteError(error: unknown, path: string): unknown {
-  switch (systemCodeOf(error)) {
-    case 'ENOSPC':
-    case 'EDQUOT':
-    case 'EFBIG':
-      return new LabError(
-        'disk_full',
-        `There is no room on the disk to write ${path}.`,
-        'Free some space, or choose another disk with --out (results) or AIGLAB_CACHE (models and builds).',
-        { cause: error },
-      );
-    case 'EACCES':
-    case 'EPERM':
-    case 'EROFS':
-    case 'ENOTDIR':
-    case 'EISDIR':
-    case 'EEXIST':
-      return new LabError(
-        'cannot_write',
-        `Cannot write ${path} (${systemCodeOf(error)}).`,
-        'Choose a folder that you may write to with --out (results) or AIGLAB_CACHE (models and builds).',
-        { cause: error },
-      );
-    default:
-      return error;
-  }
+  const code = systemCodeOf(error) ?? '';
+  if (['ENOSPC', 'EDQUOT', 'EFBIG'].includes(code))
+    return new LabError(
+      'disk_full',
+      `There is no room on the disk to write ${path}.`,
+      'Free some space, or choose another disk with --out (results) or AIGLAB_CACHE (models and builds).',
+      { cause: error },
+    );
+  if (!Object.hasOwn(WRITE_REFUSALS, code)) return error;
+  return new LabError(
+    'cannot_write',
+    `Cannot write ${path}: ${WRITE_REFUSALS[code]}.`,
+    'Choose a folder that you may write to with --out (results) or AIGLAB_CACHE (models and builds).',
+    { cause: error },
+  );
 }
 
 /** For an error of any origin: a failed system call names its path. */

@@ -3,7 +3,15 @@ import { getBOMEncoding, legacyHookDecode, TextDecoder } from '@exodus/bytes/enc
 import { LabError, messageOf, systemCodeOf } from '../base/errors.ts';
 import { MIB } from '../base/units.ts';
 
+const ZIP_MARK = 'PK\x03\x04';
+
 export function unreadable(path: string, cause: unknown): LabError {
+  if (/^https?:\/\//i.test(path))
+    return new LabError(
+      'unreadable_input',
+      `${path} is an address, and not a path.`,
+      'Download it, and name the file.',
+    );
   const causes: Record<string, string> = { ENOENT: 'it does not exist', EACCES: 'permission is denied' };
   const why = causes[systemCodeOf(cause) ?? ''] ?? messageOf(cause);
   return new LabError('unreadable_input', `Cannot read ${path}: ${why}.`, 'Check the path and its permissions.', {
@@ -17,6 +25,7 @@ export async function readBytes(path: string, limitMib: number): Promise<Buffer>
     throw unreadable(path, error);
   };
   const status = await stat(path).catch(fail);
+  if (status.isDirectory()) throw new LabError('unreadable_input', `${path} is a folder.`, 'Name a file.');
   if (!status.isFile()) throw new LabError('unreadable_input', `${path} is not a plain file.`, 'Name a file.');
   if (status.size > limitMib * MIB) {
     throw new LabError(
@@ -35,6 +44,12 @@ function firstInvalidLine(bytes: Buffer): number {
 
 /** Decodes a user's file: UTF-8, or UTF-16 with a byte-order mark. The mark is dropped, and line ends become LF. */
 export function decodeText(bytes: Buffer, path: string): string {
+  if (bytes.toString('latin1', 0, ZIP_MARK.length) === ZIP_MARK)
+    throw new LabError(
+      'unreadable_input',
+      `${path} is a zip archive, and not text.`,
+      'Unpack it, or save a spreadsheet as CSV.',
+    );
   const remedy = 'Save it as UTF-8.';
   let text: string;
   try {

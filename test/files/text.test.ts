@@ -42,7 +42,10 @@ test('a replacement character that the file really holds is kept', () => {
 
 test('a missing file, a folder and a file past its limit are refused by name', async () => {
   await expect(readText('absent.txt', 1)).rejects.toThrow('absent.txt: it does not exist');
-  await expect(readText(scratchFolder(), 1)).rejects.toThrow('not a plain file');
+  await expect(readText(scratchFolder(), 1)).rejects.toThrow('is a folder');
+  await expect(readText('/dev/null', 1)).rejects.toThrow('not a plain file');
+  await expect(readText('https://example.invalid/a.tgz', 1)).rejects.toThrow('is an address');
+  expect(() => decodeText(Buffer.from('PK\x03\x04\x14\0', 'latin1'), 'a.zip')).toThrow('a.zip is a zip archive');
   await expect(readText(written({ big: Buffer.alloc(2 ** 20 + 1, 'a') }), 1)).rejects.toThrow(
     'limit for such a file is 1 MiB',
   );

@@ -7,6 +7,8 @@ const MOST_PROBLEMS_SHOWN = 10;
 const MOST_SHOWN_IN_FULL = 3;
 const NOTE_COLUMN = 27;
 const NARROWEST_BESIDE = 56;
+const CAVEAT =
+  'That shows that the files agree with themselves; only a rerun (aiglab reproduce) shows that they are true.';
 const STATUSES = {
   passed: ['passed', 'green'],
   failed: ['FAILED', 'red'],
@@ -78,7 +80,7 @@ function inBrief(results: readonly Verification[]): string[] {
 export function verificationView({ ok, results, unreadable }: VerifyReport): string {
   const [passed, failed] = [results.filter((own) => own.ok), results.filter((own) => !own.ok)];
   const tally = `${passed.length} verified, ${failed.length} failed${unreadable.length > 0 ? `, ${unreadable.length} unreadable` : ''}.`;
-  const caveat = ok ? ' That shows that the files agree with themselves; only a rerun shows that they are true.' : '';
+  const caveat = ok ? ` ${CAVEAT}` : '';
   return [
     ...(passed.length > MOST_SHOWN_IN_FULL ? inBrief(passed) : passed.map(inFull)),
     ...failed.map(inFull),
