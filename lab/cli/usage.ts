@@ -8,6 +8,8 @@ export interface Usage {
   summary: string;
   /** The command's own help, where the summary is not enough. */
   description?: string;
+  /** Printed after the flags, line for line. */
+  details?: string;
   /** Without the leading `aiglab`. The first is also shown to someone who left something out. */
   examples: [string, ...string[]];
 }
@@ -89,12 +91,16 @@ function explain({ code, message }: CommanderError, command: Command, example: s
 }
 
 /** Gives a command its help, and errors that lead to the next step. */
-export function withUsage(command: Command, { summary, description = sentence(summary), examples }: Usage): Command {
+export function withUsage(command: Command, usage: Usage): Command {
+  const { summary, description = sentence(summary), details, examples } = usage;
   const lines = examples.map((example) => `  aiglab ${example}`);
   return command
     .summary(summary)
     .description(description)
-    .addHelpText('after', ['', lines.length > 1 ? 'Examples:' : 'Example:', ...lines].join('\n'))
+    .addHelpText(
+      'after',
+      [details ? `\n${details}\n` : '', lines.length > 1 ? 'Examples:' : 'Example:', ...lines].join('\n'),
+    )
     .exitOverride((error) => {
       if (error.exitCode === 0) throw error;
       throw new LabError('bad_usage', ...explain(error, command, examples[0]));

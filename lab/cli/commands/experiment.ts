@@ -1,15 +1,17 @@
 import { EXIT, LabError } from '../../base/errors.ts';
+import { uncommittedChanges } from '../../experiment/commits/uncommitted.ts';
 import { BaselineError } from '../../experiment/experiment.ts';
 import { knownObstacles } from '../../experiment/plan/obstacles.ts';
 import { planExperiment } from '../../experiment/plan/plan.ts';
 import { experiment } from '../../library/index.ts';
 import type { Shard } from '../../record/generated/experiment.ts';
 import type { CommandContext, CommandResult } from '../command.ts';
+import { printNotice } from '../progress.ts';
 import { dryRun } from '../views/dry-run.ts';
 import { experimentView, type Format } from '../views/experiment.ts';
 import { foldersAndNext } from '../views/folders.ts';
 import { labelled } from '../views/labelled.ts';
-import { printObstacles } from '../views/obstacles.ts';
+import { cellErrorLines, printObstacles } from '../views/obstacles.ts';
 import { printPreview } from '../views/preview.ts';
 import { withheldLines } from '../views/withheld.ts';
 
@@ -35,6 +37,20 @@ function blameEnvironment(error: unknown): never {
   throw new LabError('baseline_failed', `The baseline does not run. ${error.message}`, error.remedy, { cause: error });
 }
 
+/** A gate between two builds of one commit would pass a change that it never saw. */
+async function leftOutLines(file: string, isGated = false): Promise<string[]> {
+  const changes = await uncommittedChanges(file);
+  if (!changes) return [];
+  if (isGated && changes.areVariantsEqual)
+    throw new LabError(
+      'bad_experiment',
+      `${changes.variants.join(' and ')} are the same commit, and your changes are not committed, so there is nothing to gate.`,
+      'Commit them on a branch, and run again.',
+    );
+  const variants = changes.variants.join(' and ');
+  return labelled('Left out', [`Your uncommitted changes are not in ${variants}. Commit them to have them measured.`]);
+}
+
 export async function experimentCommand(
   file: string,
   flags: ExperimentFlags,
@@ -46,6 +62,8 @@ export async function experimentCommand(
     return dryRun(plan, await knownObstacles(plan));
   }
 
+  const leftOut = await leftOutLines(file, flags.gate);
+  if (leftOut.length > 0) printNotice(leftOut);
   const running = experiment(file, {
     ...context,
     out,
@@ -62,14 +80,14 @@ export async function experimentCommand(
     return `${cell} gained ${some(gained)}; lost ${some(lost)}.`;
   });
   const footer = [
-    ...labelled(
-      'Errors',
-      Object.entries(errors).map(([cell, error]) => `${cell}: ${error}`),
-    ),
+    ...leftOut,
+    ...cellErrorLines(errors),
     ...labelled('Flipped', flips),
     ...(await withheldLines(runFolder, '`publish: [model]`')),
     ...foldersAndNext(result, status !== 'interrupted'),
   ];
+  // Markdown and CSV are for posting, so they hold no path and none of a runtime's own words.
+  if (format === 'markdown' || format === 'csv') printNotice(footer);
   const gate = flags.gate ? { passed: answer === 'passed', answer, objections } : null;
   return {
     exitCode: gate && status !== 'interrupted' ? EXIT_BY_ANSWER[answer] : EXIT_BY_STATUS[status],

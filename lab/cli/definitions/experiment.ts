@@ -11,11 +11,25 @@ function parseShard(text: string): Shard {
   return { index, count };
 }
 
+const SAMPLE_FILE = `A file that holds two commits of an engine against each other:
+  id: gate
+  workload: essay
+  runtime: command
+  build: make
+  command: [./engine, -f, "{prompt_file}", -n, "{max_output_tokens}"]
+  variants:
+    main: { ref: main }
+    change: { ref: HEAD }
+The engine prints a line such as: MY_RESULT decode_tokens=31 decode_ms=908.3
+The settings of aiglab run are keys, as in seed: 7. For a sweep, give lists
+in place of variants, as in matrix: { depth: [0, 4096] }.`;
+
 export function defineExperiment(program: Command): void {
   addCommand(program, 'experiment', {
     summary: 'run an A/B, a sweep, or a gate for CI, from a YAML file',
     description:
       'Runs an A/B of two or more variants and gives a verdict, or sweeps settings. The file names the workload, the runtime and what varies.',
+    details: SAMPLE_FILE,
     examples: ['experiment threads.yaml --dry-run', 'experiment gate.yaml --gate --format markdown'],
   })
     .argument('<file>', 'the YAML file that describes it')

@@ -6,7 +6,7 @@ import { formatDuration } from '../progress.ts';
 import { table } from '../table.ts';
 import { prose } from '../terminal.ts';
 import { labelled } from './labelled.ts';
-import { obstacleLines } from './obstacles.ts';
+import { cellErrorLines, obstacleLines } from './obstacles.ts';
 
 function estimateText({ estimated_s, configurations }: BenchOutline, reference: string | undefined): string {
   if (estimated_s === null) return 'unknown, as nothing is left to measure or no trial request succeeded.';
@@ -57,10 +57,7 @@ export function benchFooter({ status, folder, runFolder, qualityFolders, errors 
   const folders = [folder, ...qualityFolders];
   const next = [commandLine('report', ...folders), commandLine('chart', ...folders, '--out', 'summary.png')];
   return [
-    ...labelled(
-      'Errors',
-      Object.entries(errors).map(([cell, error]) => `${cell}: ${error}`),
-    ),
+    ...cellErrorLines(errors),
     ...labelled('Private', [runFolder], { wraps: false }),
     ...labelled('Public', folders, { wraps: false }),
     ...labelled('Next', status === 'completed' ? next : [resumeCommandLine()], { wraps: false }),

@@ -19,3 +19,11 @@ export function obstacleLines(obstacles: readonly Obstacle[], places: readonly P
 export function printObstacles(obstacles: readonly Obstacle[], places: readonly Place[]): void {
   printNotice(obstacleLines(obstacles, places));
 }
+
+/** What went wrong in cells that did run. An error that several had is said once. */
+export function cellErrorLines(errors: Record<string, string>): string[] {
+  const paragraphs = groupBy(Object.entries(errors), ([, error]) => error).map(
+    (own) => `${own.map(([cell]) => cell).join(', ')}: ${own[0][1]}`,
+  );
+  return labelled('Errors', paragraphs);
+}

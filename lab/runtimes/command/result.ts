@@ -14,7 +14,7 @@ export interface CommandOutput {
 }
 
 const NO_RECORD =
-  'The command printed no <NAME>_RESULT record with a count and its time, no llama-bench JSON and not every declared metric.';
+  'The command printed no result. Have it print a line such as "MY_RESULT decode_tokens=31 decode_ms=908.3" or llama-bench\'s JSON, or match every pattern under `metrics` in an experiment file.';
 
 /** Reads a finished process's output. Throws a `RequestFailure` if the process failed or printed no result. */
 export function readResult(
