@@ -39,7 +39,9 @@ describe('lengths', () => {
       { rate: 20, prompt_tokens: 300, output_tokens: 5 },
       { workload: 'essay' },
     );
-    for (const { prompt_tokens, completion_tokens } of load.record.steps[0].requests) {
+    const [{ requests }] = load.record.steps;
+    expect(requests.length).toBeGreaterThan(3);
+    for (const { prompt_tokens, completion_tokens } of requests) {
       expect(Math.abs(prompt_tokens - 300)).toBeLessThan(6);
       expect(completion_tokens).toBe(5);
     }

@@ -53,6 +53,7 @@ test.each([
   const history = [1, 1, 3, 7];
   const penalties = { 'repeat-penalty': repeat, 'presence-penalty': presence, 'frequency-penalty': frequency };
   const { ids } = await generate({ model, 'tokens-file': history, 'n-gen': 150, ...penalties });
+  expect(ids).toHaveLength(150);
   for (const id of ids) {
     const penalized = LOGITS.map((logit, token) => {
       const count = history.slice(-64).filter((seen) => seen === token).length;
