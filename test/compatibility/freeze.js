@@ -1,11 +1,12 @@
 // Adds to fixtures/<version>/ what this release promises: its surface, and a signed archive of the results there.
-// Before, put a run, an experiment and an import in its private/ and public/, and the files they came from in inputs/.
+// Before, put a result of each kind there: runs in private/, what they publish in public/, results whose private runs
+// would hold paths in real/, and the files that they came from in inputs/.
 import { copyFileSync, cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
-import { jsonKeys } from './json-keys.js';
+import { keysOfMeasuring, keysOfReading } from './json-keys.js';
 import { surface } from './surface.js';
 
 const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
@@ -17,7 +18,7 @@ const write = (name, value) =>
 const cwd = mkdtempSync(join(tmpdir(), 'aiglab-freeze-'));
 try {
   write('surface.json', surface());
-  write('json-keys.json', await jsonKeys(release, cwd));
+  write('json-keys.json', { ...(await keysOfMeasuring(cwd)), ...(await keysOfReading(release, cwd)) });
   cpSync(join(release, 'public'), join(cwd, 'signed'), { recursive: true });
   await execa('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-C', 'fixture', '-f', 'signer'], { cwd });
   const aiglab = (...args) => execa(process.execPath, [path('../../dist/cli/main.js'), ...args], { cwd });

@@ -4,24 +4,35 @@ import { describe, expect, test } from 'vitest';
 import { planExperiment } from '../../lab/experiment/plan/plan.ts';
 import { compare, importFile, verify } from '../../lab/library/index.ts';
 import { storedPlan } from '../../lab/measure/plan/plan.ts';
+import { extractLoadTest } from '../../lab/publish/load.ts';
 import { extractRun } from '../../lab/publish/run.ts';
 import { readRunFiles } from '../../lab/record/private-run.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { readJson } from '../support/workspace.ts';
-import { complaints, copyOf, forge } from '../verify/support.ts';
+import { complaints, copyOf } from '../verify/support.ts';
+import { complaintsOnceDoubled } from './forgery.ts';
 import { RELEASES } from './releases.ts';
 import { brokenPromises, surface } from './surface.js';
 
-describe.each(RELEASES)('what release $version', ({ path }) => {
+const KINDS = {
+  '0.1.0': ['run', 'extract', 'experiment', 'import'],
+  '0.2.0': ['run', 'extract', 'experiment', 'import', 'load', 'quality'],
+};
+
+describe.each(RELEASES)('what release $version', ({ version, path }) => {
   const sums = (folder) => readFileSync(join(folder, 'SHA256SUMS'), 'utf8');
   const expectAsFrozen = ({ folder }) => expect(sums(folder)).toBe(sums(path('public', basename(folder))));
 
   test('stored still verifies, loose and in its archive, and gives the figures that it states', async () => {
     const report = await verify([path('private'), path('public'), path('signed.tgz')], { source: path('private') });
-    expect(report).toMatchObject({ ok: true, unreadable: [] });
-    expect(new Set(report.results.map(({ kind }) => kind))).toEqual(
-      new Set(['run', 'extract', 'experiment', 'import']),
-    );
+    const withoutSource = await verify([path('real')]);
+    expect([report, withoutSource]).toMatchObject(Array(2).fill({ ok: true, unreadable: [] }));
+    const sealed = ['private', 'public', 'real']
+      .flatMap((part) => readdirSync(path(part)).map((name) => path(part, name)))
+      .filter((folder) => existsSync(join(folder, 'SHA256SUMS')));
+    const verified = [...report.results, ...withoutSource.results];
+    expect(verified.map((result) => result.path)).toEqual(expect.arrayContaining(sealed));
+    expect(new Set(verified.map(({ kind }) => kind))).toEqual(new Set(KINDS[version]));
     const packed = report.results.filter((result) => result.path.includes('signed.tgz'));
     expect(packed.map((result) => basename(result.path)).sort()).toEqual(readdirSync(path('public')).sort());
 
@@ -38,26 +49,22 @@ describe.each(RELEASES)('what release $version', ({ path }) => {
     for (const name of readdirSync(path('private'))) {
       const files = await readRunFiles(path('private', name));
       if (files.plan.experiment) continue;
-      const { detail } = await extractRun(files.folder, out);
-      expect(detail.record).toEqual(readJson(path('public', name, 'detail.json')).record);
+      const [extract, file] = files.plan.load ? [extractLoadTest, 'load'] : [extractRun, 'detail'];
+      const { record } = (await extract(files.folder, out))[file];
+      expect(record).toEqual(readJson(path('public', name, `${file}.json`)).record);
     }
     expect(await complaints(out, { source: path('private') })).toBe('');
   });
 
   test.each([
     ['extract.json', 'metrics.decode_tokens_per_s.included.median'],
-    ['extract.json', 'repetitions.1.outcomes.0.requests.0.completion_tokens'],
+    ['extract.json', 'repetitions[1].outcomes[0].requests[0].completion_tokens'],
     ['detail.json', 'analysis.metrics.decode_tokens_per_s.included.median'],
-    ['detail.json', 'analysis.metrics.ttft_ms.values.0.value'],
-    ['experiment.json', 'comparisons.0.ratio'],
+    ['detail.json', 'analysis.metrics.ttft_ms.values[0].value'],
+    ['experiment.json', 'comparisons[0].ratio'],
   ])('stored fails once %s is edited at %s, and sealed again', async (file, figure) => {
-    const copy = copyOf(path('public'));
-    const folder = readdirSync(copy).find((name) => existsSync(join(copy, name, file)));
-    const keys = figure.split('.');
-    await forge(join(copy, folder), file, (whole) => {
-      keys.slice(0, -1).reduce((own, key) => own[key], whole)[keys.at(-1)] *= 2;
-    });
-    expect(await complaints(join(copy, folder))).toContain(figure.replace(/\.(\d)/g, '[$1]'));
+    const name = readdirSync(path('public')).find((own) => /frozen/.test(own) && existsSync(path('public', own, file)));
+    expect(await complaintsOnceDoubled(path('public', name, file), figure)).toContain(figure);
   });
 
   test('read means the same', async () => {

@@ -9,13 +9,13 @@ import { complaints } from '../verify/support.ts';
 import { RELEASES } from './releases.ts';
 
 const ROOT = join(CLI, '../../..');
-const STORED = RELEASES.flatMap(({ path }) => [path('private'), path('public'), path('signed.tgz'), path('real')]);
+const STORED = RELEASES.flatMap(({ path }) => [path('private'), path('public'), path('real')]);
 const RUN = RELEASES[0].path('private/20261225T114832Z-scripted-native-frozen-561d21d6');
 
 /** Each edit is a file of dist/, a text in it, and what takes its place. */
 function labWith(...edits) {
   const root = scratchFolder();
-  cpSync(join(ROOT, 'dist'), join(root, 'dist'), { recursive: true });
+  cpSync(join(ROOT, 'dist'), join(root, 'dist'), { recursive: true, filter: (path) => !path.endsWith('.d.ts') });
   for (const name of ['node_modules', 'package.json', 'schemas', 'workloads'])
     symlinkSync(join(ROOT, name), join(root, name));
   for (const [file, before, after] of edits) {

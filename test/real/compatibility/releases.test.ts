@@ -1,11 +1,17 @@
 import { readdirSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { verify } from '../../../lab/library/index.ts';
-import { jsonKeys } from '../../compatibility/json-keys.js';
+import { keysOfMeasuring, keysOfReading } from '../../compatibility/json-keys.js';
 import { RELEASES } from '../../compatibility/releases.ts';
 import { brokenPromises } from '../../compatibility/surface.js';
 import { scratchFolder } from '../../support/scratch.ts';
 import { readJson } from '../../support/workspace.ts';
+
+let measuring: object;
+
+beforeAll(async () => {
+  measuring = await keysOfMeasuring(scratchFolder());
+});
 
 describe.each(RELEASES)('what release $version', ({ path }) => {
   test('signed is still known by its key', async () => {
@@ -14,6 +20,7 @@ describe.each(RELEASES)('what release $version', ({ path }) => {
   });
 
   test('printed under --json is still printed', async () => {
-    expect(brokenPromises(readJson(path('json-keys.json')), await jsonKeys(path(), scratchFolder()))).toEqual([]);
+    const now = { ...measuring, ...(await keysOfReading(path(), scratchFolder())) };
+    expect(brokenPromises(readJson(path('json-keys.json')), now)).toEqual([]);
   });
 });
