@@ -19,7 +19,7 @@ test('the README lists every page', () => {
   expect(PAGES.slice(1).filter((page) => !read('README.md').includes(`(${page}`))).toEqual([]);
 });
 
-test.each(PAGES)('the links of %s lead somewhere', (page) => {
+test.each([...PAGES, 'CHANGELOG.md'])('the links of %s lead somewhere', (page) => {
   const broken = [...read(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)].filter(([, file, anchor]) => {
     const target = file ? join(dirname(page), file) : page;
     return !existsSync(join(PACKAGE_ROOT, target)) || (anchor && !anchorsOf(target).includes(anchor));
