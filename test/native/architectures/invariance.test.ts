@@ -1,7 +1,11 @@
 import { describe, expect, test } from 'vitest';
+import { byteCount, elementCount } from '../../../lab/models/gguf/tensor-types.ts';
+import { SHAPES } from '../../../lab/models/synth/shapes.ts';
+import { tensorSlots } from '../../../lab/models/tensor-slots.ts';
+import { transformerMetadata } from '../../../lab/models/transformer.ts';
 import { GREEDY } from '../../support/sampling.ts';
-import { generate, generateWithLogits } from '../support/engine.ts';
-import { integers } from '../support/models.ts';
+import { attempt, generate, generateWithLogits } from '../support/engine.ts';
+import { integers, written } from '../support/models.ts';
 import { answer, resident } from '../support/resident.ts';
 import { CHECKPOINTS, converted } from './models.ts';
 
@@ -47,6 +51,20 @@ test('a prefix is reused for as long as the rings hold its window, beside other 
   expect(await reusedOf([...long.slice(0, 500), 1, 2])).toBe(500);
   expect(await reusedOf([...long.slice(0, 300), 1, 2]), 'written over by the first prompt').toBe(0);
   expect(await reusedOf([...long.slice(0, 200), 1, 2])).toBe(200);
+});
+
+test('a layer that shares a cache may have weights for keys, and no layer may have unknown ones', async () => {
+  const shape = SHAPES['gemma4-tiny'];
+  const slots = tensorSlots(shape, 'F16');
+  async function exitCodeWith(name) {
+    const tensors = [...slots, { name, shape: [32], type: 'F16' }].map((slot) => ({
+      ...slot,
+      data: new Uint8Array(byteCount(slot.type, elementCount(slot.shape))),
+    }));
+    const model = await written({ metadata: transformerMetadata(shape, 'm', 'F16'), tensors });
+    return (await attempt({ model, 'n-prompt': 1, 'n-gen': 1 })).exitCode;
+  }
+  expect([await exitCodeWith('blk.5.attn_k.weight'), await exitCodeWith('blk.5.attn_x.weight')]).toEqual([0, 2]);
 });
 
 test('the plan counts a ring for a layer with a window, and nothing for one that shares a cache', async () => {
