@@ -20,7 +20,8 @@ $(BUILD)/kernels/avx2.o: ISA = -mavx2 -mfma -mf16c
 $(BUILD)/kernels/avx512.o: ISA = -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni -mfma -mf16c
 endif
 ifneq ($(filter aarch64% arm64%,$(TARGET)),)
-$(BUILD)/kernels/neon.o: ISA = -march=armv8.2-a+dotprod
+$(BUILD)/kernels/neon_dotprod.o: ISA = -march=armv8.2-a+dotprod
+$(BUILD)/kernels/neon_i8mm.o: ISA = -march=armv8.2-a+dotprod+i8mm
 endif
 
 $(BUILD)/aiglab-engine: $(OBJECTS)

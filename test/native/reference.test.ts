@@ -24,6 +24,6 @@ describe.each(Object.keys(SHAPES))('%s', (name) => {
 });
 
 test('the fastest instruction set is a vector one, and the last is the scalar reference', () => {
-  expect(ISAS[0]).toMatch(/^(avx512-vnni|avx2|neon-dotprod)$/);
+  expect(ISAS[0]).toMatch(/^(avx512-vnni|avx2|neon-i8mm|neon-dotprod)$/);
   expect(ISAS.at(-1)).toBe('scalar');
 });

@@ -23,14 +23,18 @@ describe.each(Object.entries(fixture('products')))('%s', (type, { highBytes, pro
 
   test('multiplies as the gguf package decodes, with the same bits for one column and for many', async () => {
     const model = await written(productModel(inputs, weights));
+    const bitsOf = {};
     for (const isa of ISAS) {
-      const flags = { model, 'tokens-file': TOKENS.slice(0, 7), isa };
-      const [many, one] = await Promise.all([generateWithLogits(flags), generateWithLogits({ ...flags, chunk: 1 })]);
+      const flags = { model, 'tokens-file': TOKENS.slice(0, 23), isa };
+      // Passes of 23 columns, of 7 and 2, and of 1, which take different loops.
+      const [many, ...fewer] = await Promise.all([23, 7, 1].map((chunk) => generateWithLogits({ ...flags, chunk })));
       many.logits.forEach((row, token) => {
         expect(relativeError(row, products[token % INPUTS]), isa).toBeLessThan(2e-6);
       });
-      expect(one.bytes.equals(many.bytes), isa).toBe(true);
+      for (const { bytes } of fewer) expect(bytes.equals(many.bytes), isa).toBe(true);
+      bitsOf[isa] = many.bytes;
     }
+    if (bitsOf['neon-i8mm']) expect(bitsOf['neon-i8mm'].equals(bitsOf['neon-dotprod'])).toBe(true);
   });
 
   test('is looked up as an embedding as the gguf package decodes', async () => {

@@ -121,6 +121,7 @@ uint64_t system_value(const char* name) {
 
 // Every Arm Mac has them.
 [[maybe_unused]] bool has_dot_products() { return true; }
+[[maybe_unused]] bool has_matrix_products() { return system_value("hw.optional.arm.FEAT_I8MM"); }
 
 }  // namespace
 
@@ -218,6 +219,11 @@ int performance_cores() {
   return getauxval(AT_HWCAP) & kAsimdDotProduct;
 }
 
+[[maybe_unused]] bool has_matrix_products() {
+  constexpr unsigned long kI8mm = 1 << 13;
+  return getauxval(AT_HWCAP2) & kI8mm;
+}
+
 }  // namespace
 
 int default_threads() {
@@ -287,7 +293,8 @@ std::vector<const Kernels*> usable_kernels() {
     usable.push_back(&kAvx2Kernels);
   }
 #elif defined(__aarch64__)
-  if (has_dot_products()) usable.push_back(&kNeonKernels);
+  if (has_dot_products() && has_matrix_products()) usable.push_back(&kNeonI8mmKernels);
+  if (has_dot_products()) usable.push_back(&kNeonDotprodKernels);
 #endif
   usable.push_back(&kScalarKernels);
   return usable;

@@ -15,7 +15,7 @@ Reads a prompt and generates exactly N tokens on the bundled CPU engine. Timings
   --ctx N             the context (default: the prompt and the output)
   --threads N         (default: the performance cores, within a container's quota)
   --chunk N           prompt tokens in one pass (default: 128, or 512 with experts)
-  --isa NAME          avx512-vnni, avx2, neon-dotprod or scalar (default: the fastest that the CPU has)
+  --isa NAME          avx512-vnni, avx2, neon-i8mm, neon-dotprod or scalar (default: the fastest that the CPU has)
   --memory-mb N       plan within N MiB (default: what the host has available)
   --trace             show each prompt chunk, decode window and guess of the draft layer on stderr
   --logits-file FILE  write the logits of every position, as 32-bit floats; this slows the prompt

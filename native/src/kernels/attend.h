@@ -14,15 +14,15 @@ template <int Queries, int Vectors>
 INLINE void combine(const float* const* factors, const Half* halves, int stride, int depth, int at, float* const* out) {
   Floats sums[Queries][Vectors] = {};
   for (int k = 0; k < depth; k++) {
-    UNROLL for (int v = 0; v < Vectors; v++) {
+    EACH (v, Vectors) {
       const Half* from = halves + k * stride + v * kLanes;
       if (v * kLanes % 32 == 0) prefetch<kFirstLevel>(from, kPage);
       const Floats cached = load_halves(from);
-      UNROLL for (int q = 0; q < Queries; q++) sums[q][v] = fma(splat(factors[q][k]), cached, sums[q][v]);
+      EACH (q, Queries) sums[q][v] = fma(splat(factors[q][k]), cached, sums[q][v]);
     }
   }
-  UNROLL for (int q = 0; q < Queries; q++) UNROLL for (int v = 0; v < Vectors; v++)
-      store(out[q] + at + v * kLanes, sums[q][v]);
+  EACH (q, Queries)
+    EACH (v, Vectors) store(out[q] + at + v * kLanes, sums[q][v]);
 }
 
 // Turns the visible scores into weights. The others, up to `length`, weigh exactly nothing.

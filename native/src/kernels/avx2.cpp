@@ -9,6 +9,7 @@ namespace aiglab {
 namespace {
 
 constexpr int kStrips = 1;
+constexpr int kColumns = 4;
 constexpr int kQueries = 3;
 constexpr int kByteZero = 0;
 
@@ -44,7 +45,7 @@ INLINE void store_halves(Half* to, Floats values) {
 
 INLINE Quad load_quad(const uint8_t* first_row, size_t row_bytes) {
   __m256i rows[4];  // rows[i] holds rows i and i + 4
-  UNROLL for (int i = 0; i < 4; i++) {
+  EACH (i, 4) {
     const uint8_t* row = first_row + i * row_bytes;
     rows[i] = _mm256_set_m128i(load<__m128i>(row + 4 * row_bytes), load<__m128i>(row));
   }
@@ -56,33 +57,43 @@ INLINE Quad load_quad(const uint8_t* first_row, size_t row_bytes) {
 
 INLINE Words spread_nibble(Words word) { return (word & 15) * 0x02040810 & 0x10101010; }
 
+INLINE Words pick_bytes(Words word, uint32_t order) {
+  return Words(_mm256_shuffle_epi8(__m256i(word), __m256i(Words{0, 1, 2, 3, 0, 1, 2, 3} * 0x04040404 + order)));
+}
+
 INLINE Words look_up(const int8_t* table, Words indices) {
   return Words(_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(load<__m128i>(table)), __m256i(indices)));
 }
 
-template <int Size>
-INLINE Words look_up_halves(const Codebook<Size>& book, Words indices) {
-  const int* entries = reinterpret_cast<const int*>(book.entries);
-  const Words low = Words(_mm256_i32gather_epi32(entries, __m256i(indices & 0xffff), 2));
-  return (low & 0xffff) | Words(_mm256_i32gather_epi32(entries, __m256i(indices >> 16), 2)) << 16;
+// The gather instruction takes longer on AMD's processors.
+template <int Size, int Count>
+INLINE void look_up_halves(const Codebook<Size>& book, Words (&words)[Count]) {
+  look_up_one_by_one(book, words);
 }
 
 // Products come in pairs of 16 bits, and as many are added there as cannot overflow.
 // The instruction takes unsigned weights, so signed ones give their sign to the input.
-template <int Bits, int Count>
-INLINE Ints dot(Ints sums, const Words* weights, const int8_t* inputs) {
-  constexpr int kRun = Bits <= 4 ? Count : Bits == 8 ? 1 : 128 >> Bits;
-  UNROLL for (int first = 0; first < Count; first += kRun) {
-    __m256i pairs{};
-    UNROLL for (int i = first; i < first + kRun; i++) {
-      const __m256i weight = __m256i(weights[i]), input = _mm256_set1_epi32(load<int32_t>(inputs + 4 * i));
-      pairs = _mm256_add_epi16(
-          pairs, Bits == 8 ? _mm256_maddubs_epi16(_mm256_abs_epi8(weight), _mm256_sign_epi8(input, weight))
-                           : _mm256_maddubs_epi16(weight, input));
+template <int Bits, int Count, int Columns, int Strips>
+INLINE void dot(Ints (&sums)[Columns][Strips], auto weights, auto inputs) {
+  constexpr int kRun = Bits <= 4 ? Count : Bits == 8 ? 1 : smaller(Count, 128 >> Bits);
+  __m256i pairs[Columns][Strips];
+  EACH (i, Count)
+    EACH (c, Columns) {
+      const __m256i input = _mm256_set1_epi32(load<int32_t>(inputs(c, i)));
+      EACH (s, Strips) {
+        const __m256i weight = __m256i(weights(s, i));
+        const __m256i pair = Bits == 8 ? _mm256_maddubs_epi16(_mm256_abs_epi8(weight), _mm256_sign_epi8(input, weight))
+                                       : _mm256_maddubs_epi16(weight, input);
+        pairs[c][s] = i % kRun ? _mm256_add_epi16(pairs[c][s], pair) : pair;
+        // Or the compiler would first make all the products and then add them, with too few registers to hold them.
+        if (i % kRun == kRun - 1) {
+          sums[c][s] += Ints(_mm256_madd_epi16(pairs[c][s], _mm256_set1_epi16(1)));
+          __asm__("" : "+x"(sums[c][s]));
+        } else {
+          __asm__("" : "+x"(pairs[c][s]));
+        }
+      }
     }
-    sums += Ints(_mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));
-  }
-  return sums;
 }
 
 }  // namespace

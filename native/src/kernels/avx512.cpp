@@ -13,6 +13,7 @@ namespace aiglab {
 namespace {
 
 constexpr int kStrips = 2;
+constexpr int kColumns = 4;
 constexpr int kQueries = 6;
 constexpr int kByteZero = 128;
 
@@ -34,7 +35,7 @@ INLINE void store_halves(Half* to, Floats values) {
 
 INLINE Quad load_quad(const uint8_t* first_row, size_t row_bytes) {
   __m512i rows[4];  // rows[i] holds rows i, i + 4, i + 8 and i + 12
-  UNROLL for (int i = 0; i < 4; i++) {
+  EACH (i, 4) {
     const uint8_t* row = first_row + i * row_bytes;
     __asm__("" : "+r"(row));  // or the compiler keeps a pointer for each of the 16 rows, and runs out of registers
     rows[i] = _mm512_castsi128_si512(load<__m128i>(row));
@@ -53,6 +54,11 @@ INLINE Words spread_nibble(Words word) {
   return Words(_mm512_permutexvar_epi32(__m512i(word), __m512i(spread)));
 }
 
+INLINE Words pick_bytes(Words word, uint32_t order) {
+  const Words firsts = Words{0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3} * 0x04040404;
+  return Words(_mm512_shuffle_epi8(__m512i(word), __m512i(firsts + order)));
+}
+
 INLINE Words look_up(const int8_t* table, Words indices) {
   return Words(_mm512_shuffle_epi8(_mm512_broadcast_i32x4(load<__m128i>(table)), __m512i(indices)));
 }
@@ -69,17 +75,18 @@ INLINE __m512i permute_entries(const uint16_t* entries, __m512i indices) {
   }
 }
 
-template <int Size>
-INLINE Words look_up_halves(const Codebook<Size>& book, Words indices) {
-  return Words(permute_entries<Size>(book.entries, __m512i(indices)));
+template <int Size, int Count>
+INLINE void look_up_halves(const Codebook<Size>& book, Words (&words)[Count]) {
+  ROLLED for (Words& word : words) word = Words(permute_entries<Size>(book.entries, __m512i(word)));
 }
 
-template <int Bits, int Count>
-INLINE Ints dot(Ints sums, const Words* weights, const int8_t* inputs) {
-  __m512i total = __m512i(sums);
-  UNROLL for (int i = 0; i < Count; i++) total =
-      _mm512_dpbusd_epi32(total, __m512i(weights[i]), _mm512_set1_epi32(load<int32_t>(inputs + 4 * i)));
-  return Ints(total);
+template <int Bits, int Count, int Columns, int Strips>
+INLINE void dot(Ints (&sums)[Columns][Strips], auto weights, auto inputs) {
+  EACH (i, Count)
+    EACH (c, Columns) {
+      const __m512i input = _mm512_set1_epi32(load<int32_t>(inputs(c, i)));
+      EACH (s, Strips) sums[c][s] = Ints(_mm512_dpbusd_epi32(__m512i(sums[c][s]), __m512i(weights(s, i)), input));
+    }
 }
 
 }  // namespace

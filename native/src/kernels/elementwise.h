@@ -15,7 +15,7 @@ INLINE Floats exp(Floats x) {
   const Floats r = fma(to_floats(n), splat(2.12194440e-4f), fma(to_floats(n), splat(-0.693359375f), x));
   constexpr float kTerms[] = {1.f / 120, 1.f / 24, 1.f / 6, 1.f / 2, 1.f, 1.f};
   Floats series = splat(1.f / 720);
-  UNROLL for (int i = 0; i < 6; i++) series = fma(series, r, splat(kTerms[i]));
+  EACH (i, 6) series = fma(series, r, splat(kTerms[i]));
   return series * Floats((Words(n) + 127) << 23);
 }
 

@@ -1,7 +1,7 @@
 // What the engine asks of an instruction set.
 //
-// Each kernel is written once, over vectors of any width, and compiled once for each instruction set (scalar.cpp,
-// avx2.cpp, avx512.cpp, neon.cpp). This header is all that those files share with the rest of the engine. It holds
+// Each kernel is written once, over vectors of any width, and compiled once for each instruction set (the .cpp
+// files here). This header is all that those files share with the rest of the engine. It holds
 // only data, because the linker could pick a wide copy of an inline function for everyone.
 #pragma once
 
@@ -78,7 +78,7 @@ struct Kernels {
   const char* name;
 
   // out[column][row] = tile[row] . input[first + column], for kTileRows rows and any count of columns.
-  // A result depends on its own row and column alone.
+  // A result depends on its own row and column alone. `out` is aligned to 64 bytes.
   void (*multiply[kWeightTypes])(const uint8_t* tile, int width, const Columns& input, int first, int count,
                                  float* out);
   // Sets a stretch of one column. Here `count` and `first` are multiples of 32.
@@ -110,7 +110,7 @@ struct Kernels {
   float (*sum_of_exp_times_excess)(const float* values, float peak, const float* others, float other_peak, int count);
 };
 
-extern const Kernels kScalarKernels, kAvx2Kernels, kAvx512Kernels, kNeonKernels;
+extern const Kernels kScalarKernels, kAvx2Kernels, kAvx512Kernels, kNeonDotprodKernels, kNeonI8mmKernels;
 
 // One row of weights as floats.
 void decode_row(WeightType type, const uint8_t* row, int width, float* out);

@@ -6,6 +6,7 @@
 
 // Arrays of vectors stay in registers only if their loops are unrolled and their functions inlined.
 #define UNROLL _Pragma("GCC unroll 16")
+#define EACH(index, count) UNROLL for (int index = 0; index < count; index++)
 #define ROLLED _Pragma("GCC unroll 1")
 #ifdef AIGLAB_SANITIZED  // with a check on every load, such long functions take minutes to compile
 #define INLINED
@@ -24,6 +25,7 @@ constexpr int kLanes = AIGLAB_LANES;
 typedef float Floats __attribute__((vector_size(4 * kLanes)));
 typedef int32_t Ints __attribute__((vector_size(4 * kLanes)));
 typedef uint32_t Words __attribute__((vector_size(4 * kLanes)));
+typedef uint8_t Octets __attribute__((vector_size(4 * kLanes)));
 
 // 16 bytes of each of kLanes rows of weights: lane r of words[i] is the i-th word of row r.
 struct Quad {
@@ -34,7 +36,7 @@ struct Quad {
 template <int Size>
 struct alignas(64) Codebook {
   uint16_t entries[Size];
-  int8_t magnitudes[8];  // after the entries, so that a load of 32 bits may begin at the last of those
+  int8_t magnitudes[8];
 };
 
 template <class T>
@@ -48,6 +50,20 @@ INLINE void store(float* to, Floats values) { __builtin_memcpy(to, &values, size
 INLINE Floats splat(float value) { return value - Floats{}; }
 INLINE Ints splat(int32_t value) { return value - Ints{}; }
 INLINE Floats to_floats(Ints values) { return __builtin_convertvector(values, Floats); }
+
+// `look_up_halves`, for instruction sets that have no faster way than plain loads.
+template <int Size, int Count>
+INLINE void look_up_one_by_one(const Codebook<Size>& book, Words (&words)[Count]) {
+  ROLLED for (Words& word : words) {
+    char* const bytes = reinterpret_cast<char*>(&word);
+    EACH (lane, kLanes) {
+      const uint32_t two = load<uint32_t>(bytes + 4 * lane);
+      uint32_t found = book.entries[two & 0xffff] | uint32_t(book.entries[two >> 16]) << 16;
+      __asm__("" : "+r"(found));  // or the compiler moves each entry through a vector
+      __builtin_memcpy(bytes + 4 * lane, &found, 4);
+    }
+  }
+}
 
 constexpr size_t kPage = 4096;
 enum Cache { kSecondLevel = 2, kFirstLevel = 3 };
@@ -64,7 +80,7 @@ INLINE T larger(T a, T b) {
 }
 
 template <class T>
-INLINE T smaller(T a, T b) {
+constexpr INLINE T smaller(T a, T b) {
   return a < b ? a : b;
 }
 

@@ -8,24 +8,42 @@
 namespace aiglab {
 namespace {
 
-template <int Bits, int Zero, int Parts, bool HasMinimum>
-INLINE Floats accumulate(Floats sum, const QuantGroup<Bits, Zero, Parts, HasMinimum>& group, const QuantBlock& input) {
+// Adds the products of a group of each strip with a block of each column to sums[column * stride + strip].
+// An instruction's result takes several cycles to come, so the columns and strips advance side by side.
+template <int Columns, int Strips, int Bits, int Zero, int Parts, bool HasMinimum>
+INLINE void accumulate(Floats* __restrict sums, int stride, const QuantGroup<Bits, Zero, Parts, HasMinimum>* groups,
+                       const QuantBlock* inputs) {
   constexpr int kWords = 8 / Parts;
-  Floats product;
-  UNROLL for (int part = 0; part < Parts; part++) {
-    const Ints negated_sum = splat(Parts == 1 ? input.negated_sum : input.negated_half_sums[part]);
-    const Floats dots = to_floats(
-        dot<Bits, kWords>(negated_sum * Zero, group.quants.words + part * kWords, input.quants + part * 4 * kWords));
-    product = part == 0 ? dots * group.scale[part] : fma(dots, group.scale[part], product);
-    if (HasMinimum) product = fma(-to_floats(negated_sum), group.minimum[part], product);
+  Floats products[Columns][Strips];
+  EACH (part, Parts) {
+    const auto negated_sum = [&](int c) INLINED {
+      return splat(Parts == 1 ? inputs[c].negated_sum : inputs[c].negated_half_sums[part]);
+    };
+    Ints dots[Columns][Strips];
+    EACH (c, Columns)
+      EACH (s, Strips) dots[c][s] = negated_sum(c) * Zero;
+    dot<Bits, kWords>(
+        dots, [&](int s, int i) INLINED { return groups[s].quants.words[part * kWords + i]; },
+        [&](int c, int i) INLINED { return inputs[c].quants + 4 * (part * kWords + i); });
+    EACH (c, Columns)
+      EACH (s, Strips) {
+        Floats& product = products[c][s];
+        const Floats sum = to_floats(dots[c][s]);
+        product = part == 0 ? sum * groups[s].scale[part] : fma(sum, groups[s].scale[part], product);
+        if (HasMinimum) product = fma(to_floats(negated_sum(c)), -groups[s].minimum[part], product);
+        if (part == Parts - 1) sums[c * stride + s] = fma(product, splat(inputs[c].scale), sums[c * stride + s]);
+      }
   }
-  return fma(product, splat(input.scale), sum);
 }
 
-INLINE Floats accumulate(Floats sum, const FloatGroup& group, const FloatBlock& input) {
-  Floats product = group.weights[0] * input.values[0];
-  UNROLL for (int i = 1; i < 8; i++) product = fma(group.weights[i], splat(input.values[i]), product);
-  return sum + product;
+template <int Columns, int Strips>
+INLINE void accumulate(Floats* __restrict sums, int stride, const FloatGroup* groups, const FloatBlock* inputs) {
+  EACH (c, Columns)
+    EACH (s, Strips) {
+      Floats product = groups[s].weights[0] * inputs[c].values[0];
+      UNROLL for (int i = 1; i < 8; i++) product = fma(groups[s].weights[i], splat(inputs[c].values[i]), product);
+      sums[c * stride + s] += product;
+    }
 }
 
 // Vector by vector: GCC would assign a large group through memory, with string instructions that cost more than the
@@ -33,8 +51,8 @@ INLINE Floats accumulate(Floats sum, const FloatGroup& group, const FloatBlock& 
 template <int Bits, int Zero, int Parts, bool HasMinimum>
 INLINE void set_aside(const QuantGroup<Bits, Zero, Parts, HasMinimum>& group,
                       QuantGroup<Bits, Zero, Parts, HasMinimum>& into) {
-  UNROLL for (int i = 0; i < 8; i++) into.quants.words[i] = group.quants.words[i];
-  UNROLL for (int part = 0; part < Parts; part++) {
+  EACH (i, 8) into.quants.words[i] = group.quants.words[i];
+  EACH (part, Parts) {
     into.scale[part] = group.scale[part];
     if (HasMinimum) into.minimum[part] = group.minimum[part];
   }
@@ -103,11 +121,10 @@ struct Product {
     for (size_t offset = 0; offset < row_bytes; offset += kBlockBytes, inputs += kGroups * stride) {
       Format<Type>::unpack({rows + offset, row_bytes}, [&](int g, const Group& group) INLINED {
         prefetch_group(rows, kLanes * (row_bytes + offset), g);
-        const auto add = [&](int i) INLINED { sums[i] = accumulate(sums[i], group, inputs[g * stride + i]); };
         if constexpr (Most <= kUnrolledColumns) {
-          UNROLL for (int i = 0; i < Most; i++) add(i);
+          accumulate<Most, 1>(sums, 1, &group, inputs + g * stride);
         } else {
-          ROLLED for (int i = 0; i < count; i++) add(i);
+          ROLLED for (int i = 0; i < count; i++) accumulate<1, 1>(sums + i, 1, &group, inputs + g * stride + i);
         }
       });
     }
@@ -121,12 +138,12 @@ struct Product {
       __builtin_memset(out + column * kTileRows, 0, sizeof(Floats[kStrips]));
     for (size_t offset = 0; offset < row_bytes; offset += kBlockBytes) {
       Group groups[kGroups][kStrips];
-      UNROLL for (int s = 0; s < kStrips; s++) {
+      EACH (s, kStrips) {
         Format<Type>::unpack({rows + s * kLanes * row_bytes + offset, row_bytes},
                              [&](int g, const Group& group) INLINED { set_aside(group, groups[g][s]); });
       }
       ROLLED for (int g = 0; g < kGroups; g++, inputs += stride) {
-        UNROLL for (int s = 0; s < kStrips; s++) {
+        EACH (s, kStrips) {
           prefetch_group(rows, kLanes * kStrips * (row_bytes + offset), g * kStrips + s);
         }
         sweep(groups[g], inputs, count, out);
@@ -134,14 +151,17 @@ struct Product {
     }
   }
 
-  static INLINE void sweep(const Group* groups, const auto* inputs, int count, float* __restrict out) {
-    for (int column = 0; column < count; column++, out += kTileRows) {
-      Floats sums[kStrips];
-      UNROLL for (int s = 0; s < kStrips; s++) {
-        sums[s] = accumulate(load<Floats>(out + s * kLanes), groups[s], inputs[column]);
-      }
-      UNROLL for (int s = 0; s < kStrips; s++) store(out + s * kLanes, sums[s]);
+  static INLINE void sweep(const Group* groups, const auto* inputs, int count, float* out) {
+    constexpr int kStride = kTileRows / kLanes;
+    Floats* sums = reinterpret_cast<Floats*>(out);
+    Group held[kStrips];  // a copy that no store to `sums` can change, and so may stay in registers
+    EACH (s, kStrips) set_aside(groups[s], held[s]);
+    ROLLED for (; count >= kColumns; count -= kColumns, inputs += kColumns, sums += kColumns * kStride) {
+      // The inputs of a wide matrix do not fit in the second-level cache.
+      EACH (line, int(kColumns * sizeof *inputs + 32) / 64) prefetch<kFirstLevel>(inputs, kPage / 2 + 64 * line);
+      accumulate<kColumns, kStrips>(sums, kStride, held, inputs);
     }
+    ROLLED for (; count > 0; count--, inputs++, sums += kStride) accumulate<1, kStrips>(sums, kStride, held, inputs);
   }
 };
 
@@ -158,7 +178,7 @@ void quantize(const float* values, QuantBlock& block) {
     sums[i / 16] -= Words(quants) & 0xffff;
   }
   block.scale = peak / 127;
-  UNROLL for (int part = 0; part < 2; part++) block.negated_half_sums[part] = int16_t(sum_of(Ints(sums[part])));
+  EACH (part, 2) block.negated_half_sums[part] = int16_t(sum_of(Ints(sums[part])));
   block.negated_sum = block.negated_half_sums[0] + block.negated_half_sums[1];
 }
 

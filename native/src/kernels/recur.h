@@ -27,7 +27,7 @@ void delta_strip(float* strip, int head_dim, const DeltaSteps& steps, int column
 
   Floats recalled[Vectors] = {};
   for (int i = 0; i < head_dim; i++) {
-    UNROLL for (int v = 0; v < Vectors; v++) {
+    EACH (v, Vectors) {
       const float* at = from + i * kColumns + v * kLanes;
       if (v * kLanes % 16 == 0) prefetch<kFirstLevel>(at, kPage);
       recalled[v] = fma(load<Floats>(at), splat(steps.key[i]), recalled[v]);
@@ -39,19 +39,19 @@ void delta_strip(float* strip, int head_dim, const DeltaSteps& steps, int column
     float* value = steps.value + at + column;
     const float decay = steps.decay[at];
     Floats delta[Vectors], out[Vectors] = {};
-    UNROLL for (int v = 0; v < Vectors; v++) {
+    EACH (v, Vectors) {
       delta[v] = (load<Floats>(value + v * kLanes) - recalled[v] * decay) * steps.strength[at];
       recalled[v] = Floats{};
     }
     for (int i = 0; i < head_dim; i++) {
-      UNROLL for (int v = 0; v < Vectors; v++) {
+      EACH (v, Vectors) {
         const Floats updated = fma(delta[v], splat(key[i]), load<Floats>(from + i * kColumns + v * kLanes) * decay);
         store(to + i * kColumns + v * kLanes, updated);
         out[v] = fma(updated, splat(query[i]), out[v]);
         recalled[v] = fma(updated, splat(next_key[i]), recalled[v]);
       }
     }
-    UNROLL for (int v = 0; v < Vectors; v++) store(value + v * kLanes, out[v]);
+    EACH (v, Vectors) store(value + v * kLanes, out[v]);
   }
 }
 

@@ -6,6 +6,7 @@ namespace aiglab {
 namespace {
 
 constexpr int kStrips = 1;    // vectors of rows whose weights fit in the registers together
+constexpr int kColumns = 1;   // columns whose sums fit beside them
 constexpr int kQueries = 2;   // queries whose sums fit in the registers together
 constexpr int kByteZero = 0;  // 128 if `dot` takes weights of 8 bits as unsigned, and 0 if as signed
 
@@ -53,18 +54,31 @@ INLINE Words look_up(const int8_t* table, Words indices) {
   return found;
 }
 
-// book.entries[half] for each half of every word.
-template <int Size>
-INLINE Words look_up_halves(const Codebook<Size>& book, Words indices) {
-  return Words{book.entries[indices[0] & 0xffff] | uint32_t(book.entries[indices[0] >> 16]) << 16};
+// Each byte of `order` says which of the word's bytes takes its place.
+INLINE Words pick_bytes(Words word, uint32_t order) {
+  Words picked{};
+  EACH (i, 4) picked |= (word >> 8 * (order >> 8 * i & 3) & 255) << 8 * i;
+  return picked;
 }
 
-// `sums` plus each lane's dot product of Count words of weights with 4 * Count inputs.
-template <int Bits, int Count>
-INLINE Ints dot(Ints sums, const Words* weights, const int8_t* inputs) {
-  int32_t sum = 0;
-  for (int i = 0; i < 4 * Count; i++) sum += reinterpret_cast<const int8_t*>(weights)[i] * inputs[i];
-  return sums + sum;
+// Replaces each half of every word with book.entries[half].
+template <int Size, int Count>
+INLINE void look_up_halves(const Codebook<Size>& book, Words (&words)[Count]) {
+  look_up_one_by_one(book, words);
+}
+
+// Adds to sums[c][s] each lane's dot product of Count words of weights with 4 * Count inputs. The i-th word of a strip
+// is weights(s, i), and the four inputs that it meets are at inputs(c, i).
+template <int Bits, int Count, int Columns, int Strips>
+INLINE void dot(Ints (&sums)[Columns][Strips], auto weights, auto inputs) {
+  EACH (c, Columns)
+    EACH (s, Strips) {
+      Words words[Count];
+      EACH (i, Count) words[i] = weights(s, i);
+      int32_t sum = 0;
+      for (int i = 0; i < 4 * Count; i++) sum += reinterpret_cast<const int8_t*>(words)[i] * inputs(c, 0)[i];
+      sums[c][s] += sum;
+    }
 }
 
 }  // namespace

@@ -45,7 +45,7 @@ struct FloatGroup {
 template <class Change>
 INLINE Bytes each_word(Change change) {
   Bytes result;
-  UNROLL for (int i = 0; i < 8; i++) result.words[i] = change(i);
+  EACH (i, 8) result.words[i] = change(i);
   return result;
 }
 
@@ -108,7 +108,7 @@ struct Format<F32> {
   static INLINE void unpack(Block block, auto use) {
     const Bytes bytes = block.bytes(0);
     Group group;
-    UNROLL for (int i = 0; i < 8; i++) group.weights[i] = Floats(bytes.words[i]);
+    EACH (i, 8) group.weights[i] = Floats(bytes.words[i]);
     use(0, group);
   }
 };
@@ -119,7 +119,7 @@ struct Format<F16> {
   static INLINE void unpack(Block block, auto use) {
     const Quad pairs = block.quad(0);
     Group group;
-    UNROLL for (int i = 0; i < 8; i++) group.weights[i] = low_half(pairs.words[i / 2] >> i % 2 * 16);
+    EACH (i, 8) group.weights[i] = low_half(pairs.words[i / 2] >> i % 2 * 16);
     use(0, group);
   }
 };
@@ -130,7 +130,7 @@ struct Format<BF16> {
   static INLINE void unpack(Block block, auto use) {
     const Quad pairs = block.quad(0);
     Group group;
-    UNROLL for (int i = 0; i < 8; i++) group.weights[i] = Floats(pairs.words[i / 2] >> i % 2 * 16 << 16);
+    EACH (i, 8) group.weights[i] = Floats(pairs.words[i / 2] >> i % 2 * 16 << 16);
     use(0, group);
   }
 };
@@ -188,7 +188,7 @@ struct Format<Q2_K> {  // nibbles of scale and minimum[16], bit pairs[64], half 
     const Words units = block.quad(68).words[3];
     const Floats scale_unit = low_half(units), minimum_unit = -high_half(units);
     Bytes pairs;
-    UNROLL for (int g = 0; g < 8; g++) {
+    EACH (g, 8) {
       if (g % 4 == 0) pairs = block.bytes(16 + 8 * g);
       const Words scales = field(head.words[g / 2], 0, 4), minimums = field(head.words[g / 2], 4, 4);
       const int at = g % 2 * 2;
@@ -207,7 +207,7 @@ struct Format<Q3_K> {  // third bits[32], bit pairs[64], 16 scales of 6 bits[12]
     const Quad tail = block.quad(92);
     const Floats unit = high_half(block.quad(94).words[3]);
     Bytes pairs;
-    UNROLL for (int g = 0; g < 8; g++) {
+    EACH (g, 8) {
       if (g % 4 == 0) pairs = block.bytes(32 + 8 * g);
       const Words scales = field(tail.words[1 + g / 2 % 2], g / 4 * 4, 4) | field(tail.words[3], g / 2 * 2, 2, 4);
       const int at = g % 2 * 2;
@@ -223,7 +223,7 @@ struct Format<Q4_K> {  // head[16], nibbles[128]
   static INLINE void unpack(Block block, auto use) {
     const SixBitScales head(block.quad(0));
     Bytes low;
-    UNROLL for (int g = 0; g < 8; g++) {
+    EACH (g, 8) {
       if (g % 2 == 0) low = block.bytes(16 + 16 * g);
       use(g, Group{field(low, g % 2 * 4, 4), {head.scale(g)}, {head.minimum(g)}});
     }
@@ -237,7 +237,7 @@ struct Format<Q5_K> {  // head[16], fifth bits[32], nibbles[128]
     const SixBitScales head(block.quad(0));
     const Bytes fifths = block.bytes(16);
     Bytes low;
-    UNROLL for (int g = 0; g < 8; g++) {
+    EACH (g, 8) {
       if (g % 2 == 0) low = block.bytes(48 + 16 * g);
       use(g, Group{field(low, g % 2 * 4, 4) | field(fifths, g, 1, 4), {head.scale(g)}, {head.minimum(g)}});
     }
@@ -251,7 +251,7 @@ struct Format<Q6_K> {  // nibbles[128], high bit pairs[64], signed scales[16], h
     const Quad scales = block.quad(192);
     const Floats unit = high_half(block.quad(194).words[3]);
     Bytes low[2], high;
-    UNROLL for (int g = 0; g < 8; g++) {
+    EACH (g, 8) {
       if (g % 4 == 0) high = block.bytes(128 + 8 * g);
       if (g % 4 < 2) low[g % 2] = block.bytes(g / 4 * 64 + g % 2 * 32);
       const int at = g % 2 * 2;
@@ -289,7 +289,7 @@ struct Format<Q2_0> {  // half scale, bit pairs[16] with four neighbouring weigh
   static INLINE void unpack(Block block, auto use) {
     const Floats scale = low_half(block.quad(0).words[0]);
     const Quad pairs = block.quad(2);
-    UNROLL for (int g = 0; g < 2; g++) {
+    EACH (g, 2) {
       const auto four_weights = [&](int i) INLINED {
         const Words byte = pairs.words[2 * g + i / 4] >> i % 4 * 8 & 255, halves = byte | byte << 12;
         return field(halves | halves << 6, 0, 2);

@@ -20,7 +20,7 @@ struct Body {
     ROLLED for (int next = 0; next < kWords; next += 4) {
       const int first = smaller(next, kWords - 4);
       const Quad quad = block.quad(2 + 4 * first);
-      UNROLL for (int i = 0; i < 4; i++) words[first + i] = quad.words[i];
+      EACH (i, 4) words[first + i] = quad.words[i];
     }
   }
 
@@ -44,17 +44,25 @@ INLINE Indices indices_of(Words low, Words high = Words{}) {
   return {(low & 0x00ff00ff) | (pairs & kHigh), (low >> 8 & 0x00ff00ff) | (pairs >> HighBits & kHigh)};
 }
 
-// Four entries whose weights take Bits each. The lowest bits of a word's bytes are its entry's first four weights.
-template <int Bits, int Size>
-INLINE Quad entries_at(const Codebook<Size>& book, Indices indices) {
-  const Words found[2] = {look_up_halves(book, indices.even), look_up_halves(book, indices.odd)};
-  Quad entries;
-  UNROLL for (int i = 0; i < 4; i++) {
-    const Words entry = found[i % 2] >> i / 2 * 16;
-    entries.words[i] = (entry & 0xffff) | entry >> Bits << 16;
+// The entries that a block names, in Fours sets of four. They are looked up before the groups are unpacked, in a loop
+// that does nothing else and so never waits for a result.
+template <const auto& Book, int Fours>
+struct Entries {
+  Words words[2 * Fours];
+
+  INLINE explicit Entries(auto indices_of_four) {
+    ROLLED for (int four = 0; four < Fours; four++) {
+      const Indices indices = indices_of_four(four);
+      words[2 * four] = indices.even, words[2 * four + 1] = indices.odd;
+    }
+    look_up_halves(Book, words);
   }
-  return entries;
-}
+
+  // The i-th entry from the set `four` on, in both halves of the word.
+  INLINE Words twice(int four, int i) const {
+    return pick_bytes(words[2 * (four + i / 4) + i % 2], i % 4 < 2 ? 0x01000100 : 0x03020302);
+  }
+};
 
 // Each byte has seven signs. The eighth makes the count of negative weights even.
 INLINE Words with_eighth_signs(Words sevens) {
@@ -68,33 +76,38 @@ INLINE Words packed_signs(Words word) {
   return with_eighth_signs((word & 0x7f) | (word << 1 & 0x7f00) | (word << 2 & 0x7f0000) | (word << 3 & 0x7f000000));
 }
 
-// Zero plus each weight, from the number of its magnitude and its bit of `signs`.
-template <const auto& Book, int Zero>
+// Zero plus each weight, from the number of its magnitude and its bit of `signs`. With two Bits, a number may also
+// stand two bits higher in its byte.
+template <const auto& Book, int Zero, int Bits>
 INLINE Bytes signed_quants(const Bytes& numbers, Words signs) {
   struct Levels {
     int8_t of[16];
   };
   static constexpr Levels kLevels = [] {
     Levels levels{};
-    for (int i = 0; i < 16; i++) levels.of[i] = Zero + (i < 8 ? 1 : -1) * Book.magnitudes[i % 8];
+    for (int i = 0; i < 16; i++) levels.of[i] = Zero + Book.magnitudes[Bits == 2 ? (i | i >> 2) & 3 : i % 8];
     return levels;
   }();
-  const Bytes negatives = fifth_bits(signs);
-  return each_word([&](int i) INLINED { return look_up(kLevels.of, numbers.words[i] | negatives.words[i] >> 1); });
+  return each_word([&](int i) INLINED {
+    const Octets positive = Octets(look_up(kLevels.of, numbers.words[i]));
+    const Octets sign = Octets(pick_bytes(signs, i / 2 * kEachByte)) & Octets(Words{} + (0x08040201u << i % 2 * 4));
+    return Words(sign != 0 ? uint8_t(2 * Zero) - positive : positive);
+  });
 }
 
 template <const auto& Book>
-INLINE Bytes runs_of_eight(Indices indices, Words signs) {
-  const Quad entries = entries_at<2>(Book, indices);
-  return signed_quants<Book, 64>(each_word([&](int i) INLINED { return field(entries.words[i / 2], i % 2 * 4, 2); }),
-                                 signs);
+INLINE Bytes runs_of_eight(const Entries<Book, 8>& entries, int g, Words signs) {
+  const auto numbers = [&](int i) INLINED { return entries.twice(g, i / 2) >> i % 2 * 4 & 0x0c0c0303; };
+  return signed_quants<Book, 64, 2>(each_word(numbers), signs);
 }
 
-template <const auto& Book, int Zero>
-INLINE Bytes runs_of_four(Indices first, Indices second, Words signs) {
-  const Quad entries[2] = {entries_at<4>(Book, first), entries_at<4>(Book, second)};
-  return signed_quants<Book, Zero>(each_word([&](int i) INLINED { return field(entries[i / 4].words[i % 4], 0, 3); }),
-                                   signs);
+template <int Zero, const auto& Book>
+INLINE Bytes runs_of_four(const Entries<Book, 16>& entries, int g, Words signs) {
+  const auto numbers = [&](int i) INLINED {
+    const Words entry = entries.twice(2 * g, i);
+    return (entry & 0x00000707) | (entry >> 4 & 0x07070000);
+  };
+  return signed_quants<Book, Zero, 3>(each_word(numbers), signs);
 }
 
 // A scale n stands for the odd number 2n + 1.
@@ -105,10 +118,10 @@ struct Format<IQ2_XXS> {  // for each group: indices[4], then 28 bits of signs a
   using Group = QuantGroup<7, 64>;
   static INLINE void unpack(Block block, auto use) {
     const Body<IQ2_XXS> body(block);
+    const Entries<kIq2XxsCodebook, 8> entries([&](int g) INLINED { return indices_of(body.words[2 * g]); });
     ROLLED for (int g = 0; g < 8; g++) {
       const Words tail = body.words[2 * g + 1];
-      use(g, Group{runs_of_eight<kIq2XxsCodebook>(indices_of(body.words[2 * g]), packed_signs(tail)),
-                   {body.unit * 0.125f * odd_scale(tail >> 28)}});
+      use(g, Group{runs_of_eight(entries, g, packed_signs(tail)), {body.unit * 0.125f * odd_scale(tail >> 28)}});
     }
   }
 };
@@ -118,13 +131,16 @@ struct Format<IQ2_XS> {  // 32 times 9 bits of index and 7 of signs, nibbles of 
   using Group = QuantGroup<7, 64, 2>;
   static INLINE void unpack(Block block, auto use) {
     const Body<IQ2_XS> body(block);
+    const Entries<kIq2XsCodebook, 8> entries([&](int g) INLINED {
+      const Words first = body.words[2 * g], second = body.words[2 * g + 1];
+      return Indices{(first & 0x1ff) | (second << 16 & 0x01ff0000), (first >> 16 & 0x1ff) | (second & 0x01ff0000)};
+    });
     const Floats unit = body.unit * 0.125f;
     ROLLED for (int g = 0; g < 8; g++) {
-      const Words first = body.words[2 * g], second = body.words[2 * g + 1], scales = body.bits<8>(16, g);
-      const Words even = (first & 0xffff) | second << 16, odd = first >> 16 | (second & 0xffff0000);
-      const Words signs = with_eighth_signs((even >> 9 & 0x007f007f) | (odd >> 1 & 0x7f007f00));
-      use(g, Group{runs_of_eight<kIq2XsCodebook>({even & 0x01ff01ff, odd & 0x01ff01ff}, signs),
-                   {unit * odd_scale(scales & 15), unit * odd_scale(scales >> 4)}});
+      const Words first = pick_bytes(body.words[2 * g], 0x0301), second = pick_bytes(body.words[2 * g + 1], 0x03010000);
+      const Words signs = with_eighth_signs(field((first & 0xffff) | (second & 0xffff0000), 1, 7));
+      const Words scales = body.bits<8>(16, g);
+      use(g, Group{runs_of_eight(entries, g, signs), {unit * odd_scale(scales & 15), unit * odd_scale(scales >> 4)}});
     }
   }
 };
@@ -134,10 +150,12 @@ struct Format<IQ2_S> {  // indices[32], signs[32], the indices' high bit pairs[8
   using Group = QuantGroup<7, 64, 2>;
   static INLINE void unpack(Block block, auto use) {
     const Body<IQ2_S> body(block);
+    const Entries<kIq2SCodebook, 8> entries([&](int g)
+                                                INLINED { return indices_of<2>(body.words[g], body.bits<8>(16, g)); });
     const Floats unit = body.unit * 0.125f;
     ROLLED for (int g = 0; g < 8; g++) {
       const Words scales = body.bits<8>(18, g);
-      use(g, Group{runs_of_eight<kIq2SCodebook>(indices_of<2>(body.words[g], body.bits<8>(16, g)), body.words[8 + g]),
+      use(g, Group{runs_of_eight(entries, g, body.words[8 + g]),
                    {unit * odd_scale(scales & 15), unit * odd_scale(scales >> 4)}});
     }
   }
@@ -148,11 +166,10 @@ struct Format<IQ3_XXS> {  // indices[64], then for each group 28 bits of signs a
   using Group = QuantGroup<7, 64>;
   static INLINE void unpack(Block block, auto use) {
     const Body<IQ3_XXS> body(block);
+    const Entries<kIq3XxsCodebook, 16> entries([&](int i) INLINED { return indices_of(body.words[i]); });
     ROLLED for (int g = 0; g < 8; g++) {
       const Words tail = body.words[16 + g];
-      const Indices first = indices_of(body.words[2 * g]), second = indices_of(body.words[2 * g + 1]);
-      use(g, Group{runs_of_four<kIq3XxsCodebook, 64>(first, second, packed_signs(tail)),
-                   {body.unit * 0.25f * odd_scale(tail >> 28)}});
+      use(g, Group{runs_of_four<64>(entries, g, packed_signs(tail)), {body.unit * 0.25f * odd_scale(tail >> 28)}});
     }
   }
 };
@@ -162,11 +179,10 @@ struct Format<IQ3_S> {  // indices[64], their ninth bits[8], signs[32], nibbles 
   using Group = QuantGroup<5, 16>;
   static INLINE void unpack(Block block, auto use) {
     const Body<IQ3_S> body(block);
-    ROLLED for (int g = 0; g < 8; g++) {
-      const auto indices = [&](int i) INLINED { return indices_of<1>(body.words[i], body.bits<4>(16, i)); };
-      use(g, Group{runs_of_four<kIq3SCodebook, 16>(indices(2 * g), indices(2 * g + 1), body.words[18 + g]),
-                   {body.unit * odd_scale(body.bits<4>(26, g))}});
-    }
+    const Entries<kIq3SCodebook, 16> entries([&](int i)
+                                                 INLINED { return indices_of<1>(body.words[i], body.bits<4>(16, i)); });
+    ROLLED for (int g = 0; g < 8; g++)
+        use(g, Group{runs_of_four<16>(entries, g, body.words[18 + g]), {body.unit * odd_scale(body.bits<4>(26, g))}});
   }
 };
 
