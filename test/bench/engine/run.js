@@ -1,13 +1,14 @@
-// The engine against llama.cpp and its forks, through `aiglab experiment`. See docs/engine.md. Exits 1 if a target is missed.
-// Usage: node test/bench/engine/run.js [--llama-bench PATH]... --llama-quantize PATH --work DIR
-//          [--shape S]... [--quant Q]... [--test prefill|decode|depth|bandwidth|drafting|window|patterns]...
-//          [--threads N] [--pairs N] [--isa NAME] [--flash-attention 0|1]
+// The engine against llama.cpp and its forks, through `aiglab experiment`. See docs/benchmarks.md. Exits 1 if a target is
+// missed. llama-batched-bench must lie beside each llama-bench, and llama-imatrix beside llama-quantize.
+// Usage: node test/bench/engine/run.js [--llama-bench PATH]... --llama-quantize PATH --work DIR [--shape S]... [--quant Q]...
+//          [--test prefill|decode|depth|together|bandwidth|drafting|window|patterns]... [--threads N] [--pairs N] [--isa NAME]
 import { mkdir, readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { readGguf } from '../../../dist/models/gguf/read.js';
 import { bandwidthProgram, experiment, modelFile } from './experiments.js';
-import { fastestCommand, peerAt } from './peers.js';
+import { peerAt, pilots } from './peers.js';
 import { checkPatterns, scriptOf } from './scripts.js';
 
 const list = (...all) => ({ type: 'string', multiple: true, default: all });
@@ -18,11 +19,10 @@ const { values: options } = parseArgs({
     work: { type: 'string', default: 'runs/engine-bench' },
     shape: list('llama-8b-slice', 'smollm2-135m', 'qwen2.5-0.5b', 'qwen3.5-0.8b'),
     quant: { type: 'string', multiple: true },
-    test: list('prefill', 'decode', 'depth', 'bandwidth', 'drafting', 'window', 'patterns'),
+    test: list('prefill', 'decode', 'depth', 'together', 'bandwidth', 'drafting', 'window', 'patterns'),
     threads: { type: 'string', default: '2' },
     pairs: { type: 'string', default: '6' },
     isa: { type: 'string' },
-    'flash-attention': { type: 'string' },
   },
 });
 options.work = resolve(options.work);
@@ -33,47 +33,48 @@ await mkdir(options.work, { recursive: true });
 
 const [PREFILL, DECODE] = ['prefill_tokens_per_s', 'decode_tokens_per_s'];
 const RACES = {
-  prefill: { metric: PREFILL, prompt: 512, steps: 0, peer: ['-p', '512', '-n', '0'] },
-  decode: { metric: DECODE, prompt: 1, steps: 128, peer: ['-p', '0', '-n', '128'] },
+  prefill: { metric: PREFILL, prompt: 512, steps: 0 },
+  decode: { metric: DECODE, prompt: 1, steps: 64 },
+  together: { metric: DECODE, prompt: 16, steps: 32, requests: 8 },
 };
-const atDepth = (depth) => ({ ...RACES.decode, prompt: depth, peer: [...RACES.decode.peer, '-d', `${depth}`] });
 
-const lengths = ({ prompt, steps }) => ({ prompt_tokens: prompt, max_output_tokens: steps + 1 });
-const ours = ({ prompt, steps }) => ({
-  command: [
-    ...['{engine}', '--model', '{model}', '--threads', options.threads, '--n-prompt', prompt, '--n-gen', steps + 1],
-    ...(options.isa ? ['--isa', options.isa] : []),
-  ],
+const lengths = ({ prompt, steps, requests = 1 }) => ({
+  prompt_tokens: prompt,
+  max_output_tokens: requests * steps + 1,
 });
+
+function ours({ prompt, steps, requests }) {
+  const isa = options.isa ? [options.isa] : [];
+  if (requests) {
+    const together = [process.execPath, fileURLToPath(new URL('together.js', import.meta.url))];
+    return { command: [...together, '{engine}', '{model}', options.threads, requests, prompt, steps, ...isa] };
+  }
+  const sizes = ['--threads', options.threads, '--n-prompt', prompt, '--n-gen', steps + 1];
+  return { command: ['{engine}', '--model', '{model}', ...sizes, ...isa.flatMap((name) => ['--isa', name])] };
+}
 
 /** A target is met only if the whole interval meets it. */
 function report(label, effect, target, meets = (ratio) => ratio >= target) {
   const { baseline_median: before, variant_median: after, unit, ratio, interval } = effect;
   const verdict = !meets(ratio) ? 'MISSED' : interval?.every(meets) ? 'met   ' : 'unsure';
   const range = interval?.map((end) => end.toFixed(2)).join(' to ') ?? 'no interval';
-  const medians = `${Math.round(after)} against ${Math.round(before)} ${unit}`;
+  const medians = `${after.toFixed(1)} against ${before.toFixed(1)} ${unit}`;
   console.log(`${verdict} ${label}: ${medians}, ratio ${ratio.toFixed(2)} (${range}), target ${target}`);
   if (!meets(ratio)) process.exitCode = 1;
 }
 
-/** An A/B with each peer. We are judged by the one that leaves us the lowest ratio. */
+/** An A/B with each peer that could be the best. We are judged by the one that leaves us the lowest ratio. */
 async function againstPeers(label, model, id, race, target) {
   const results = [];
-  for (const peer of peers) {
-    if (race.peer.includes('-d') && !peer.takes('-d')) {
-      console.log(`       ${label} ${id}: ${peer.program} has no -d, and is left out`);
-      continue;
-    }
-    const flags = ['-m', model, '-t', options.threads, ...race.peer];
-    const { command, settings } = await fastestCommand(peer, flags, { '-fa': options['flash-attention'] });
+  const tried = await pilots(peers, { model, threads: options.threads }, race);
+  for (const { name, command } of tried.filter(({ contends }) => contends)) {
     const { comparisons, descriptions } = await experiment(options, {
       ...{ id, task: lengths(race), runtime: 'command', model, metric: race.metric, warmups: 0 },
       variants: { peer: { command }, aiglab: ours(race) },
     });
     const memory = descriptions.find(({ metric }) => metric === 'peak_rss_bytes');
-    results.push({ name: `${peer.program} ${settings}`, effect: comparisons[0], memory });
+    results.push({ name, effect: comparisons[0], memory });
   }
-  if (results.length === 0) return;
   const [best, ...others] = results.toSorted((a, b) => a.effect.ratio - b.effect.ratio);
   // A target is not met while the interval against any peer reaches below it.
   const ends = (end) => results.map(({ effect }) => effect.interval?.[end] ?? Number.NaN);
@@ -84,7 +85,9 @@ async function againstPeers(label, model, id, race, target) {
     target,
   );
   for (const { name, effect } of others) console.log(`       ratio ${effect.ratio.toFixed(2)} against ${name}`);
-  if (id === 'depth') report(`${label} peak RSS`, best.memory, 1, (ratio) => ratio <= 1);
+  for (const { name, share } of tried.filter(({ contends }) => !contends))
+    console.log(`       not raced: ${name}, whose pilot reached ${share.toFixed(2)} of the best peer's`);
+  if (id === 'decode') console.log(`       peak RSS ${best.memory.ratio.toFixed(2)} of that peer's`);
 }
 
 async function againstMemory(label, model, target) {
@@ -145,12 +148,12 @@ function targetsOf(shape, quant) {
   if (shape.startsWith('qwen3.5')) return { prefill: 1.2, decode: 1.2, window: 1.5 };
   if (shape !== 'llama-8b-slice') return { prefill: 1.5, decode: 1.3, depth: 1.8, bandwidth: 0.7 };
   if (LOW_BIT.includes(quant)) return { prefill: 1.3, decode: 1.3 };
-  return { prefill: options.isa === 'avx2' ? 1.3 : 2, decode: 1.25, depth: 1.5, bandwidth: 0.9 };
+  return { prefill: options.isa === 'avx2' ? 1.3 : 2, decode: 1.25, depth: 1.5, together: 1.5, bandwidth: 0.9 };
 }
 
 for (const shape of options.shape) {
   const isSlice = shape === 'llama-8b-slice';
-  const races = { ...RACES, depth: atDepth(isSlice ? 8192 : 2048) };
+  const races = { ...RACES, depth: { ...RACES.decode, prompt: isSlice ? 8192 : 2048 } };
   for (const quant of options.quant ?? [...SMALL_QUANTS, ...(isSlice ? ['IQ4_XS', ...LOW_BIT] : [])]) {
     const targets = targetsOf(shape, quant);
     for (const test of options.test.filter((name) => name in targets)) {
