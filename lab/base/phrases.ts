@@ -24,6 +24,11 @@ export function capitalised(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
+/** With a capital, and one full stop. */
+export function asSentence(text: string): string {
+  return capitalised(text).replace(/\.?$/, '.');
+}
+
 /** Such as "a, b and c". */
 export function listPhrase(items: readonly string[]): string {
   return new Intl.ListFormat('en-GB').format(items);

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
 import { Command } from 'commander';
 import { defineBench } from './definitions/bench.ts';
 import { defineChecks } from './definitions/check.ts';
@@ -11,6 +12,8 @@ import { defineSetup } from './definitions/setup.ts';
 import { defineSharing } from './definitions/share.ts';
 import { EXAMPLE_MODEL } from './flags.ts';
 import { HELP_LAYOUT, withUsage } from './usage.ts';
+
+const MANUAL = fileURLToPath(new URL('../../docs/getting-started.md', import.meta.url));
 
 /** The commands by what a user wants to do, as `aiglab --help` lists them. */
 const JOBS = {
@@ -29,6 +32,7 @@ export function createProgram(): Command {
     summary: description,
     examples: [`bench --model ${EXAMPLE_MODEL} --quant Q8_0,Q4_0`, 'report extracts', 'load --help'],
   })
+    .addHelpText('after', `\nThe manual begins at:\n  ${MANUAL}`)
     .usage('<command> [options]')
     .version(version, '-V, --version', 'print the version')
     .helpOption('-h, --help', 'print this help')

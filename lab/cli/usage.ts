@@ -1,6 +1,7 @@
 // What `--help` says of a command, and what is said when its arguments are wrong.
 import { type Command, type CommanderError, Help, type HelpConfiguration } from 'commander';
 import { LabError } from '../base/errors.ts';
+import { asSentence } from '../base/phrases.ts';
 import { didYouMean } from '../base/suggest.ts';
 
 export interface Usage {
@@ -26,8 +27,9 @@ export const HELP_LAYOUT: HelpConfiguration = {
   },
 };
 
-const sentence = (text: string): string => text.replace(/^./, (first) => first.toUpperCase()).replace(/\.?$/, '.');
 const nameOf = (command: Command): string => (command.parent ? `${nameOf(command.parent)} ` : '') + command.name();
+/** As it stands in a message, after the `aiglab:` that begins every error. */
+const subjectOf = (command: Command): string => nameOf(command).replace('aiglab ', '');
 const below = (command: Command): Command[] => command.commands.flatMap((own) => [own, ...below(own)]);
 
 function unknownCommand(parent: Command, given: string): [string, string] {
@@ -35,7 +37,7 @@ function unknownCommand(parent: Command, given: string): [string, string] {
   const meant = below(parent).find((own) => given.startsWith(own.name()));
   const names = parent.commands.map((own) => own.name());
   const hint = meant ? `Did you mean "${nameOf(meant)}"?` : didYouMean(given, names);
-  return [`${nameOf(parent)} has no command "${given}".`, hint ?? `${nameOf(parent)} --help lists the commands.`];
+  return [`There is no command "${given}".`, hint ?? `${nameOf(parent)} --help lists the commands.`];
 }
 
 function unknownFlag(command: Command, flag: string): [string, string] {
@@ -45,7 +47,10 @@ function unknownFlag(command: Command, flag: string): [string, string] {
   if (elsewhere && !command.parent) return [`${flag} comes before the command.`, 'Put it after the command.'];
   // One dash too few is a likelier mistake than a short flag.
   const hints = [didYouMean(flag.replace(/^-+/, '--'), flagsOf(command)), elsewhere].filter(Boolean);
-  return [`${nameOf(command)} has no flag ${flag}.`, hints.join(' ') || `${nameOf(command)} --help lists its flags.`];
+  return [
+    `${subjectOf(command)} has no flag ${flag}.`,
+    hints.join(' ') || `${nameOf(command)} --help lists its flags.`,
+  ];
 }
 
 /** Commander names a missing flag before a mistyped one, though the second is often the cause of the first. */
@@ -78,21 +83,27 @@ function explain({ code, message }: CommanderError, command: Command, example: s
     case 'commander.missingArgument':
     case 'commander.missingMandatoryOptionValue':
       if (flag) return unknownFlag(command, flag);
-      return [[`${name} needs:`, ...missingParts(command)].join('\n  '), next];
+      return [[`${subjectOf(command)} needs:`, ...missingParts(command)].join('\n  '), next];
     case 'commander.excessArguments':
-      return [`"${command.args[command.registeredArguments.length]}" is one argument too many for ${name}.`, next];
+      return [
+        `"${command.args[command.registeredArguments.length]}" is one argument too many for ${subjectOf(command)}.`,
+        next,
+      ];
   }
   const [, refused, value, advice] =
     /^error: option '(\S+).*?' argument '(.*)' is invalid\. (.*)$/s.exec(message) ?? [];
   if (advice) return [`${refused} cannot be "${value}".`, advice];
   const [, empty] = /^error: option '(\S+).*' argument missing$/.exec(message) ?? [];
   const option = command.options.find(({ long }) => long === empty);
-  return [option ? `${empty} needs a value: ${option.description}.` : sentence(message.replace(/^error: /, '')), next];
+  return [
+    option ? `${empty} needs a value: ${option.description}.` : asSentence(message.replace(/^error: /, '')),
+    next,
+  ];
 }
 
 /** Gives a command its help, and errors that lead to the next step. */
 export function withUsage(command: Command, usage: Usage): Command {
-  const { summary, description = sentence(summary), details, examples } = usage;
+  const { summary, description = asSentence(summary), details, examples } = usage;
   const lines = examples.map((example) => `  aiglab ${example}`);
   return command
     .summary(summary)

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { afterEach, expect, test } from 'vitest';
 import { createProgram } from '../../lab/cli/program.ts';
 
@@ -30,7 +31,8 @@ function answerTo(line) {
 }
 
 test('the list of commands is grouped by job, with one line for each in 80 columns', () => {
-  const help = helpOf(createProgram());
+  const [help, manual] = helpOf(createProgram()).split('The manual begins at:');
+  expect(existsSync(manual.trim())).toBe(true);
   expect(help).toMatch(/^Measure:\n {2}bench .*\n {2}run .*\n {2}load /m);
   expect(help).toMatch(/^Check a result:\n {2}verify .*\n {2}audit .*\n {2}reproduce /m);
   expect(help).not.toMatch(/^Commands:|^ {3,}\S|^.{81}/m);
@@ -55,10 +57,10 @@ test.each([
   ['help rnu', /Name one of the commands above/],
   ['benchmark', /no command "benchmark"\.\nDid you mean "aiglab bench"/],
   ['pull a/b', /Did you mean "aiglab model pull"/],
-  ['model pul a/b', /aiglab model has no command "pul"\.\nDid you mean "pull"/],
+  ['model pul a/b', /no command "pul"\.\nDid you mean "pull"/],
   ['frobnicate', /aiglab --help lists the commands/],
   ['--json host', /--json comes before the command/],
-  ['run', /needs:\n {2}<workload>: quick, .*\n {2}--runtime: native .*\nFor example: aiglab run quick /],
+  ['run', /: run needs:\n {2}<workload>: quick, .*\n {2}--runtime: native .*\nFor example: aiglab run quick /],
   ['bench a.gguf', /needs:\n {2}--model: GGUF paths/],
   ['run quick --runtme native', /has no flag --runtme\.\nDid you mean "--runtime"/],
   ['run quick --runtime=native --thraeds=2', /has no flag --thraeds\.\nDid you mean "--threads"/],
@@ -67,7 +69,7 @@ test.each([
   ['run quick -- ./engine --fast', /needs:\n {2}--runtime/],
   ['bench --model a.gguf --threads', /--threads needs a value: threads of each runtime/],
   ['bench --model a.gguf --threads all', /--threads cannot be "all"\.\nGive a number/],
-  ['audit a b', /"b" is one argument too many for aiglab audit/],
+  ['audit a b', /"b" is one argument too many for audit/],
 ])('"aiglab %s" leads to the next step', (line, answer) => {
   expect(answerTo(line)).toMatch(/^bad_usage: /);
   expect(answerTo(line)).toMatch(answer);

@@ -79,7 +79,7 @@ describe('installed', () => {
 
   test('from a tarball, it holds only what it needs', () => {
     const needed =
-      /^(LICENSE|README\.md|package\.json|dist\/.*\.(m?js|d\.ts)|dist\/stamp\.json|native\/Makefile|native\/src\/.*\.(cpp|h)|schemas\/.*\.json|workloads\/.*\.yaml)$/;
+      /^(LICENSE|README\.md|package\.json|docs\/.*\.(md|png|yaml)|dist\/.*\.(m?js|d\.ts)|dist\/stamp\.json|native\/Makefile|native\/src\/.*\.(cpp|h)|schemas\/.*\.json|workloads\/.*\.yaml)$/;
     const files = readdirSync(installed, { recursive: true }).filter((name) => /\.|LICENSE|Makefile/.test(name));
     expect(files.filter((name) => !needed.test(name))).toEqual([]);
     expect(files.filter((name) => /^dist\/(cli|host)\/.*\.d\.ts$|^dist\/build\//.test(name))).toEqual([]);
