@@ -19,6 +19,6 @@ export function statusOf({ record, analysis }: Detail): RunStatus {
   return record.trials.flatMap(failedRequestsOf).length > 0 ? 'requests_failed' : 'completed';
 }
 
-export function exitCodeOf(status: RunStatus): ExitCode {
+export function exitCodeOf(status: RunStatus | 'failed'): ExitCode {
   return status === 'completed' ? EXIT.done : status === 'interrupted' ? EXIT.interrupted : EXIT.no;
 }

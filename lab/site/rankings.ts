@@ -37,7 +37,7 @@ export interface Ranking {
   promptTokens: number | null;
 }
 
-export const UNKNOWN_QUANTIZATION = 'unknown quantisation';
+const UNKNOWN_QUANTIZATION = 'unknown quantisation';
 /** Any engine can stand behind these, so each version is another runtime. */
 const ANY_ENGINE = /^(command$|openai$|plugin:)/;
 

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { EXIT } from '../../base/errors.ts';
+import { exitCodeOf } from '../../analysis/status.ts';
 import { checkedSettings } from '../../bench/options.ts';
 import { dryOutline } from '../../bench/outline.ts';
 import { planBench } from '../../bench/plan.ts';
@@ -23,8 +23,6 @@ interface BenchFlags
   dryRun?: boolean;
   resume?: boolean;
 }
-
-const EXIT_BY_STATUS = { completed: EXIT.done, interrupted: EXIT.interrupted, failed: EXIT.no };
 
 export async function benchCommand(flags: BenchFlags, context: CommandContext): Promise<CommandResult> {
   const { model, quant, runtime, depth, powerMeter, label, out, format, dryRun, resume, ...others } = flags;
@@ -54,7 +52,7 @@ export async function benchCommand(flags: BenchFlags, context: CommandContext): 
   // Markdown and CSV are for posting, so they hold no path.
   if (format === 'markdown' || format === 'csv') printNotice(footer);
   return {
-    exitCode: EXIT_BY_STATUS[status],
+    exitCode: exitCodeOf(status),
     json: {
       ...{ status, suite: outline.suite, configurations, choices, axes, notes },
       ...{ cannot_run: outline.cannot_run, estimated_s: outline.estimated_s, errors },

@@ -8,16 +8,9 @@ import { discoverServers, type FoundServer } from '../../runtimes/discover.ts';
 import { findCompiler, findMake, TOOLCHAIN_REMEDY } from '../../runtimes/native/engine/toolchain.ts';
 import type { CommandContext, CommandResult } from '../command.ts';
 import { commandLine } from '../command-line.ts';
+import { EXAMPLE_MODEL } from '../flags.ts';
 import { table } from '../table.ts';
-import { powerSensors } from './doctor-sensors.ts';
-
-interface Diagnosis {
-  name: string;
-  /** `missing` stops every measurement; `limited` only some. */
-  status: 'ok' | 'limited' | 'missing';
-  found: string;
-  remedy: string | null;
-}
+import { type Diagnosis, powerSensors } from './doctor-sensors.ts';
 
 /** The default model, as safetensors and as a GGUF. */
 const ROOM_FOR_DEFAULT_MODEL = 450 * 2 ** 20;
@@ -74,7 +67,7 @@ async function cache(): Promise<Diagnosis> {
 
 async function models(): Promise<Diagnosis> {
   const names = (await listCachedModels()).map(({ path, source }) => source?.repository ?? path);
-  const remedy = `A run pulls its model by itself, or: ${commandLine('model', 'pull', 'HuggingFaceTB/SmolLM2-135M-Instruct')}`;
+  const remedy = `A run pulls its model by itself, or: ${commandLine('model', 'pull', EXAMPLE_MODEL)}`;
   return diagnose(
     'Models',
     [...new Set(names)].join(', ') || 'none',

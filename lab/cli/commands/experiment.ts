@@ -1,3 +1,4 @@
+import { exitCodeOf } from '../../analysis/status.ts';
 import { EXIT, LabError } from '../../base/errors.ts';
 import { uncommittedChanges } from '../../experiment/commits/uncommitted.ts';
 import { BaselineError } from '../../experiment/experiment.ts';
@@ -24,7 +25,6 @@ interface ExperimentFlags {
   shard?: Shard;
 }
 
-const EXIT_BY_STATUS = { completed: EXIT.done, interrupted: EXIT.interrupted, failed: EXIT.no };
 const EXIT_BY_ANSWER = {
   passed: EXIT.done,
   failed: EXIT.no,
@@ -90,7 +90,7 @@ export async function experimentCommand(
   if (format === 'markdown' || format === 'csv') printNotice(footer);
   const gate = flags.gate ? { passed: answer === 'passed', answer, objections } : null;
   return {
-    exitCode: gate && status !== 'interrupted' ? EXIT_BY_ANSWER[answer] : EXIT_BY_STATUS[status],
+    exitCode: gate && status !== 'interrupted' ? EXIT_BY_ANSWER[answer] : exitCodeOf(status),
     json: { ...result.experiment, run_dir: runFolder, extract_dir: folder, gate, errors, flipped, warnings },
     text:
       format === 'json'

@@ -1,3 +1,4 @@
+import { joined, pressurePhrase } from '../../base/phrases.ts';
 import { captureHost } from '../../host/capture.ts';
 import { realSystem, type System } from '../../host/system.ts';
 import type { GpuDevice, HostCpu, HostSnapshot } from '../../record/generated/host.ts';
@@ -8,15 +9,13 @@ import type { CommandContext, CommandResult } from '../command.ts';
 import { table } from '../table.ts';
 import { prose, styled } from '../terminal.ts';
 
-const PRESSURE_NAMES = { 1: 'normal', 2: 'warn', 4: 'critical' };
-
 type Row = [label: string, text: Reading<string>];
 
 function shown<T>(reading: Reading<T>, format: (value: T) => string = String): Reading<string> {
   return 'reason' in reading ? reading : { ...reading, value: format(reading.value) };
 }
 
-const listed = (...parts: (string | null | undefined)[]): string => parts.filter(Boolean).join(', ');
+const listed = (...parts: (string | null | undefined)[]): string => joined(parts, ', ') ?? '';
 
 function describeGpu(device: GpuDevice): string {
   return listed(
@@ -43,10 +42,9 @@ function cpuRows(cpu: HostCpu): Row[] {
 }
 
 function rowsOf({ cpu, gpu, memory, os, harness, ...host }: HostSnapshot): Row[] {
-  const words = (...parts: (string | null)[]): string => parts.filter(Boolean).join(' ');
   const system = listed(
-    words(os.product, os.version, os.build && `(${os.build})`),
-    words(os.system, os.release),
+    joined([os.product, os.version, os.build && `(${os.build})`]),
+    joined([os.system, os.release]),
     os.machine,
   );
   const setAside = setAsideBytes({ cpu, gpu, os });
@@ -58,14 +56,14 @@ function rowsOf({ cpu, gpu, memory, os, harness, ...host }: HostSnapshot): Row[]
       'Memory',
       shown(memory.total_bytes, (bytes) =>
         listed(
-          words(formatBytes(bytes), memory.kind === 'unified' ? 'unified' : null),
+          joined([formatBytes(bytes), memory.kind === 'unified' && 'unified']),
           setAside > 0 ? `and ${formatBytes(setAside)} set aside for the GPU` : null,
         ),
       ),
     ],
     ['Memory limit', shown(memory.limit_bytes, formatBytes)],
     ['Memory free', shown(memory.free_percent, (percent) => `${percent}%`)],
-    ['Memory pressure', shown(memory.pressure_level, (level) => PRESSURE_NAMES[level])],
+    ['Memory pressure', shown(memory.pressure_level, pressurePhrase)],
     ['Swap used', shown(memory.swap_used_bytes, formatBytes)],
     [
       'Power source',

@@ -4,7 +4,7 @@ import { bareValue, formatBytes, formatNumber, withUnit } from '../../report/num
 import type { Difference, MetricPair } from '../../reproduce/contrast.ts';
 import type { Reproduction, ReproductionPlan } from '../../reproduce/reproduce.ts';
 import { table } from '../table.ts';
-import { prose, styled } from '../terminal.ts';
+import { oneLine, prose, styled } from '../terminal.ts';
 import { labelled } from './labelled.ts';
 
 const LONGEST_FACT = 48;
@@ -28,7 +28,7 @@ function factCell(fact: string, value: Difference['original']): string {
   if (value === null) return 'unknown';
   if (typeof value === 'number' && fact.endsWith('_bytes')) return formatBytes(value);
   const text = typeof value === 'number' && !Number.isInteger(value) ? formatNumber(value) : String(value);
-  return (text.length > LONGEST_FACT ? `${text.slice(0, LONGEST_FACT - 1)}…` : text).replaceAll('\n', ' ');
+  return oneLine(text.length > LONGEST_FACT ? `${text.slice(0, LONGEST_FACT - 1)}…` : text);
 }
 
 export function factRow({ fact, original, reproduction }: Difference): string[] {

@@ -1,5 +1,5 @@
 import { LATENCIES } from '../../analysis/latencies.ts';
-import { hasSessions, objectivesPhrase } from '../../analysis/load/statement.ts';
+import { objectivesPhrase } from '../../analysis/load/statement.ts';
 import { count, joined } from '../../base/phrases.ts';
 import { hardwareOf, recordedHardwareName } from '../../interop/extract/hardware.ts';
 import type { LoadTest } from '../../record/generated/load.ts';
@@ -12,6 +12,7 @@ import {
   THROUGHPUT_COLUMNS,
   VERDICT_WORDS,
 } from '../../report/load/columns.ts';
+import { loadUnitOf } from '../../report/load/curves.ts';
 import type { Described, Table } from '../result.ts';
 
 const SHOWN_PERCENTILES = ['p50', 'p95'] as const;
@@ -21,17 +22,12 @@ const LATENCY_COLUMNS: StepColumn[] = LATENCIES.flatMap(({ key, label }) =>
   SHOWN_PERCENTILES.map((name) => ({ heading: label, unit: name, text: (step) => percentileText(step[key], name) })),
 );
 
-function unitOfLoad({ record }: LoadTest): string {
-  if (record.plan.kind !== 'rate') return record.plan.kind === 'trace' ? '' : 'at once';
-  return hasSessions(record) ? 'sessions/s' : 'req/s';
-}
-
 function tablesOf(load: LoadTest): Table[] {
   const { steps, capacity } = load.analysis;
   const table = (title: string, columns: StepColumn[], notes: (string | undefined)[] = []): Table => ({
     title,
     note: notes.filter(Boolean).join(' '),
-    head: [{ heading: 'Load', unit: unitOfLoad(load) }, ...columns].map(
+    head: [{ heading: 'Load', unit: loadUnitOf(load.record) }, ...columns].map(
       ({ heading, unit }) => joined([heading, unit], ', ') ?? '',
     ),
     rows: steps.map((step) => [loadText(step), ...columns.map(({ text }) => text(step) ?? '–')]),
@@ -72,7 +68,7 @@ export function describeLoad(load: LoadTest): Described {
   return {
     ...{ kind: 'load', name, rows: [row], tables: steps.length > 0 ? tablesOf(load) : [] },
     summaries: [
-      sustained ? `capacity ${sustained} ${unitOfLoad(load)}` : `${met} of ${count(steps.length, 'step')} met`,
+      sustained ? `capacity ${sustained} ${loadUnitOf(load.record)}` : `${met} of ${count(steps.length, 'step')} met`,
     ],
     facts: knownTexts({
       Tested: record.started_at.slice(0, 10),

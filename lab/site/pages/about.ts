@@ -5,7 +5,7 @@ import { html, Markup } from '../../report/page/html.ts';
 import type { Catalogue } from '../catalogue.ts';
 import { AGREEMENT } from '../reruns.ts';
 import type { LeftOut } from '../result.ts';
-import { factList, heading, type Page, part, plainTable, whole } from './layout.ts';
+import { factList, groupedCount, heading, type Page, part, plainTable } from './layout.ts';
 
 const REASONS: Record<LeftOut['reason'], string> = {
   failed_verification: 'Failed verification',
@@ -82,7 +82,7 @@ export function leftOutPage({ leftOut, shorten }: Catalogue): Page {
   ]);
   const lede =
     leftOut.length > 0
-      ? `No figure on this site comes from ${leftOut.length === 1 ? 'this input' : `these ${whole(leftOut.length, 'input')}`}.`
+      ? `No figure on this site comes from ${leftOut.length === 1 ? 'this input' : `these ${groupedCount(leftOut.length, 'input')}`}.`
       : 'Every input is on the site.';
   const body = html`${heading('Left out', null, lede)}<div class="left-out">${rows.length > 0 && plainTable('Left out', ['Input', 'Why', 'In detail'], rows)}</div>`;
   return { href: 'left-out.html', title: 'Left out', body };

@@ -25,7 +25,7 @@ const MOST_FILES = 3;
 
 /** More than is ever shown, so that nothing is rounded twice to another figure. */
 const short = (value: number): number => Number(value.toPrecision(7));
-const isByClient = ({ clock }: Figure): boolean => clock === 'client' || clock === 'mixed';
+export const isByClient = ({ clock }: Figure): boolean => clock === 'client' || clock === 'mixed';
 export const scopeOf = ({ scope }: Figure): string | undefined => (scope === PROCESS_SCOPE ? undefined : scope);
 
 export function spreadOf({ value, min, max }: Figure): Spread {
@@ -37,7 +37,7 @@ export function columnOf(id: string): Column {
   return { id, label, unit, isLowerBetter: direction === 'lower' };
 }
 
-export const isAudited = ({ result }: Entry): boolean => result.verification.audit?.verdict === 'consistent';
+const isAudited = ({ result }: Entry): boolean => result.verification.audit?.verdict === 'consistent';
 
 export function badgesOf(entry: Entry): Badge[] {
   const { result, row, unranked } = entry;
@@ -131,7 +131,7 @@ export function listedOf(entry: Entry): Listed {
   };
 }
 
-export function qualityText({ row: { quality } }: Entry): string | undefined {
+function qualityText({ row: { quality } }: Entry): string | undefined {
   if (quality?.is_reference) return 'the reference for quality';
   return (
     quality &&

@@ -9,7 +9,7 @@ import type { Catalogue, Entry } from '../catalogue.ts';
 import type { Setup } from '../rankings.ts';
 import { colourOf, largest, runtimeName, withAside } from '../views/parts.ts';
 import { setupLine, spreadOf } from './data.ts';
-import { heading, type Page, whole } from './layout.ts';
+import { groupedCount, heading, type Page } from './layout.ts';
 
 const METRIC = 'decode_tokens_per_s';
 const MOST_POINTS = 60;
@@ -86,7 +86,7 @@ export function historyCards(setups: readonly Setup[], root: string, most: numbe
       const { model, quantization, test } = setup.ranking;
       const steps = stepsOf(setup).map(({ claim, support }) => html`<p class="step"><b>${claim}.</b> ${support}</p>`);
       return html`<article class="card history"><header><h3><a href="${root}${runsHref}">${model.name} <span class="quant">${quantization}</span></a></h3><div>${withAside(name)}</div>
-        <p>${runtimeName(runtime)} ${notes}${test.label} · ${runs > MOST_POINTS && `the last ${MOST_POINTS} of `}${whole(runs, 'run')}</p></header>${historyChart(runsNear(setup))}${steps}</article>`;
+        <p>${runtimeName(runtime)} ${notes}${test.label} · ${runs > MOST_POINTS && `the last ${MOST_POINTS} of `}${groupedCount(runs, 'run')}</p></header>${historyChart(runsNear(setup))}${steps}</article>`;
     });
 }
 

@@ -6,7 +6,7 @@ import { isReproduced } from '../reruns.ts';
 import { listingTable } from '../views/listing.ts';
 import { standingsTable } from '../views/standings.ts';
 import { listedOf, standingsOf } from './data.ts';
-import { type Page, part, whole } from './layout.ts';
+import { groupedCount, type Page, part } from './layout.ts';
 
 const MOST_CARDS = 6;
 const TOP = 5;
@@ -19,7 +19,7 @@ export function rankingCard(ranking: Ranking, root: string, title: Content, name
   const [column] = standings.columns;
   return html`<article class="card ranking"><header><h3><a href="${root}${href}">${title}</a></h3>
     <p>${column?.label}, ${column?.unit}${namesTest && ` · ${test.label}`}</p></header>${standingsTable(standings, root, { top: TOP })}
-    <a class="more" href="${root}${href}">Full ranking: ${whole(setups.length, 'setup')}, ${whole(runs, 'run')}</a></article>`;
+    <a class="more" href="${root}${href}">Full ranking: ${groupedCount(setups.length, 'setup')}, ${groupedCount(runs, 'run')}</a></article>`;
 }
 
 /** Each model's largest ranking comes before any model's second, and each quantisation's before its other tests. */

@@ -19,7 +19,8 @@ export interface Page {
   scripts?: string[];
 }
 
-export function whole(number: number, noun: string): string {
+/** Such as "1,200 results". */
+export function groupedCount(number: number, noun: string): string {
   return `${number.toLocaleString('en-US')} ${noun}${number === 1 ? '' : 's'}`;
 }
 
@@ -41,7 +42,7 @@ export function documentOf(
     <header class="top"><div><a class="brand" href="${root}index.html"><img src="${root}assets/icon.svg" alt="" width="22" height="22"><span>${site}</span></a><nav aria-label="Site">${links}</nav></div></header>
     <main id="main" tabindex="-1">${body}</main>
     <footer><div><span>Built with aiglab. <a href="${root}about.html">What is checked, and what is not</a></span>
-    <a href="${root}left-out.html">${leftOut.length > 0 ? `${whole(leftOut.length, 'input')} left out` : 'Nothing was left out'}</a></div></footer></body></html>
+    <a href="${root}left-out.html">${leftOut.length > 0 ? `${groupedCount(leftOut.length, 'input')} left out` : 'Nothing was left out'}</a></div></footer></body></html>
     `.source;
 }
 

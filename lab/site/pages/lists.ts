@@ -3,7 +3,7 @@ import { type Content, html } from '../../report/page/html.ts';
 import type { Catalogue, Entry, Subject } from '../catalogue.ts';
 import { type Listed, listingTable, PAGE_LENGTH } from '../views/listing.ts';
 import { listedOf } from './data.ts';
-import { choice, filter, heading, type Page, part, searchBox, searchHref, whole } from './layout.ts';
+import { choice, filter, groupedCount, heading, type Page, part, searchBox, searchHref } from './layout.ts';
 
 const MOST_LISTED = 10;
 const MOST_TAGS = 6;
@@ -69,7 +69,7 @@ function directory(
       entries.flatMap(({ row, machine, model }) => (section === 'machines' ? model : row.hardware ? machine : [])),
     ).size;
     const results = new Set(entries.map(({ result }) => result)).size;
-    return html`<li class="card"><a href="${href}">${name}</a><small>${whole(results, 'result')} · ${whole(others, section === 'models' ? 'machine' : 'model')}</small>
+    return html`<li class="card"><a href="${href}">${name}</a><small>${groupedCount(results, 'result')} · ${groupedCount(others, section === 'models' ? 'machine' : 'model')}</small>
       <p>${tags.slice(0, MOST_TAGS).map((tag) => html`<span class="badge plain">${tag}</span> `)}${tags.length > MOST_TAGS && html`<small>and ${tags.length - MOST_TAGS} more</small>`}
       ${entries.every(({ row }) => row.imported) && html`<span class="badge warn">imported, unverified</span>`}</p></li>`;
   });

@@ -4,7 +4,7 @@ import type { Ranking } from '../rankings.ts';
 import { conditionsOf } from '../tests.ts';
 import { standingsTable } from '../views/standings.ts';
 import { columnOf, standingsOf, weightsText } from './data.ts';
-import { choice, embedded, filter, heading, type Page, searchBox, searchHref, whole } from './layout.ts';
+import { choice, embedded, filter, groupedCount, heading, type Page, searchBox, searchHref } from './layout.ts';
 import { unrankedParts } from './lists.ts';
 
 const ROOT = '../';
@@ -39,7 +39,7 @@ export function rankingPage(ranking: Ranking, siblings: readonly Ranking[]): Pag
   const body = html`${heading(
     html`${model.name} <span class="quant">${quantization}</span>`,
     html`<a href="${ROOT}models.html">Models</a> / <a href="${ROOT}${model.href}">${model.name}</a>`,
-    html`<a href="${all}">${whole(runs, 'run')}</a> on ${whole(setups.length, 'setup')}. The test is ${test.label}: ${conditionsOf(row)}. ${weightsText(entries)}`,
+    html`<a href="${all}">${groupedCount(runs, 'run')}</a> on ${groupedCount(setups.length, 'setup')}. The test is ${test.label}: ${conditionsOf(row)}. ${weightsText(entries)}`,
   )}
     ${tabs(
       'Quantisation',

@@ -16,9 +16,9 @@ import {
   spreadPlot,
   unitText,
 } from '../views/parts.ts';
-import { badgesOf, listedOf, scopeOf, settingsFacts } from './data.ts';
+import { badgesOf, isByClient, listedOf, scopeOf, settingsFacts } from './data.ts';
 import { historyChart, runsNear } from './history.ts';
-import { factList, heading, type Page, part, plainTable, tablePart, whole } from './layout.ts';
+import { factList, groupedCount, heading, type Page, part, plainTable, tablePart } from './layout.ts';
 import { trustList } from './trust.ts';
 
 const ROOT = '../';
@@ -39,14 +39,14 @@ export interface Neighbours {
 }
 
 function figureWords(figure: Figure): string {
-  const { n, min, max, stdev, unit, statistic, supported, clock } = figure;
+  const { n, min, max, stdev, unit, statistic, supported } = figure;
   const spread =
     min !== null && max !== null && n !== null
       ? n > 1
         ? `${bareValue(min, unit)} to ${bareValue(max, unit)}, ${n} repetitions`
         : '1 repetition'
       : joined([statistic !== 'unstated' && statistic, stdev !== null && `± ${bareValue(stdev, unit)}`]);
-  const timer = (clock === 'client' || clock === 'mixed') && 'by the client’s clock';
+  const timer = isByClient(figure) && 'by the client’s clock';
   return joined([spread, scopeOf(figure), timer, !supported && 'contradicted by the lab’s clock'], ' · ') ?? '';
 }
 
@@ -75,7 +75,7 @@ function figuresOf(entry: Entry): Content {
     lengths?.prompt &&
       lengths.output &&
       `${Math.round(lengths.prompt).toLocaleString('en-US')} prompt and ${Math.round(lengths.output)} output tokens a request`,
-    tasks && `${formatShare(tasks.rate)} of ${whole(tasks.tasks, 'task')} right`,
+    tasks && `${formatShare(tasks.rate)} of ${groupedCount(tasks.tasks, 'task')} right`,
   ];
   return html`<dl class="tiles">${main?.map(([metric, figure]) => tile(entry, metric, figure))}</dl><p class="key">${joined(more, ' · ')}</p>
     ${result.kind === 'extract' && unranked && html`<p class="notice">Not ranked: ${unranked}.</p>`}
@@ -126,7 +126,7 @@ function historyOf(entry: Entry, { placeOf }: Neighbours): Content {
     `History${entry.row.case ? ` of ${entry.row.case}` : ''}`,
     'The decode rate of runs with this machine, runtime and settings. This one has a ring.',
     html`<div class="card history">${historyChart(runsNear(setup, at), entry)}</div><p class="actions">${link(setup.runs[at + 1], 'Earlier run')}${link(setup.runs[at - 1], 'Later run')}</p>`,
-    html`<a class="more" href="${ROOT}results.html?setup=${setup.id}">All ${whole(setup.runs.length, 'run')}</a>`,
+    html`<a class="more" href="${ROOT}results.html?setup=${setup.id}">All ${groupedCount(setup.runs.length, 'run')}</a>`,
   );
 }
 

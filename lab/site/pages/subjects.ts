@@ -7,7 +7,7 @@ import { standingsTable } from '../views/standings.ts';
 import { columnsFor, setupLine, weightsText } from './data.ts';
 import { historyCards } from './history.ts';
 import { rankingCard } from './home.ts';
-import { heading, type Page, part, whole } from './layout.ts';
+import { groupedCount, heading, type Page, part } from './layout.ts';
 import { listPart, unrankedParts } from './lists.ts';
 
 const ROOT = '../';
@@ -49,10 +49,10 @@ function quantizationPart(rankings: [Ranking, ...Ranking[]]): Content {
 }
 
 export function modelPage({ name, href, entries }: Subject, rankings: readonly Ranking[]): Page {
-  const lede = `${whole(
+  const lede = `${groupedCount(
     distinct(entries, ({ result }) => result),
     'result',
-  )} on ${whole(
+  )} on ${groupedCount(
     distinct(entries, ({ row, machine }) => row.hardware && machine),
     'machine',
   )}.`;
@@ -73,10 +73,10 @@ function testPart(setups: [Setup, ...Setup[]]): Content {
 
 export function machinePage({ name, href, entries }: Subject): Page {
   const systems = [...new Set(entries.flatMap(({ row }) => row.settings.os ?? []))];
-  const counts = `${whole(
+  const counts = `${groupedCount(
     distinct(entries, ({ result }) => result),
     'result',
-  )} of ${whole(
+  )} of ${groupedCount(
     distinct(entries, ({ model }) => model),
     'model',
   )}`;

@@ -1,5 +1,5 @@
 // For one result: what was checked, by what, and what was not.
-import { signedPercent } from '../../base/phrases.ts';
+import { asSentence, signedPercent } from '../../base/phrases.ts';
 import { type Content, html, type Markup } from '../../report/page/html.ts';
 import type { Answer } from '../../verify/answers.ts';
 import { type Catalogue, type Entry, signerOf } from '../catalogue.ts';
@@ -13,10 +13,8 @@ function item(outcome: Outcome, title: string, text: Content): Markup {
   return html`<li class="${outcome}"><b>${title}</b><span>${text}</span></li>`;
 }
 
-const sentence = (text: string): string => `${text.charAt(0).toUpperCase()}${text.slice(1).replace(/\.?$/, '.')}`;
-
 function answered({ status, note }: Answer, yes: string, no: string): Markup {
-  return status === 'passed' ? item('yes', yes, sentence(note)) : item('unknown', no, sentence(note));
+  return status === 'passed' ? item('yes', yes, asSentence(note)) : item('unknown', no, asSentence(note));
 }
 
 function signature(result: Result, { keyNames }: Catalogue): Markup {
@@ -69,7 +67,7 @@ export function trustList(result: Result, entries: readonly Entry[], catalogue: 
     result.kind === 'import'
       ? item('no', 'Figures unverified', 'They are only what another tool’s file says.')
       : answered(arithmetic, 'Figures verified', 'Figures not verified'),
-    plugins && item('unknown', 'Rests on a plug-in', sentence(plugins.note)),
+    plugins && item('unknown', 'Rests on a plug-in', asSentence(plugins.note)),
     policy?.status === 'passed' &&
       item('yes', 'Meets the policy', html`It passes <a href="../about.html#policy">every rule of this site</a>.`),
     signature(result, catalogue),

@@ -77,7 +77,7 @@ function overlap({ all: a }: SetupFigure, { all: b }: SetupFigure): boolean {
   return lowA <= highB && lowB <= highA;
 }
 
-export function placesOf(lines: readonly SetupLine[], { id, isLowerBetter }: Column): Placed[] {
+function placesOf(lines: readonly SetupLine[], { id, isLowerBetter }: Column): Placed[] {
   const scoreOf = ({ figures }: SetupLine): number => {
     const value = figures[id]?.all[0];
     return value === undefined ? Number.MAX_VALUE : isLowerBetter ? value : -value;
