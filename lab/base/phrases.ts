@@ -33,3 +33,8 @@ export function asSentence(text: string): string {
 export function listPhrase(items: readonly string[]): string {
   return new Intl.ListFormat('en-GB').format(items);
 }
+
+/** Stored files count repetitions, pairs and positions from 0. Progress and sentences count them from 1, as people do. */
+export function countedFromOne(index: number): number {
+  return index + 1;
+}

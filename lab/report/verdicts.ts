@@ -1,6 +1,6 @@
 import { axesLabel, cellLabel } from '../analysis/experiment.ts';
 import { isWithinMargin } from '../analysis/verdict.ts';
-import { count, percent, signedPercent } from '../base/phrases.ts';
+import { count, countedFromOne, percent, signedPercent } from '../base/phrases.ts';
 import { gatedMetricsOf, marginOf, verdictCountOf } from '../record/design.ts';
 import type { Comparison, Design, Effect, Experiment, OutputComparison } from '../record/generated/experiment.ts';
 import { withUnit } from './numbers.ts';
@@ -82,7 +82,7 @@ function outputNote(outputs: OutputComparison): string {
   const { identical, compared, first_difference: first } = outputs;
   const subject = cellLabel(outputs);
   if (first)
-    return `${subject}: outputs differ, first at ${first.unit} ${first.position} of task ${first.task_id} in pair ${first.pair}.`;
+    return `${subject}: outputs differ, first at ${first.unit} ${countedFromOne(first.position)} of task ${first.task_id} in pair ${countedFromOne(first.pair)}.`;
   if (identical === null)
     return `${subject}: outputs were not compared, as the arms gave no repeatable ones for the same prompt.`;
   return `${subject}: outputs are identical in all ${compared} requests.`;

@@ -1,4 +1,5 @@
 // Judges a stored result afresh, so that nothing is gained by claiming an older method, or another harness's.
+
 import { analyse } from '../analysis/analyse.ts';
 import { cellOutcomeOf } from '../analysis/cell-status.ts';
 import { isBelow } from '../analysis/confidence.ts';
@@ -7,6 +8,7 @@ import { analyseLoad } from '../analysis/load/analyse.ts';
 import { METRICS } from '../analysis/metrics.ts';
 import { withFiguresSetAside } from '../analysis/set-aside.ts';
 import { measuredSummary } from '../analysis/summary.ts';
+import { countedFromOne } from '../base/phrases.ts';
 import { extractOf } from '../interop/extract/extract.ts';
 import { renamedHardware } from '../interop/extract/hardware.ts';
 import {
@@ -35,7 +37,11 @@ function differencesBetween(stated: Judgements, today: Judgements): string[] {
     .map((about) => `${about}: ${today[about] ?? 'none'}, published as ${stated[about] ?? 'none'}`);
 }
 
-const listed = (numbers: Iterable<number>): string | null => [...numbers].sort((a, b) => a - b).join(', ') || null;
+const listed = (repetitions: Iterable<number>): string | null =>
+  [...repetitions]
+    .sort((a, b) => a - b)
+    .map(countedFromOne)
+    .join(', ') || null;
 
 /** Metrics that only one of the two methods has are no difference in judgement. */
 function judgementsOfRun({ analysis }: Detail, other: Detail, { hardware }: Extract): Judgements {

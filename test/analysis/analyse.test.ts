@@ -218,3 +218,11 @@ describe('findings', () => {
     [['synthetic_weights'], runAt([100]), (run) => Object.assign(run.identity.model, { synthetic: true })],
   ])('%j', (codes, trials, edit) => expect(codesOf(trials, edit)).toEqual(codes));
 });
+
+test('sentences count repetitions from 1, as progress does, and parameters from 0', () => {
+  const { findings } = analyse(record(runAt([100, 101, 99, 100, 101, 50], { 0: BUSY })));
+  expect(findings.filter(({ code }) => code === 'excluded' || code === 'outliers')).toMatchObject([
+    { parameters: { repetitions: [0] }, message: 'Excluded for contention: repetition 1.' },
+    { parameters: { repetitions: [5] }, message: 'Decode is far from its median in repetition 6, which still counts.' },
+  ]);
+});

@@ -53,7 +53,7 @@ describe('A/B', () => {
     expect(stdout).toMatch(
       /failed: new is worse by more than 3.0% in decode_tokens_per_s; new gives\s+other\s+outputs/,
     );
-    expect(stdout).toContain('first at token 2 of task capital in pair 0');
+    expect(stdout).toContain('first at token 3 of task capital in pair 1');
   });
 
   test('accuracy is judged on tasks, and those that flipped are listed privately', async () => {

@@ -206,7 +206,7 @@ test('a repetition that a bare file leaves out for no cause counts again', async
   const { extract } = publicFilesOf(record(rates.map((rate, index) => trialAt(index, rate, busy(index)))));
   extract.identity_checks.no_contention_during_run.ok = true;
   const [{ ok, method }] = (await verify([bareFile(extract)])).results;
-  expect([ok, method.differences]).toEqual([true, ['excluded repetitions: none, published as 0']]);
+  expect([ok, method.differences]).toEqual([true, ['excluded repetitions: none, published as 1']]);
 });
 
 test('both files give one decode rate, which adds up by the arithmetic of the format', () => {

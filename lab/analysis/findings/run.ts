@@ -1,5 +1,5 @@
 import { groupBy } from '../../base/group.ts';
-import { count } from '../../base/phrases.ts';
+import { count, countedFromOne } from '../../base/phrases.ts';
 import type { Exclusion } from '../../record/generated/detail.ts';
 import { failedRequestsOf, requestsOf } from '../repetition.ts';
 import { counted, type Rules, rule } from './rule.ts';
@@ -47,7 +47,8 @@ export const RUN_RULES: Rules = {
         cause: own[0].cause,
         repetitions: own.map(({ repetition }) => repetition),
       })),
-    ({ cause, repetitions }) => `Excluded for ${CAUSES[cause]}: repetition ${repetitions.join(', ')}.`,
+    ({ cause, repetitions }) =>
+      `Excluded for ${CAUSES[cause]}: repetition ${repetitions.map(countedFromOne).join(', ')}.`,
     null,
   ),
   think_not_applied: rule(

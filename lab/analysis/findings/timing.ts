@@ -1,5 +1,5 @@
 import { groupBy } from '../../base/group.ts';
-import { count, percent, signedPercent } from '../../base/phrases.ts';
+import { count, countedFromOne, percent, signedPercent } from '../../base/phrases.ts';
 import { excludedIndices } from '../exclusions.ts';
 import { builtInMetric, METRICS } from '../metrics.ts';
 import { COLD_CACHED_SHARE, decodeRate, type Repetition, requestsOf, successfulRequestsOf } from '../repetition.ts';
@@ -71,7 +71,7 @@ export const TIMING_RULES: Rules = {
           : [];
       }),
     ({ repetition, tasks, decode }) =>
-      `No rate pools the server processes of repetition ${repetition}. Each by itself decoded at ${tasks.map((own, at) => `${decode[at]} tokens/s over ${count(own, 'task')}`).join(', then ')}.`,
+      `No rate pools the server processes of repetition ${countedFromOne(repetition)}. Each by itself decoded at ${tasks.map((own, at) => `${decode[at]} tokens/s over ${count(own, 'task')}`).join(', then ')}.`,
     null,
   ),
   stated_rates_disagree: rule(
@@ -97,7 +97,7 @@ export const TIMING_RULES: Rules = {
         return far.length > 0 ? { metric: id, repetitions: far.map(({ repetition }) => repetition) } : [];
       }),
     ({ metric, repetitions }) =>
-      `${labelOf(metric)} is far from its median in repetition ${firstFew(repetitions)}, which still counts.`,
+      `${labelOf(metric)} is far from its median in repetition ${firstFew(repetitions.map(countedFromOne))}, which still counts.`,
     null,
   ),
   cached_prompts: rule(
