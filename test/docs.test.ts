@@ -3,9 +3,12 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { METRICS } from '../lab/analysis/metrics.ts';
 import { createProgram } from '../lab/cli/program.ts';
+import { planExperiment } from '../lab/experiment/plan/plan.ts';
 import { PACKAGE_ROOT } from '../lab/files/locations.ts';
+import { loadWorkload } from '../lab/workloads/load.ts';
 import { withGeneratedParts } from '../scripts/manual/parts.js';
-import { PAGES, read, shellLinesOf } from './support/manual.ts';
+import { blocksOf, PAGES, read, shellLinesOf } from './support/manual.ts';
+import { workspace } from './support/workspace.ts';
 
 const anchorsOf = (path) =>
   [...read(path).matchAll(/^#+ (.*)$/gm)].map(([, title]) =>
@@ -69,6 +72,20 @@ test('every command in the manual, also in part or in a sentence, has the flags 
         : flag === '--help' || command.options.some(({ long }) => long === flag);
     expect(command, line).toBeDefined();
     expect(line.match(/--[a-z][a-z-]*/g)?.filter((flag) => !hasFlag(flag)) ?? [], line).toEqual([]);
+  }
+});
+
+test("the manual's workloads and experiment files are valid", async () => {
+  const pages = ['docs/workloads.md', 'docs/load.md', 'docs/experiments.md'];
+  // The gate's file needs a repository, and test/real/experiment/ci.test.ts runs it in one.
+  const files = pages.flatMap((page) => blocksOf(page, 'yaml')).filter((text) => !text.startsWith('id: gate'));
+  expect(files.length).toBeGreaterThan(6);
+  const row = { patient: { history: 'A cough.' }, questions: ['Why?'], first: 'x', second: 'y', third: 'z', key: 'B' };
+  const { path, write } = workspace({ 'exam.jsonl': JSON.stringify({ ...row, image: '' }) });
+  for (const text of files) {
+    write('file.yaml', text);
+    const check = /^workload:/m.test(text) ? planExperiment : loadWorkload;
+    await expect(check(path('file.yaml')), text).resolves.toBeDefined();
   }
 });
 
