@@ -59,7 +59,7 @@ const RECORD = 'X_RESULT decode_tokens=1 decode_ms=1';
 const printing = (unit, mib = 60) => `yes '${unit}' | tr -d '\\n' | head -c ${mib * MIB}`;
 
 // biome-ignore format: one case to a line
-test.each([
+test.concurrent.each([
   ['never stops writing', 'yes', /wrote more than 64 MiB/],
   ['never stops writing to stderr', 'yes >&2', /wrote more than 64 MiB/],
   ['writes on into a closed pipe', "trap '' PIPE; yes; sleep 50", /wrote more than 64 MiB/],
