@@ -102,7 +102,7 @@ test('a server that answers nothing was not tested, and a search of it ends soon
     arrivals: 'constant',
   });
   expect(status).toBe('requests_failed');
-  expect(capacity).toMatchObject({ rate: null, statement: expect.stringContaining('at no load') });
+  expect(capacity).toMatchObject({ rate: null, statement: expect.stringContaining('not shown at any load') });
   expect(steps.length).toBeLessThan(6);
 });
 
@@ -218,5 +218,5 @@ test('the command searches, exits 0, and extracts the same result again', async 
   expect(steps[0]).toMatchObject({ rate: null, concurrency: 1, failed: 0, attainment: 0, goodput_per_s: 0 });
   const again = await aiglab(['extract', run_dir], { cwd });
   expect(again.stdout).toMatch(/^Objective: a first token within 30 ms for 95% of requests$/m);
-  expect(again.stdout).toMatch(/^Capacity +queue on openai was shown at no load/m);
+  expect(again.stdout).toMatch(/^Capacity +queue on openai was not shown at any load/m);
 });

@@ -44,7 +44,7 @@ export function statementOf(capacity: Omit<Capacity, 'statement'>, record: LoadR
   const subject = subjectPhrase(record);
   if (load === null) {
     const lowest = above ? ` At the lowest load, ${loadPhrase(above.load, record)}, ${ABOVE[above.verdict]}.` : '';
-    return `${subject} was shown at no load to give ${objectives}.${lowest}`;
+    return `${subject} was not shown at any load to give ${objectives}.${lowest}`;
   }
   const bracket = above ? `At ${plain(above.load)}, ${ABOVE[above.verdict]}.` : 'No higher load was tried.';
   const evidence = `${plain(met)} of ${plain(requests)} did`;

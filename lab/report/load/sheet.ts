@@ -138,7 +138,7 @@ function highestMet(curve: LoadCurve): string {
     return capacityIn(curve) > 0 ? `serves ${capacityIn(curve)} ${curve.load_unit}` : 'had no load confirmed';
   const met = pointsOf(curve).findLast(({ verdict }) => verdict === 'met');
   if (curve.kind === 'trace') return `${met ? 'met' : 'did not meet'} the objective on the trace`;
-  return met ? `met the objective at ${loadText(met)} ${curve.load_unit}` : 'met the objective at no load';
+  return met ? `met the objective at ${loadText(met)} ${curve.load_unit}` : 'did not meet the objective at any load';
 }
 
 export function loadHeadline({ curves }: LoadGroup): Headline {
