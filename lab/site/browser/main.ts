@@ -1,13 +1,13 @@
 // Every page is whole without this script, but for searching and the side-by-side view.
 import { count } from '../../base/phrases.ts';
 import { matches } from '../views/parts.ts';
-import { type Standings, standingsTable } from '../views/standings.ts';
+import { type RankingData, rankingTable } from '../views/ranking-table.ts';
 import { element, follow, show } from './address.ts';
 import { compareResults } from './compare.ts';
 import { searchResults } from './results.ts';
 
 function filterRanking(form: HTMLFormElement): void {
-  const standings: Standings = JSON.parse(element('standings').textContent ?? '');
+  const data: RankingData = JSON.parse(element('ranking-data').textContent ?? '');
   // The address may name any metric, but only those on offer are ranked.
   const chosen = (): string => (form.elements.namedItem('metric') as HTMLSelectElement).value;
   let isAsBuilt = true;
@@ -16,7 +16,7 @@ function filterRanking(form: HTMLFormElement): void {
     isAsBuilt &&= String(now) === '';
     if (isAsBuilt) return;
     const view = { metric: chosen(), runtime: now.get('runtime') ?? '', search: now.get('q') ?? '' };
-    show('view', standingsTable(standings, '../', view));
+    show('view', rankingTable(data, '../', view));
     element('status').textContent = count(element('view').querySelectorAll('tbody tr').length, 'setup');
   });
 }

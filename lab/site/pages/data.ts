@@ -15,8 +15,8 @@ import { type Ranking, rankedFigure, type Setup } from '../rankings.ts';
 import { isReproduced } from '../reruns.ts';
 import { type Listed, resultHref } from '../views/listing.ts';
 import { type Badge, type Column, largest, type Spread } from '../views/parts.ts';
+import type { RankingData, SetupFigure, SetupLine } from '../views/ranking-table.ts';
 import type { Side, SideFigure } from '../views/side-by-side.ts';
-import type { SetupFigure, SetupLine, Standings } from '../views/standings.ts';
 
 /** Shown beside a ranking, which is never ordered by them. */
 const COSTS = ['peak_memory_bytes', 'peak_gpu_memory_bytes', 'energy_j_per_token'];
@@ -103,7 +103,7 @@ export function columnsFor(lines: readonly SetupLine[], metrics: readonly string
   return [...metrics, ...COSTS].filter((id) => lines.some(({ figures }) => figures[id])).map(columnOf);
 }
 
-export function standingsOf({ setups, metrics }: Ranking): Standings {
+export function rankingDataOf({ setups, metrics }: Ranking): RankingData {
   const lines = setups.map(setupLine);
   return { subject: 'Machine', columns: columnsFor(lines, metrics), hasPlaces: true, lines };
 }

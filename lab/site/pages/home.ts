@@ -4,8 +4,8 @@ import type { Catalogue } from '../catalogue.ts';
 import type { Ranking } from '../rankings.ts';
 import { isReproduced } from '../reruns.ts';
 import { listingTable } from '../views/listing.ts';
-import { standingsTable } from '../views/standings.ts';
-import { listedOf, standingsOf } from './data.ts';
+import { rankingTable } from '../views/ranking-table.ts';
+import { listedOf, rankingDataOf } from './data.ts';
 import { groupedCount, type Page, part } from './layout.ts';
 
 const MOST_CARDS = 6;
@@ -15,10 +15,10 @@ const LATEST = 6;
 /** The head of a ranking. `title` is what its neighbours on the page do not share. */
 export function rankingCard(ranking: Ranking, root: string, title: Content, namesTest = true): Markup {
   const { href, test, setups, runs } = ranking;
-  const standings = standingsOf(ranking);
-  const [column] = standings.columns;
+  const data = rankingDataOf(ranking);
+  const [column] = data.columns;
   return html`<article class="card ranking"><header><h3><a href="${root}${href}">${title}</a></h3>
-    <p>${column?.label}, ${column?.unit}${namesTest && ` · ${test.label}`}</p></header>${standingsTable(standings, root, { top: TOP })}
+    <p>${column?.label}, ${column?.unit}${namesTest && ` · ${test.label}`}</p></header>${rankingTable(data, root, { top: TOP })}
     <a class="more" href="${root}${href}">Full ranking: ${groupedCount(setups.length, 'setup')}, ${groupedCount(runs, 'run')}</a></article>`;
 }
 

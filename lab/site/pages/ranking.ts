@@ -2,8 +2,8 @@ import { type Content, html } from '../../report/page/html.ts';
 import type { Entry } from '../catalogue.ts';
 import type { Ranking } from '../rankings.ts';
 import { conditionsOf } from '../tests.ts';
-import { standingsTable } from '../views/standings.ts';
-import { columnOf, standingsOf, weightsText } from './data.ts';
+import { rankingTable } from '../views/ranking-table.ts';
+import { columnOf, rankingDataOf, weightsText } from './data.ts';
 import { choice, embedded, filter, groupedCount, heading, type Page, searchBox, searchHref } from './layout.ts';
 import { unrankedParts } from './lists.ts';
 
@@ -28,7 +28,7 @@ function tabs(
 /** `siblings` are the rankings of its model. */
 export function rankingPage(ranking: Ranking, siblings: readonly Ranking[]): Page {
   const { href, model, quantization, test, setups, runs, metrics } = ranking;
-  const standings = standingsOf(ranking);
+  const data = rankingDataOf(ranking);
   const entries = setups.flatMap((setup) => setup.runs);
   const { row } = entries[0] as Entry;
   const files = new Set(setups.map((setup) => setup.runs[0].row.conditions.weights)).size;
@@ -62,9 +62,9 @@ export function rankingPage(ranking: Ranking, siblings: readonly Ranking[]): Pag
     )}${filter(
       'runtime',
       'Runtime',
-      standings.lines.map((line) => line.runtime),
+      data.lines.map((line) => line.runtime),
     )}</form>
-    <p class="unseen" id="status" role="status"></p><div class="card" id="view">${standingsTable(standings, ROOT)}</div>${embedded('standings', standings)}
+    <p class="unseen" id="status" role="status"></p><div class="card" id="view">${rankingTable(data, ROOT)}</div>${embedded('ranking-data', data)}
     <p class="key">A bar is the median of a setup’s runs, and each run is a dot on a line through its repetitions. ≈ marks a place that overlaps the one above, and ~ a rate timed by the client. <a href="${ROOT}about.html#rankings">How rankings are made</a></p>
     ${unrankedParts(others, ROOT, { model: model.name })}`;
   return { href, title: `${model.name} ${quantization}, ${test.label}`, section: 'models', body };

@@ -3,7 +3,7 @@ import { groupBy, largestFirst } from '../../base/group.ts';
 import { type Content, html } from '../../report/page/html.ts';
 import type { Entry, Subject } from '../catalogue.ts';
 import type { Ranking, Setup } from '../rankings.ts';
-import { standingsTable } from '../views/standings.ts';
+import { rankingTable } from '../views/ranking-table.ts';
 import { columnsFor, setupLine, weightsText } from './data.ts';
 import { historyCards } from './history.ts';
 import { rankingCard } from './home.ts';
@@ -67,7 +67,7 @@ function testPart(setups: [Setup, ...Setup[]]): Content {
     return { ...setupLine(setup), name: `${model.name} ${quantization}`, href };
   });
   const columns = columnsFor(lines, [...new Set(setups.flatMap(({ ranking }) => ranking.metrics))]);
-  const table = standingsTable({ subject: 'Model', columns, hasPlaces: false, lines }, ROOT);
+  const table = rankingTable({ subject: 'Model', columns, hasPlaces: false, lines }, ROOT);
   return part(setups[0].ranking.test.label, null, html`<div class="card">${table}</div>`);
 }
 

@@ -40,7 +40,7 @@ export interface SetupLine {
   figures: Record<string, SetupFigure | undefined>;
 }
 
-export interface Standings {
+export interface RankingData {
   /** What the lines are named for. */
   subject: string;
   columns: Column[];
@@ -49,7 +49,7 @@ export interface Standings {
   lines: SetupLine[];
 }
 
-export interface StandingsView {
+export interface RankingView {
   metric?: string;
   runtime?: string;
   search?: string;
@@ -100,10 +100,10 @@ function plotOf(
   return spreadPlot(median, runs, most, colourOf(runtime), label);
 }
 
-export function standingsTable(
-  { subject, columns, hasPlaces, lines }: Standings,
+export function rankingTable(
+  { subject, columns, hasPlaces, lines }: RankingData,
   root: string,
-  view: StandingsView = {},
+  view: RankingView = {},
 ): Markup {
   const chosen = columns.find(({ id }) => id === view.metric) ?? (columns[0] as Column);
   const others = view.top ? [] : columns.filter((column) => column !== chosen);
@@ -132,7 +132,7 @@ export function standingsTable(
       <td class="number chosen" data-unit="${figure && chosen.unit}">${figure ? figureText(figure.all[0], chosen.unit, figure.isByClient) : UNKNOWN}</td>
       ${others.map((column) => cellOf(line, column))}</tr>`;
   });
-  return html`<table class="standings${view.top ? ' brief' : ''}${hasPlaces ? ' placed' : ''}"><thead><tr>${hasPlaces && html`<th scope="col" class="place">#</th>`}<th scope="col">${subject}</th>
+  return html`<table class="ranking-table${view.top ? ' brief' : ''}${hasPlaces ? ' placed' : ''}"><thead><tr>${hasPlaces && html`<th scope="col" class="place">#</th>`}<th scope="col">${subject}</th>
     <th scope="col" class="plot">Every run<small>${chosen.isLowerBetter ? 'shorter' : 'longer'} is better</small></th>${columnHead(chosen, 'chosen')}${others.map((column) => columnHead(column))}</tr></thead>
     <tbody>${rows}</tbody></table>`;
 }
