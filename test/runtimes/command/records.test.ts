@@ -65,7 +65,7 @@ test('a declared metric takes its last match, or what it says, and has no value 
   const metrics = { last: metric('t=(\\S+)'), total: metric('t=(\\S+)', 'sum'), absent: metric('u=(\\d*)') };
   expect(read(`t=1 t=2.5 t=oops u= ${RESULT}`, { metrics }).usage.custom).toEqual({ last: 2.5, total: 3.5 });
   expect(read('t=1', { metrics: { last: metrics.last } }).usage.custom).toEqual({ last: 1 });
-  expect(() => read('t=1', { metrics })).toThrow(/not every declared metric/);
+  expect(() => read('t=1', { metrics })).toThrow(/match every pattern under `metrics`/);
   expect(() => metricReader({ metrics: { bare: metric('t=\\d+') } })).toThrow(/without a group/);
   expect(() => metricReader({ metrics: { ttft_ms: metric('(1)') } })).toThrow(/built-in/);
 });
