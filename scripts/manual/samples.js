@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { qualityView } from '../../dist/cli/views/quality.js';
 import { runSummary } from '../../dist/cli/views/run-summary.js';
 import { PACKAGE_ROOT } from '../../dist/files/locations.js';
+import { publicFilesOf } from '../../dist/publish/run.js';
 import { fenced } from './markdown.js';
 
 const EXTRACTS = join(PACKAGE_ROOT, 'extracts');
@@ -28,8 +29,9 @@ function piped(view) {
 }
 
 export function runSample() {
-  const [extract, detail] = ['extract.json', 'detail.json'].map((file) => stored('q8-0-native-standard', file));
-  return piped(() => runSummary({ extract, detail }));
+  // The stored sentences are those of the build that measured it, so the record is analysed again.
+  const { record } = stored('q8-0-native-standard', 'detail.json');
+  return piped(() => runSummary(publicFilesOf(record)));
 }
 
 export function qualitySample() {
