@@ -5,6 +5,7 @@ import type { DatasetSummary } from '../workloads/dataset/summary.ts';
 import { estimateTokens } from '../workloads/filler/fit.ts';
 import type { Message } from '../workloads/task.ts';
 import type { Cell, Plan } from './plan/plan.ts';
+import { isColdAsWritten } from './plan/prompt-file-cache.ts';
 
 /** What will be sent from a file of prompts. It holds the file's own text, and is never stored. */
 export interface Preview extends DatasetSummary {
@@ -36,6 +37,16 @@ function noteOnLength({ workload: { definition }, config }: Cell): string[] {
   ];
 }
 
+function noteOnCache(cells: readonly Cell[]): string[] {
+  const cold = cells.filter((cell) => cacheOf(cell) === 'cold');
+  if (cold.some(({ keepsText }) => !keepsText))
+    return ['To keep a cache cold, a number is put before each first message.'];
+  if (cold.every(isColdAsWritten)) return [];
+  return [
+    'Prompts are sent more than once. Where a cache cannot be switched off, a number is put before each first message to keep it cold.',
+  ];
+}
+
 /** The first cell speaks for an experiment, since all share one workload. Undefined if it is no file of prompts. */
 export function previewOf({ cells }: Plan): Preview | undefined {
   const [cell] = cells;
@@ -43,9 +54,7 @@ export function previewOf({ cells }: Plan): Preview | undefined {
   const [definition] = cell?.workload.definition.tasks ?? [];
   if (!cell?.dataset || !task || !definition) return undefined;
   const followUps = definition.follow_ups ?? [];
-  const notes = [...cell.dataset.notes, ...noteOnLength(cell)];
-  if (cells.some((own) => cacheOf(own) === 'cold'))
-    notes.push('To keep a cache cold, a number is put before each first message.');
+  const notes = [...cell.dataset.notes, ...noteOnLength(cell), ...noteOnCache(cells)];
   if (cells.some(({ config }) => config.depth))
     notes.push('Generated text, as long as the depth, is put before each prompt.');
   return {

@@ -46,8 +46,10 @@ export function requestFor(attempt: PromptInputs, question: Question, turn: numb
   const hasCache = attempt.runtime.promptCache !== 'none';
   const { definition } = attempt.cell.workload;
   const isShared = definition.shared_prefix_tokens !== undefined;
+  const staysOn = hasCache && (isShared || attempt.runtime.promptCache === 'always');
   // A sized prompt has its opening on every runtime, so that the same filler brings it to the same length.
-  const opening = isCold && (hasCache || question.promptTokens !== undefined) ? openingOf(attempt, isShared) : '';
+  const isOpened = attempt.cell.keepsText ? staysOn : hasCache || question.promptTokens !== undefined;
+  const opening = isCold && isOpened ? openingOf(attempt, isShared) : '';
   return {
     ...question,
     messages: withOpening(question.messages, opening, definition),

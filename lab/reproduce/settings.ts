@@ -75,7 +75,7 @@ export function settingCaveats({ detail }: Original, cell: Cell): string[] {
     config.extra_body && "The original changed its requests' fields with --extra-body, which is not repeated.",
     (config.invocation?.command || Object.keys(config.invocation?.env ?? {}).length > 0) &&
       'The original published a command or variables, in detail.json. They are not used.',
-    own.cache !== cache && `The original's experiment made the cache ${own.cache}; by itself the workload is ${cache}.`,
+    own.cache !== cache && `The original's cache was ${own.cache}; in a single run of this workload it is ${cache}.`,
     trials.some(({ seed }) => seed !== config.sampling.seed) &&
       "The original's experiment changed the seed between repetitions, and a single run does not.",
   ];

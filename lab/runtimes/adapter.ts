@@ -20,6 +20,8 @@ export interface Adapter {
   server?: ServerKind;
   /** It starts a process for each request, so nothing stays loaded or cached between them. */
   startsPerRequest?: boolean;
+  /** Its `promptCache` is `switchable`, which a plan must know before the runtime is opened. */
+  canSkipCache?: boolean;
   /** The model reference that it publishes is a repository on the hub. */
   namesModelByRepository?: boolean;
   /** For a runtime that the lab can start: whether its program is on the PATH, or can be built. */

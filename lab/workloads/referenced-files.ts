@@ -17,7 +17,7 @@ export interface InlinedWorkload {
   definition: InlinedDefinition;
   /** Present if the tasks come from a file of prompts. */
   dataset?: DatasetSummary;
-  /** Nobody asked for a warm cache: it is the default of a file of prompts, of which a run sends each only once. */
+  /** Nobody asked for the warm cache that the definition of this file of prompts has, so a plan may make it cold. */
   isWarmByDefault?: boolean;
 }
 

@@ -7,6 +7,7 @@ import type { Path } from '../../files/schema.ts';
 import type { YamlFile } from '../../files/yaml.ts';
 import { resolveCell } from '../../measure/plan/cell.ts';
 import type { Cell } from '../../measure/plan/plan.ts';
+import { chooseCacheOfPromptFile } from '../../measure/plan/prompt-file-cache.ts';
 import { resolveSampling } from '../../measure/plan/sampling.ts';
 import type { NameFilter } from '../../record/allowlist/names.ts';
 import type { Axes } from '../../record/generated/experiment.ts';
@@ -143,5 +144,6 @@ export async function cellsByPoint(
     }
     rows.push(row);
   }
+  chooseCacheOfPromptFile(rows.flat());
   return rows;
 }

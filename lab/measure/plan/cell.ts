@@ -54,6 +54,7 @@ export function resolveCell(id: string, settings: Settings, workload: Workload, 
     workload: { digest, bundled, definition },
     tasks,
     dataset: workload.dataset,
+    isWarmByDefault: workload.isWarmByDefault,
   };
   requirePublishableTokens(cell);
   const attempts = tasks.length * scheduleOf(cell).attemptsPerTask * (cell.config.warmups + cell.config.repetitions);

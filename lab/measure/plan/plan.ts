@@ -14,6 +14,10 @@ import type { Task } from '../../workloads/task.ts';
 export interface Cell extends StoredCell {
   tasks: Task[];
   dataset?: DatasetSummary;
+  /** Its workload is a file of prompts, and does not choose a cache. */
+  isWarmByDefault?: boolean;
+  /** Though it is cold, its prompts get no opening where the runtime's cache can be switched off. */
+  keepsText?: boolean;
 }
 
 /** A single run, an A/B and a sweep are all this: cells, and the order in which their repetitions run. */
@@ -31,7 +35,10 @@ export function storedPlan({ seed, cells, slots, experiment, load }: Plan): Stor
     schema: 'aiglab.plan/1',
     versions: VERSIONS,
     seed,
-    cells: cells.map(({ tasks, dataset, ...cell }) => ({ ...cell, settings: withoutSecrets(cell.settings) })),
+    cells: cells.map(({ tasks, dataset, isWarmByDefault, keepsText, ...cell }) => ({
+      ...cell,
+      settings: withoutSecrets(cell.settings),
+    })),
     slots,
     ...(experiment && { experiment }),
     ...(load && { load }),

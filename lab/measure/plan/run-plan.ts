@@ -10,6 +10,7 @@ import type { CheckerPlugin } from '../../workloads/checkers/plugin.ts';
 import { loadWorkload } from '../../workloads/load.ts';
 import { resolveCell } from './cell.ts';
 import { type Cell, numbered, type Plan } from './plan.ts';
+import { chooseCacheOfPromptFile } from './prompt-file-cache.ts';
 
 /** A cell's warm-ups, which have negative indices, and then its measured repetitions. */
 export function repetitionsOf({ id, config }: Cell): Omit<PlannedRepetition, 'number'>[] {
@@ -53,5 +54,6 @@ export async function planRun(
   checkers?: readonly CheckerPlugin[],
 ): Promise<Plan & { cells: [Cell] }> {
   const cell = resolveCell('run', usableSettings(settings), await loadWorkload(workload, '.', checkers));
+  chooseCacheOfPromptFile([cell]);
   return { seed: cell.config.sampling.seed, cells: [cell], slots: numbered(repetitionsOf(cell)) };
 }

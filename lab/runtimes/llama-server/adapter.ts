@@ -22,6 +22,7 @@ const adapter = serverAdapter({
 
 export const llamaServer: Adapter = {
   ...adapter,
+  canSkipCache: true,
   // llama.cpp 1.0 may be installed as the one program `llama`.
   isInstalled: async () => (await adapter.isInstalled?.()) || (await import('../programs.ts')).isOnPath('llama'),
 };

@@ -7,6 +7,7 @@ const DRAFTER_KEYS = keysOf(DRAFT_SETTINGS).filter((key) => key !== 'spec');
 
 export const native: Adapter = {
   settings: ENGINE_SETTINGS,
+  canSkipCache: true,
   namesModelByRepository: true,
   weights: 'gguf',
   async isInstalled() {
