@@ -1,5 +1,6 @@
 import { sha256 } from '../files/sha256.ts';
 import type { Extract } from '../record/generated/extract.ts';
+import type { LoadTest } from '../record/generated/load.ts';
 import { fingerprintOf } from '../verify/arithmetic/completeness.ts';
 
 /** What a copy of a result would share with it, in a few hundred bytes. */
@@ -11,6 +12,16 @@ export interface Marks {
 export function marksOf({ source_seal_digest, run_id, repetitions }: Extract): Marks {
   return {
     timings: repetitions.flatMap((own) => fingerprintOf(own) ?? []).map((times) => sha256(times).slice(0, 24)),
+    names: [`seal ${source_seal_digest}`, `id ${run_id}`],
+  };
+}
+
+export function marksOfLoadTest({ record: { source_seal_digest, run_id, steps } }: LoadTest): Marks {
+  const timings = steps
+    .filter(({ requests }) => requests.length > 0)
+    .map(({ requests }) => requests.map(({ ttft_ms, e2e_ms }) => `${e2e_ms} ${ttft_ms}`).sort());
+  return {
+    timings: timings.map((times) => sha256(String(times)).slice(0, 24)),
     names: [`seal ${source_seal_digest}`, `id ${run_id}`],
   };
 }

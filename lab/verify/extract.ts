@@ -39,7 +39,10 @@ export function arithmeticProblems(extract: Extract, detail?: Detail): Problem[]
 }
 
 /** What rests on code that is not here. Only detail.json names plugged-in checkers. */
-export function pluginsAnswer({ runtime }: Extract, detail?: Detail): Pick<Answers, 'plugins'> {
+export function pluginsAnswer(
+  { runtime }: { runtime: { id: string } },
+  detail?: { record: Pick<Detail['record'], 'workload'> },
+): Pick<Answers, 'plugins'> {
   const claims = [
     isPluginId(runtime.id) && `token counts, prefill and decode times and settings are as ${runtime.id} stated them`,
     detail?.record.workload.checker_plugins && 'right and wrong are as a plugged-in checker judged them',

@@ -1,10 +1,11 @@
 import fc from 'fast-check';
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { analyseLoad } from '../../lab/analysis/load/analyse.ts';
 import { seededRandom } from '../../lab/base/random.ts';
 import { verify } from '../../lab/library/index.ts';
 import { runLoadTest } from '../../lab/load/run.ts';
 import type { LoadRecord } from '../../lab/record/generated/load.ts';
+import { curveOf, loadGroupsOf } from '../../lab/report/load/curves.ts';
 import { loadFigureProblems } from '../../lab/verify/arithmetic/load-figures.ts';
 import { loadProblems } from '../../lab/verify/load.ts';
 import { request, simulatedStep, step } from '../support/queue-simulation.js';
@@ -42,6 +43,77 @@ test('a bare load.json verifies, and a policy takes it only if it says so', asyn
   ]);
   expect((await verify([path('load.json')], { policy: path('strict.yaml') })).ok).toBe(false);
   expect((await verify([path('load.json')], { policy: path('open.yaml') })).ok).toBe(true);
+});
+
+describe('a policy that lets load tests in', () => {
+  async function judged(rules, ...changes) {
+    const files = changes.map((change, at) => {
+      const own = structuredClone(record);
+      own.identity.model.synthetic = false;
+      own.host.harness.lab_tree_dirty = { value: false, method: 'git' };
+      change(own);
+      return [`load-${at}.json`, published(own)];
+    });
+    const { path } = workspace({ ...Object.fromEntries(files), 'policy.yaml': { allow_load_tests: true, ...rules } });
+    const { results } = await verify(
+      files.map(([name]) => path(name)),
+      { policy: path('policy.yaml') },
+    );
+    return results.map(({ policy }) => policy);
+  }
+  const rulesIn = ({ problems = [] }) => problems.map(({ message }) => message.split(':')[0]);
+  const unchanged = () => {};
+  const measured = (own) => own.steps[0].requests[200];
+
+  test.each([
+    [{ workloads: ['quick'] }, (own) => Object.assign(own.workload, { id: 'other', bundled: false })],
+    [{ tests: [{ workload: 'quick' }] }, (own) => Object.assign(own.workload, { id: 'other', bundled: false })],
+    [{ allow_synthetic: false }, (own) => (own.identity.model.synthetic = true)],
+    [{ allow_dirty_harness: false }, (own) => (own.host.harness.lab_tree_dirty.value = true)],
+    [{ allow_incomplete: false }, (own) => (own.ending = 'interrupted')],
+    [{ allow_incomplete: false }, (own) => (measured(own).failure = 'server_error')],
+    [{ allow_plugins: false }, (own) => (own.identity.runtime.id = 'plugin:mine')],
+    [{ allow_drafting: false }, (own) => (own.identity.runtime.draft = { kind: 'ngram', window: 4 })],
+    [{ required_checks: ['artifact_hash'] }, (own) => (own.steps[0].checks.artifact_hash = 'weights_unknown')],
+    [{ weights: [`sha256:${'a'.repeat(64)}`] }, (own) => (own.identity.model.digest = `sha256:${'b'.repeat(64)}`)],
+    [{ runtimes: ['native@1'] }, (own) => (own.identity.runtime.version = '2')],
+    [{ context: 4096 }, (own) => (own.config.context = 2048)],
+    [{ depth: 0 }, (own) => (own.config.depth = 8)],
+    [{ max_output_tokens: 96 }, (own) => (own.config.max_output_tokens = 97)],
+    [{ prompt_tokens: { max: 1000 } }, (own) => (measured(own).prompt_tokens = 1001)],
+    [{ output_tokens: { min: 2 } }, (own) => (measured(own).completion_tokens = 1)],
+    [{ sampling: 'greedy' }, (own) => (own.config.sampling.temperature = 1)],
+    [{ cache: 'cold' }, (own) => (own.workload.cache = 'warm')],
+  ])('holds them to %j', async (rules, change) => {
+    expect((await judged(rules, unchanged, change)).map(rulesIn)).toEqual([[], Object.keys(rules)]);
+  });
+
+  test('finds a copy under another name', async () => {
+    const renamed = (own) =>
+      Object.assign(own, {
+        run_id: `${own.run_id}0`,
+        source_seal_digest: own.source_seal_digest.replace(/\w{8}$/, '0'.repeat(8)),
+      });
+    expect((await judged({ allow_copies: false }, unchanged, renamed)).map(rulesIn)).toEqual([[], ['allow_copies']]);
+  });
+
+  test('names the rules that say nothing of one', async () => {
+    const [answer] = await judged({ concurrency: 2, min_repetitions: 9, min_confidence: 'high' }, unchanged);
+    expect(answer.status).toBe('passed');
+    expect(answer.note).toMatch(/for runs alone: concurrency, min_repetitions, min_confidence$/);
+  });
+});
+
+test('a comparison keeps a cold load test apart from a warm one of the same workload', () => {
+  const curves = ['cold', 'warm', 'cold'].map((cache, at) =>
+    curveOf(String(at), published({ workload: { ...record.workload, cache } })),
+  );
+  expect(
+    loadGroupsOf(curves).map((group) => [/\w+ cache/.exec(group.title)[0], group.curves.map(({ path }) => path)]),
+  ).toEqual([
+    ['cold cache', ['0', '2']],
+    ['warm cache', ['1']],
+  ]);
 });
 
 function* figuresIn(value, path = []) {

@@ -13,6 +13,7 @@ import {
   VERDICT_WORDS,
 } from '../../report/load/columns.ts';
 import { loadUnitOf } from '../../report/load/curves.ts';
+import { marksOfLoadTest } from '../../review/copies.ts';
 import type { Described, Table } from '../result.ts';
 
 const SHOWN_PERCENTILES = ['p50', 'p95'] as const;
@@ -67,6 +68,7 @@ export function describeLoad(load: LoadTest): Described {
   const met = steps.filter(({ verdict }) => verdict === 'met').length;
   return {
     ...{ kind: 'load', name, rows: [row], tables: steps.length > 0 ? tablesOf(load) : [] },
+    marks: marksOfLoadTest(load),
     summaries: [
       sustained ? `capacity ${sustained} ${loadUnitOf(load.record)}` : `${met} of ${count(steps.length, 'step')} met`,
     ],

@@ -37,6 +37,7 @@ allow_copies: false
 # weights: [sha256:...]
 # runtimes: [llama-server, ollama@0.24.0]
 # allow_drafting: false
+# A load test must also be one of the tests above, and meet the other rules.
 # allow_load_tests: true
 # This downloads each result's weights, and checks that they wrote its tokens.
 # Submitters must then measure with --publish tokens. A verdict takes 300 distinct tokens, and the suite's
