@@ -4,11 +4,10 @@ import net, { type OnReadOpts, type Socket } from 'node:net';
 import { unescape as percentDecoded } from 'node:querystring';
 import { LabError } from '../../base/errors.ts';
 import { readHttpBody } from '../../files/http-body.ts';
-import { type JsonObject, objectOf } from '../../files/json-object.ts';
+import { type JsonObject, jsonIn, objectOf } from '../../files/json-object.ts';
 import type { Peer } from '../../host/port.ts';
 import type { Redactor } from '../secrets.ts';
 import { endpointOf, hostAndPort, shownAddress } from './address.ts';
-import { jsonIn } from './fields.ts';
 
 const PROBE_TIMEOUT_MS = 15_000;
 /** A router may forget a connection that is silent for the minutes that a first token can take. */

@@ -1,9 +1,9 @@
 import { LabError, messageOf, systemCodeOf } from '../../base/errors.ts';
-import { objectOf } from '../../files/json-object.ts';
+import { jsonIn, objectOf } from '../../files/json-object.ts';
 import type { RequestFailureCategory } from '../../record/generated/trial.ts';
 import { RequestFailure } from '../runtime.ts';
 import type { AskOptions, Client, HttpResponse } from './client.ts';
-import { jsonIn, textOf } from './fields.ts';
+import { textOf } from './fields.ts';
 
 const LONGEST_QUOTE = 500;
 const TOO_LONG =

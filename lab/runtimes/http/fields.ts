@@ -22,11 +22,3 @@ export function countOf(value: unknown): number | null {
 export function sizeOf(value: unknown): number | null {
   return countOf(typeof value === 'string' ? Number(value) : value) || null;
 }
-
-export function jsonIn(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}

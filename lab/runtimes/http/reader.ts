@@ -1,11 +1,11 @@
 import { StringDecoder } from 'node:string_decoder';
 import { LIMITS } from '../../base/limits.ts';
-import { isObject } from '../../files/json-object.ts';
+import { isObject, jsonIn } from '../../files/json-object.ts';
 import { findExcess, SHALLOW_LENGTH } from '../../files/json-scan.ts';
 import { RequestFailure } from '../runtime.ts';
 import type { Client } from './client.ts';
 import { quote, streamFailure } from './failures.ts';
-import { jsonIn, textOf } from './fields.ts';
+import { textOf } from './fields.ts';
 import type { Framing } from './framing.ts';
 import type { Protocol, Reply } from './reply.ts';
 

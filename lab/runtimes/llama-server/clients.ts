@@ -1,7 +1,7 @@
-import { type JsonObject, objectOf } from '../../files/json-object.ts';
+import { type JsonObject, jsonIn, objectOf } from '../../files/json-object.ts';
 import type { CheckCode } from '../../record/generated/trial.ts';
 import type { Client } from '../http/client.ts';
-import { countOf, jsonIn, listOf } from '../http/fields.ts';
+import { countOf, listOf } from '../http/fields.ts';
 import type { SentRequest } from '../runtime.ts';
 
 /** The task ids that our own work can use up. Requests, queries of /slots and decode steps share one counter. */

@@ -1,11 +1,11 @@
 import { LabError } from '../../base/errors.ts';
-import { type JsonObject, objectOf } from '../../files/json-object.ts';
+import { type JsonObject, jsonIn, objectOf } from '../../files/json-object.ts';
 import { listCachedModels } from '../../models/cache.ts';
 import { MODELS_PATH } from '../http/address.ts';
 import type { Client } from '../http/client.ts';
 import { withExtraBody } from '../http/extra-body.ts';
 import { askOrFail, quote, unknownModel } from '../http/failures.ts';
-import { jsonIn, listOf, sizeOf, textOf } from '../http/fields.ts';
+import { listOf, sizeOf, textOf } from '../http/fields.ts';
 import { aliasesOf, entryFor, listModels, namesOf } from '../openai/models.ts';
 import { chatCompletions, promptFields } from '../openai/protocol.ts';
 import { noThinkingSwitch } from '../refusals.ts';

@@ -1,6 +1,5 @@
-import { objectOf } from '../../files/json-object.ts';
+import { jsonIn, objectOf } from '../../files/json-object.ts';
 import type { ToolCall, ToolDefinition } from '../../workloads/task.ts';
-import { jsonIn } from '../http/fields.ts';
 
 export type Call = Omit<ToolCall, 'id'>;
 

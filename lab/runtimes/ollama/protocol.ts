@@ -1,6 +1,6 @@
-import { type JsonObject, objectOf } from '../../files/json-object.ts';
+import { type JsonObject, jsonIn, objectOf } from '../../files/json-object.ts';
 import type { Message } from '../../workloads/task.ts';
-import { amountOf, countOf, jsonIn, listOf, textOf } from '../http/fields.ts';
+import { amountOf, countOf, listOf, textOf } from '../http/fields.ts';
 import { jsonLines } from '../http/framing.ts';
 import { addText, type Protocol, type Reply, setToolCall } from '../http/reply.ts';
 import { toolsOf } from '../openai/protocol.ts';

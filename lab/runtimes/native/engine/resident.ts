@@ -2,7 +2,7 @@ import { createInterface } from 'node:readline';
 import { PassThrough } from 'node:stream';
 import { execa } from 'execa';
 import { LabError } from '../../../base/errors.ts';
-import { jsonIn } from '../../http/fields.ts';
+import { jsonIn } from '../../../files/json-object.ts';
 import type { ScoreRequest, TokenScore } from '../../scorer.ts';
 import { flagOf } from '../../settings.ts';
 import {
