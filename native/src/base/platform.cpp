@@ -122,6 +122,9 @@ uint64_t system_value(const char* name) {
 // Every Arm Mac has them.
 [[maybe_unused]] bool has_dot_products() { return true; }
 [[maybe_unused]] bool has_matrix_products() { return system_value("hw.optional.arm.FEAT_I8MM"); }
+// On an M3, others have measured a matrix product as no faster than the two dot products that it replaces. Pairing up
+// its operands is then a loss, so a Mac uses these kernels only when asked to.
+[[maybe_unused]] constexpr bool kPrefersMatrixProducts = false;
 
 }  // namespace
 
@@ -224,6 +227,8 @@ int performance_cores() {
   return getauxval(AT_HWCAP2) & kI8mm;
 }
 
+[[maybe_unused]] constexpr bool kPrefersMatrixProducts = true;
+
 }  // namespace
 
 int default_threads() {
@@ -293,8 +298,9 @@ std::vector<const Kernels*> usable_kernels() {
     usable.push_back(&kAvx2Kernels);
   }
 #elif defined(__aarch64__)
-  if (has_dot_products() && has_matrix_products()) usable.push_back(&kNeonI8mmKernels);
   if (has_dot_products()) usable.push_back(&kNeonDotprodKernels);
+  if (has_dot_products() && has_matrix_products())
+    usable.insert(kPrefersMatrixProducts ? usable.begin() : usable.end(), &kNeonI8mmKernels);
 #endif
   usable.push_back(&kScalarKernels);
   return usable;
