@@ -36,8 +36,7 @@ INLINE void store_halves(Half* to, Floats values) {
 INLINE Quad load_quad(const uint8_t* first_row, size_t row_bytes) {
   __m512i rows[4];  // rows[i] holds rows i, i + 4, i + 8 and i + 12
   EACH (i, 4) {
-    const uint8_t* row = first_row + i * row_bytes;
-    __asm__("" : "+r"(row));  // or the compiler keeps a pointer for each of the 16 rows, and runs out of registers
+    const uint8_t* row = opaque(first_row + i * row_bytes);
     rows[i] = _mm512_castsi128_si512(load<__m128i>(row));
     rows[i] = _mm512_inserti32x4(rows[i], load<__m128i>(row + 4 * row_bytes), 1);
     rows[i] = _mm512_inserti32x4(rows[i], load<__m128i>(row + 8 * row_bytes), 2);

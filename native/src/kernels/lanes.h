@@ -46,6 +46,21 @@ INLINE T load(const void* from) {
   return value;
 }
 
+// The same pointer, of which the compiler knows nothing. In a long unrolled loop, it would otherwise keep a register
+// for each address that it can derive, and run out of them.
+template <class T>
+INLINE T* opaque(T* pointer) {
+  __asm__("" : "+r"(pointer));
+  return pointer;
+}
+
+INLINE Ints opaque(Ints values) {
+#if defined(__x86_64__) && AIGLAB_LANES > 1
+  __asm__("" : "+v"(values));
+#endif
+  return values;
+}
+
 INLINE void store(float* to, Floats values) { __builtin_memcpy(to, &values, sizeof values); }
 INLINE Floats splat(float value) { return value - Floats{}; }
 INLINE Ints splat(int32_t value) { return value - Ints{}; }

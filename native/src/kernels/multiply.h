@@ -17,7 +17,8 @@ INLINE void accumulate(Floats* __restrict sums, int stride, const QuantGroup<Bit
   Floats products[Columns][Strips];
   EACH (part, Parts) {
     const auto negated_sum = [&](int c) INLINED {
-      return splat(Parts == 1 ? inputs[c].negated_sum : inputs[c].negated_half_sums[part]);
+      const Ints sum = splat(Parts == 1 ? inputs[c].negated_sum : inputs[c].negated_half_sums[part]);
+      return Zero ? opaque(sum) : sum;  // or it is multiplied as a scalar, and has to cross over to the vectors
     };
     Ints dots[Columns][Strips];
     EACH (c, Columns)
@@ -118,14 +119,15 @@ struct Product {
                                 float* out) {
     if (Most <= kUnrolledColumns) count = Most;  // now known to the compiler, which keeps the sums in registers
     Floats sums[Most] = {};
-    for (size_t offset = 0; offset < row_bytes; offset += kBlockBytes, inputs += kGroups * stride) {
+    for (size_t offset = 0; offset < row_bytes; offset += kBlockBytes) {
       Format<Type>::unpack({rows + offset, row_bytes}, [&](int g, const Group& group) INLINED {
         prefetch_group(rows, kLanes * (row_bytes + offset), g);
         if constexpr (Most <= kUnrolledColumns) {
-          accumulate<Most, 1>(sums, 1, &group, inputs + g * stride);
+          accumulate<Most, 1>(sums, 1, &group, inputs);
         } else {
-          ROLLED for (int i = 0; i < count; i++) accumulate<1, 1>(sums + i, 1, &group, inputs + g * stride + i);
+          ROLLED for (int i = 0; i < count; i++) accumulate<1, 1>(sums + i, 1, &group, inputs + i);
         }
+        inputs = kGroups > 1 ? opaque(inputs + stride) : inputs + stride;
       });
     }
     for (int column = 0; column < count; column++) store(out + column * kTileRows, sums[column]);
@@ -153,13 +155,15 @@ struct Product {
 
   static INLINE void sweep(const Group* groups, const auto* inputs, int count, float* out) {
     constexpr int kStride = kTileRows / kLanes;
+    constexpr int kStep =
+        smaller(kColumns, 8 / kStrips / Group::kParts);  // more partial sums would leave the registers
     Floats* sums = reinterpret_cast<Floats*>(out);
     Group held[kStrips];  // a copy that no store to `sums` can change, and so may stay in registers
     EACH (s, kStrips) set_aside(groups[s], held[s]);
-    ROLLED for (; count >= kColumns; count -= kColumns, inputs += kColumns, sums += kColumns * kStride) {
+    ROLLED for (; count >= kStep; count -= kStep, inputs += kStep, sums += kStep * kStride) {
       // The inputs of a wide matrix do not fit in the second-level cache.
-      EACH (line, int(kColumns * sizeof *inputs + 32) / 64) prefetch<kFirstLevel>(inputs, kPage / 2 + 64 * line);
-      accumulate<kColumns, kStrips>(sums, kStride, held, inputs);
+      EACH (line, int(kStep * sizeof *inputs + 32) / 64) prefetch<kFirstLevel>(inputs, kPage / 2 + 64 * line);
+      accumulate<kStep, kStrips>(sums, kStride, held, inputs);
     }
     ROLLED for (; count > 0; count--, inputs++, sums += kStride) accumulate<1, kStrips>(sums, kStride, held, inputs);
   }

@@ -32,6 +32,7 @@ struct Block {
 // minimum. Quants of 8 Bits are as `from_signed` leaves them, and all others are unsigned.
 template <int Bits, int Zero, int Parts = 1, bool HasMinimum = false>
 struct QuantGroup {
+  static constexpr int kParts = Parts;
   Bytes quants;
   Floats scale[Parts];
   Floats minimum[Parts] = {};
@@ -39,6 +40,7 @@ struct QuantGroup {
 
 // 8 weights of each row.
 struct FloatGroup {
+  static constexpr int kParts = 1;
   Floats weights[8];
 };
 
