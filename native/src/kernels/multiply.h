@@ -155,8 +155,8 @@ struct Product {
 
   static INLINE void sweep(const Group* groups, const auto* inputs, int count, float* out) {
     constexpr int kStride = kTileRows / kLanes;
-    constexpr int kStep =
-        smaller(kColumns, 8 / kStrips / Group::kParts);  // more partial sums would leave the registers
+    // More than eight partial sums would not stay in registers.
+    constexpr int kStep = smaller(kColumns, 8 / kStrips / Group::kParts);
     Floats* sums = reinterpret_cast<Floats*>(out);
     Group held[kStrips];  // a copy that no store to `sums` can change, and so may stay in registers
     EACH (s, kStrips) set_aside(groups[s], held[s]);

@@ -1,4 +1,4 @@
-// NEON with matrix products of bytes: Apple M2, Graviton 3 and later. Its results are those of neon-dotprod.
+// NEON with matrix products of bytes: Graviton 3, Apple M2 and later. Its results are those of neon-dotprod.
 #ifdef __aarch64__
 #include "kernels/neon.h"
 

@@ -35,9 +35,9 @@ async function rateOf([program, ...flags]) {
   return tokens ? (1000 * tokens) / ms : Math.max(...JSON.parse(stdout)[0].samples_ts);
 }
 
-/** Tries each switch in turn, on a shorter test. */
+/** Tries each switch in turn. A decode test is shortened for this. A prompt is not, as its length changes who is best. */
 async function pilot(peer, setup, race) {
-  const short = { ...race, prompt: race.prompt >= 512 ? race.prompt / 4 : race.prompt, steps: race.steps / 4 };
+  const short = race.steps === 0 ? race : { ...race, prompt: Math.min(race.prompt, 2048), steps: race.steps / 4 };
   let best = { rate: 0, settings: {} };
   for (const change of [{ flash: true }, ...(peer.takes('-rtr') ? [{ repack: true }] : []), { flash: false }]) {
     const settings = { ...best.settings, ...change };
