@@ -11,7 +11,7 @@ function withSelection(command: Command): Command {
     .addOption(
       new Option(
         '--vary <field>',
-        'give ratios along date, a setting, a label or an axis; by default along each axis that differs',
+        'give ratios along this, in place of each axis that differs: date, a setting, a label or one of these axes',
       )
         .choices(['model', 'quantization', 'runtime', 'hardware'])
         // The other fields are known only once the results are read.
