@@ -26,8 +26,8 @@ type PromptInputs = Omit<Attempt, 'runtime'> & { runtime: Pick<Runtime, 'promptC
  * The prefix that makes a prompt cold. It is seeded, so a rerun and the other arm of a pair send the same prompts.
  * If the runtime's cache cannot be switched off, it includes the nonce, so no earlier run has sent it.
  */
-function openingOf({ cell, repetition, runtime, task, lane, nonce }: PromptInputs, staysOn: boolean): string {
-  const unseen = staysOn || runtime.promptCache === 'always' ? [nonce, cell.id] : [];
+function openingOf({ cell, repetition, task, lane, nonce }: PromptInputs, staysOn: boolean): string {
+  const unseen = staysOn ? [nonce, cell.id] : [];
   const digest = sha256(JSON.stringify([cell.config.sampling.seed, repetition.index, task.id, lane, ...unseen]));
   const number = Number.parseInt(digest.slice(0, 12), 16) % 10 ** OPENING_DIGITS;
   return `[${String(number).padStart(OPENING_DIGITS, '0')}] `;
@@ -46,10 +46,10 @@ export function requestFor(attempt: PromptInputs, question: Question, turn: numb
   const hasCache = attempt.runtime.promptCache !== 'none';
   const { definition } = attempt.cell.workload;
   const isShared = definition.shared_prefix_tokens !== undefined;
-  const staysOn = hasCache && (isShared || attempt.runtime.promptCache === 'always');
+  const staysOn = isShared || attempt.runtime.promptCache === 'always';
   // A sized prompt has its opening on every runtime, so that the same filler brings it to the same length.
-  const isOpened = attempt.cell.keepsText ? staysOn : hasCache || question.promptTokens !== undefined;
-  const opening = isCold && isOpened ? openingOf(attempt, isShared) : '';
+  const isOpened = attempt.cell.keepsText ? hasCache && staysOn : hasCache || question.promptTokens !== undefined;
+  const opening = isCold && isOpened ? openingOf(attempt, staysOn) : '';
   return {
     ...question,
     messages: withOpening(question.messages, opening, definition),

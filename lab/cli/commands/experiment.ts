@@ -41,13 +41,13 @@ function blameEnvironment(error: unknown): never {
 async function leftOutLines(file: string, isGated = false): Promise<string[]> {
   const changes = await uncommittedChanges(file);
   if (!changes) return [];
+  const variants = changes.variants.join(' and ');
   if (isGated && changes.areVariantsEqual)
     throw new LabError(
       'bad_experiment',
-      `${changes.variants.join(' and ')} are the same commit, and your changes are not committed, so there is nothing to gate.`,
+      `${variants} are the same commit, and your changes are not committed, so there is nothing to gate.`,
       'Commit them on a branch, and run again.',
     );
-  const variants = changes.variants.join(' and ');
   return labelled('Left out', [`Your uncommitted changes are not in ${variants}. Commit them to have them measured.`]);
 }
 

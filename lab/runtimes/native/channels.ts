@@ -3,7 +3,7 @@ import type { Call } from './call-syntax.ts';
 
 /**
  * The header of one of gpt-oss's messages names its channel, and before or after that, any tool that it calls. Of
- * several channels the last counts. Commentary for no tool is said to the user, as llama.cpp and Ollama take it too.
+ * several channels the last counts. Commentary for no tool is said to the user, as llama.cpp takes it too.
  */
 function readHeader(header: string): { kind: Chunk['kind']; tool?: string } {
   const recipient = /\sto=([^\s<]+)/.exec(header)?.[1];

@@ -1,18 +1,9 @@
 // Our engine's decode rate over several requests at once, as a result line. It is what llama-batched-bench measures.
 // Usage: node together.js EXECUTABLE MODEL THREADS REQUESTS PROMPT STEPS [ISA]
+import { resolveSampling } from '../../../dist/measure/plan/sampling.js';
 import { startEngine } from '../../../dist/runtimes/native/engine/resident.js';
 
-const GREEDY = {
-  seed: 1,
-  temperature: 0,
-  top_k: 0,
-  top_p: 1,
-  min_p: 0,
-  repeat_penalty: 1,
-  presence_penalty: 0,
-  frequency_penalty: 0,
-};
-
+const { sampling } = resolveSampling({});
 const [executable, model, ...rest] = process.argv.slice(2);
 const [threads, slots, prompt, steps] = rest.map(Number);
 // A request that starts early needs tokens to spare, so that every one still runs when the last has done its steps.
@@ -28,7 +19,7 @@ async function arrivals(slot) {
     maxTokens,
     stopTokens: [],
     reusePrefix: false,
-    sampling: GREEDY,
+    sampling,
   }))
     if (event.type === 'tokens') times.push(...event.ids.map(() => performance.now()));
   return times;
